@@ -1,0 +1,32 @@
+"""Move the rules of an overgrown system prompt into a checker and a bounded retry loop.
+
+Only the names in `__all__` are public. Each is imported on first use, so that `import prompt2loop` costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Audit": "audit",
+    "Budget": "loop",
+    "InputError": "records",
+    "LoopFailed": "loop",
+    "Model": "models",
+    "arun_loop": "loop",
+    "compile_checker": "compiler",
+    "find_conflicts": "compiler",
+    "read_logs": "logs",
+    "run_batch": "loop",
+    "run_loop": "loop",
+    "sample": "samples",
+    "split_rules": "compiler",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
