@@ -1,0 +1,1 @@
+"""Audit, the one object that a notebook holds."""

@@ -1,0 +1,1 @@
+"""From runs to failures: attribution, cost, backtest and drift."""

@@ -1,0 +1,202 @@
+"""What a diagnosis hands back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from prompt2loop.records import Rule
+from prompt2loop.tables import Table
+
+
+class Diagnosis(StrEnum):
+    MISSING_FEEDBACK = "missing feedback"
+    MISSING_CONTEXT = "missing context"
+    INFRASTRUCTURE = "infrastructure"
+    UNKNOWN = "unknown"
+
+
+class Basis(StrEnum):
+    """The unit of a cost."""
+
+    DOLLARS = "dollars"
+    TOKENS = "tokens"
+    COUNT = "count"
+
+    def format(self, cost: float) -> str:
+        if self is Basis.DOLLARS:
+            return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.6f}".rstrip("0").ljust(5, "0")
+        unit = "token" if self is Basis.TOKENS else "run"
+        return f"{cost:,.0f} {unit}{'' if round(cost) == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Example:
+    """A piece of one run that shows a failure. The offending part is `text[span[0]:span[1]]`, where it is known."""
+
+    run: int  # the id that `Audit.relabel_run` takes
+    source: str  # "calls.jsonl, line 12"
+    input: str
+    text: str  # the reply, the tool call or the error
+    span: tuple[int, int] | None
+    message: str  # what is wrong with it
+    passed: bool | None  # the run's label
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One way in which runs go wrong."""
+
+    id: str  # the same for as long as the check or the error is
+    title: str
+    diagnosis: Diagnosis
+    reason: str
+    count: int  # runs that show it and did not pass
+    cost: float  # in the unit of `basis`; a run with several failures gives each an equal share of its usage
+    basis: Basis
+    cost_source: str = ""  # where the figure comes from: "logged", "priced from logged tokens", ...
+    rules: tuple[Rule, ...] = ()
+    checks: tuple[str, ...] = ()  # names of the checks that catch it
+    occurrences: int = 0  # times it happened, in any run: one run can show it in several turns
+    in_passed: int = 0  # runs that show it and passed all the same
+    advice: str = ""
+    draft: str = ""  # for missing context, a line for the prompt, with the fact left in <angle brackets>
+    dollars_each: float | None = None  # what the user says that one such failure costs the business
+    find_examples: Callable[[], list[Example]] = field(default=list, repr=False, compare=False)
+
+    @cached_property
+    def examples(self) -> Table[Example]:
+        return Table(self.find_examples())
+
+    @property
+    def cost_text(self) -> str:
+        return self.basis.format(self.cost)
+
+
+class Failures(Table[Failure]):
+    """Failures, costliest first. The totals count each run once."""
+
+    def __init__(
+        self,
+        failures: Iterable[Failure] = (),
+        *,
+        runs: int = 0,
+        unexplained: int = 0,
+        wasted: float = 0,
+        basis: Basis = Basis.COUNT,
+    ) -> None:
+        super().__init__(failures)
+        self.runs = runs  # runs with at least one failure
+        self.unexplained = unexplained  # failed runs that no check, error or expected answer accounts for
+        self.wasted = wasted  # what those runs used, in the unit of `basis`, without the user's own costs
+        self.basis = basis
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """How one check fares on the logs. Counts are of runs."""
+
+    check: str
+    rule: str
+    caught: int  # failed runs that it rejects
+    rejected: int  # passed runs that it rejects: either the check or the label is wrong
+    flagged: int  # runs without a label that it rejects
+    judged: int  # runs that it passed or rejected
+    unjudged: int  # runs that it could not judge
+    crashed: int
+    seconds: float  # for one call
+    repeatable: bool | None  # whether a second call gave the same verdicts; None if it judged nothing
+    specific: bool | None  # whether its messages say what is wrong; None if it rejected nothing
+    doubt: str = ""  # why the backtest distrusts it, if it does
+    find_examples: Callable[[bool], list[Example]] = field(default=lambda passed: [], repr=False, compare=False)
+
+    @cached_property
+    def caught_examples(self) -> Table[Example]:
+        """A few of the runs that it rejects and that did not pass."""
+        return Table(self.find_examples(False))
+
+    @cached_property
+    def rejected_examples(self) -> Table[Example]:
+        """A few of the passed runs that it rejects."""
+        return Table(self.find_examples(True))
+
+
+class Backtest(Table[CheckResult]):
+    """One row for each check, and totals for the checker as a whole."""
+
+    def __init__(
+        self,
+        rows: Iterable[CheckResult] = (),
+        *,
+        failed: int = 0,
+        caught: int = 0,
+        passed: int = 0,
+        rejected: int = 0,
+        unlabelled: int = 0,
+        flagged: int = 0,
+    ) -> None:
+        super().__init__(rows)
+        self.failed, self.caught = failed, caught
+        self.passed, self.rejected = passed, rejected
+        self.unlabelled, self.flagged = unlabelled, flagged
+
+    @property
+    def summary(self) -> str:
+        parts = [
+            f"{verb} {hits:,} of {total:,} {runs}"
+            for verb, hits, total, runs in (
+                ("catches", self.caught, self.failed, "failed runs"),
+                ("rejects", self.rejected, self.passed, "passed runs"),
+                ("flags", self.flagged, self.unlabelled, "runs that have no verdict"),
+            )
+            if total
+        ]
+        return f"The checker {', '.join(parts)}." if parts else "There are no runs to test the checker on."
+
+    def __repr__(self) -> str:
+        width = max((len(row.check) for row in self), default=0)
+        lines = [self.summary, f"  {'check':{width}}  caught  rejected  flagged  unjudged  ms a call"] if self else []
+        for row in self:
+            counts = f"{row.caught:6,}  {row.rejected:8,}  {row.flagged:7,}  {row.unjudged:8,}"
+            lines.append(f"  {row.check:{width}}  {counts}  {row.seconds * 1000:9.3f}  {row.doubt}".rstrip())
+        return "\n".join(lines) or self.summary
+
+
+@dataclass(frozen=True)
+class Period:
+    """The trials that began in one stretch of time."""
+
+    start: float  # seconds since the epoch
+    trials: int
+    mean_attempts: float
+    low: float  # the 95% interval of the mean
+    high: float
+    gave_up: int
+
+
+@dataclass(frozen=True)
+class Drift:
+    """A rise in mean attempts that chance does not explain."""
+
+    since: float  # seconds since the epoch
+    before: float  # mean attempts
+    after: float
+    p_value: float  # allowing for the search over starting points
+    cause: str  # the check or error whose rate rose most; empty if none did
+    rate_before: float  # the share of trials that showed the cause
+    rate_after: float
+
+
+@dataclass(frozen=True)
+class Health:
+    """The attempts that the logs hold. A trial is one run with its retries."""
+
+    summary: str
+    trials: int = 0
+    mean_attempts: float = 0.0
+    passed_at: dict[int, int] = field(default_factory=dict)  # attempt number -> trials that passed on it
+    gave_up: int = 0
+    undecided: int = 0  # trials whose last attempt has no verdict, or ended in an outage
+    retry_causes: dict[str, int] = field(default_factory=dict)  # check or error -> retries, most first
+    periods: Table[Period] = field(default_factory=Table)  # empty if the logs have no times
+    drift: Drift | None = None
