@@ -1,0 +1,94 @@
+"""HTML built from templates that we wrote and values that we did not. A value is escaped unless it is `Html`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, LiteralString
+
+from markupsafe import Markup as Html
+
+from prompt2loop.records import Kind
+
+Tone = Literal["plain", "good", "warn", "bad", "info"]
+
+_DIFF_CLASSES = {"+": "p2l-added", "-": "p2l-removed", "@": "p2l-muted"}
+
+
+def html(template: LiteralString, *values: object, **named: object) -> Html:
+    """Like `str.format`. The template must be a literal, since it is the one part that is not escaped."""
+    return Html(template).format(*values, **named)
+
+
+def join(parts: Iterable[object], separator: str = "") -> Html:
+    return html("{}", separator).join(html("{}", part) for part in parts)
+
+
+def tag(text: str, tone: Tone = "plain") -> Html:
+    return html('<span class="p2l-tag p2l-{}">{}</span>', tone, text)
+
+
+def kind_tag(kind: Kind) -> Html:
+    return html('<span class="p2l-tag p2l-kind" data-kind="{}">{}</span>', kind, kind.label)
+
+
+def source(text: str) -> Html:
+    """Where a figure comes from: logged, run live, replayed or estimated."""
+    return html('<span class="p2l-source">{}</span>', text)
+
+
+def note(body: object, tone: Tone = "info") -> Html:
+    return html('<div class="p2l-note p2l-{}" role="{}">{}</div>', tone, "alert" if tone == "bad" else "note", body)
+
+
+def tile(label: str, value: object, detail: object = "") -> Html:
+    return html('<div class="p2l-tile"><span>{}</span><b>{}</b><small>{}</small></div>', label, value, detail)
+
+
+def fold(summary: object, body: object, *, opened: bool = False) -> Html:
+    return html("<details{}><summary>{}</summary>{}</details>", " open" if opened else "", summary, body)
+
+
+def code(body: object) -> Html:
+    # A browser drops a line break that directly follows <pre>, so the text's own first one would be lost.
+    return html('<pre class="p2l-code">\n{}</pre>', body)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object] | Html], *, numbers: Sequence[int] = ()) -> Html:
+    """A row is its cells, or a whole <tr>. `numbers` lists the columns that are set flush right."""
+    head = join(html("<th>{}</th>", heading) for heading in headings)
+    body = join(
+        row if isinstance(row, Html) else html("<tr>{}</tr>", join(html("<td>{}</td>", cell) for cell in row))
+        for row in rows
+    )
+    return html(
+        '<table class="p2l-table" data-numbers="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>',
+        " ".join(str(column + 1) for column in numbers),
+        head,
+        body,
+    )
+
+
+def marked(text: str, spans: Iterable[tuple[int, int] | None] = (), *, limit: int = 4000) -> Html:
+    """The text with the spans highlighted. A long text is cut to a window that holds the first of them."""
+    ordered = sorted(span for span in spans if span and span[0] < span[1] and span[0] < len(text))
+    first = 0
+    if len(text) > limit and ordered and ordered[0][1] > limit:
+        first = max(0, ordered[0][0] - limit // 4)
+    last = min(len(text), first + limit)
+
+    parts: list[object] = [_omitted(first)]
+    position = first
+    for start, end in ordered:
+        start, end = max(start, position), min(end, last)
+        if start < end:
+            parts += [text[position:start], html("<mark>{}</mark>", text[start:end])]
+            position = end
+    return join([*parts, text[position:last], _omitted(len(text) - last)])
+
+
+def _omitted(characters: int) -> Html:
+    return html('<i class="p2l-muted"> [{:,} more characters] </i>', characters) if characters else Html()
+
+
+def diff_html(diff: str) -> Html:
+    """A unified diff, coloured. The signs stay, so that it reads without the colour."""
+    lines = (html('<span class="{}">{}\n</span>', _DIFF_CLASSES.get(line[:1], ""), line) for line in diff.split("\n"))
+    return html('<pre class="p2l-code p2l-diff">{}</pre>', join(lines))
