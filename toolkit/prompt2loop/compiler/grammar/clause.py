@@ -1,0 +1,110 @@
+"""One requirement of a rule, as the grammar reads it."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from prompt2loop.compiler.grammar import polarity
+from prompt2loop.compiler.grammar.literals import LITERAL, Quoted, literals_in, unmask
+from prompt2loop.compiler.grammar.quantities import Quantity
+
+_EXAMPLE = re.compile(
+    r"\b(?:e\.g\b\.?|eg\b|for (?:example|instance)|such as|(?<!would )(?<!exactly )like\b|examples?:)"
+)
+_SEPARATOR = re.compile(r" ?(?:, ?(?:and |or |nor )?|[|/、]| (?:and/or|and|or|nor) ) ?")
+
+
+class Mood(StrEnum):
+    ORDER = "order"  # an imperative, a "must", or a fragment such as "No emojis"
+    STATEMENT = "statement"  # "Replies are in French": a requirement only if its subject is the output
+    REASON = "reason"  # what follows "because" or "so that"
+    QUESTION = "question"
+    PERMISSION = "permission"  # "you may", "is fine", "no need to", "we no longer require"
+    PREFERENCE = "preference"  # "prefer", "ideally", "where possible"
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Match patterns against `words`. Positions are the same in `words` and `cased`.
+
+    In both, contractions are spelt out ("do not", "can not") and each quotation is one mark, which `LITERAL` matches.
+    """
+
+    words: str  # lower case
+    cased: str
+    quoted: tuple[Quoted, ...]  # every literal of the rule; `literals()` gives those of this clause
+    quantities: tuple[Quantity, ...]
+    mood: Mood
+    subject: str = ""  # "each bullet"; empty for an imperative; carried over to "... and must not ..."
+    condition: str = ""  # its own, its sentence's, its lead-in's or its heading's: "if the user is angry"
+    exception: str = ""  # "except for code"
+    about_input: bool = False  # it speaks of what the model is given, or of the people who write to it
+    sentence: int = 0  # which sentence of the rule it belongs to
+
+    @property
+    def text(self) -> str:
+        return self.restore(self.cased)
+
+    @property
+    def doubt(self) -> str:
+        """Why a check of this clause could reject a good reply, or "" if it binds every reply."""
+        if self.mood == Mood.PERMISSION:
+            return "it permits something and requires nothing"
+        if self.about_input:
+            return "it describes the input, not the reply"
+        if self.condition:
+            return f"it holds only under a condition ({self.condition})"
+        if self.exception:
+            return f"it has an exception ({self.exception})"
+        if self.mood == Mood.PREFERENCE:
+            return "it is a preference, not a requirement"
+        if self.mood in (Mood.REASON, Mood.QUESTION):
+            return f"it is a {self.mood}, not a requirement"
+        return ""
+
+    @property
+    def negated(self) -> bool:
+        """Whether the clause as a whole forbids. Where it may do both ("use A, not B"), ask `forbids`."""
+        main = re.split(r"[,(]| without | instead of | rather than ", self.words)[0]
+        return self.forbids(len(main)) or self.forbids(0)
+
+    def forbids(self, position: int) -> bool:
+        """Whether what is named at `position` is ruled out: "never use X", "X is banned", but not "never omit X"."""
+        return polarity.forbids(self.words, position, self.quantities)
+
+    def required(self, quantity: Quantity) -> Quantity | None:
+        """The bound that must hold once negation is applied, or None if that is no single range."""
+        return quantity.opposite() if self.forbids(quantity.start) else quantity
+
+    def illustrates(self, position: int) -> bool:
+        """Whether `position` lies in an example: after "e.g.", "such as" or "like"."""
+        examples = [match.end() for match in _EXAMPLE.finditer(self.words, 0, position)]
+        between = self.words[examples[-1] : position] if examples else ")"
+        return between.count(")") <= between.count("(")
+
+    def literals(self, start: int = 0, end: int | None = None) -> list[Quoted]:
+        return literals_in(self.words[start:end], self.quoted)
+
+    def restore(self, masked: str) -> str:
+        """Put the quotations back into a piece of `words` or `cased`."""
+        return unmask(masked, self.quoted)
+
+    def values(self, start: int, end: int | None = None, *, longest: int = 3) -> list[str]:
+        """The list that begins at `start`, quoted or not: `"a", "b" or "c"`, `low / high`, `[x, y]`.
+
+        It ends at the first thing that is no value. A value without quotes has at most `longest` words.
+        """
+        rest = self.cased[start:end].lstrip(" :-–—=([{")
+        if quoted := re.match(rf"{LITERAL}(?:(?:{_SEPARATOR.pattern}| ){LITERAL})*", rest, re.IGNORECASE):
+            return [literal.text for literal in literals_in(quoted[0], self.quoted)]
+        rest = re.split(r"[;()\]}—–]| - |[.!?](?: |$)", rest)[0]
+        values = []
+        for item in _SEPARATOR.split(rest):
+            if not item.strip() or len(item.split()) > longest:
+                break
+            values.append(self.literals_or_text(item.strip()))
+        return values
+
+    def literals_or_text(self, masked: str) -> str:
+        """The text of a value: what is inside the quotation marks if it is one quotation, else the piece itself."""
+        return literals_in(masked, self.quoted)[0].text if re.fullmatch(LITERAL, masked) else self.restore(masked)

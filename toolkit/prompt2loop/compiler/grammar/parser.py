@@ -1,0 +1,142 @@
+"""From a rule to its clauses, with conditions and subjects carried to every clause that they reach."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from prompt2loop.compiler.grammar import qualifiers
+from prompt2loop.compiler.grammar.clause import Clause, Mood
+from prompt2loop.compiler.grammar.literals import Quoted, mask, unmask
+from prompt2loop.compiler.grammar.quantities import find_quantities
+from prompt2loop.compiler.grammar.spelling import lower, respell
+from prompt2loop.compiler.grammar.splitting import Piece, split_clauses, split_sentences
+from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, VERB
+from prompt2loop.records import Rule
+
+# Longer text is data pasted into a prompt. The limit also bounds the work of every pattern that reads a clause.
+_LONGEST_SENTENCE = 1200
+_MARKER = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_REQUEST = re.compile(rf"(?:{OPENER},? )*(?:can|could|would|will) you (?:please )?")
+_CONSEQUENCE = re.compile(r"(?:then|if so|if not|in (?:that|this) case|otherwise|else)\b")
+_EXCEPTS = re.compile(r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)\b|(?:this|that) does not apply")
+_CASE_HEADING = re.compile(r"(?:if|when|whenever|unless|in case)\b")
+
+
+def parse(rule: Rule) -> list[Clause]:
+    """The clauses of one rule. Examples, code, tables and template variables have none."""
+    if rule.form not in ("sentence", "item"):
+        return []
+    clauses = parse_text(rule.statement or rule.text)
+    leads = parse_text(rule.lead_in)[-1:]
+    cases = [heading.lower() for heading in rule.headings if _CASE_HEADING.match(heading.lower())]
+    condition = next(filter(None, [*(lead.condition for lead in leads), *map(qualifiers.find_condition, cases)]), "")
+    return [replace(clause, condition=clause.condition or condition) for clause in clauses] if condition else clauses
+
+
+def parse_rules(rules: Sequence[Rule]) -> list[tuple[Rule, list[Clause]]]:
+    """Parse a whole prompt, where a sentence may qualify its neighbour: "Not in the docs? Then say so." """
+    parsed = [(rule, parse(rule)) for rule in rules]
+    for index in range(1, len(parsed)):
+        (earlier, before), (rule, clauses) = parsed[index - 1], parsed[index]
+        if earlier.headings == rule.headings:
+            before[:], clauses[:] = _linked(before, clauses, same_line=earlier.line == rule.line)
+    return parsed
+
+
+def parse_text(text: str) -> list[Clause]:
+    return list(_parse_text(text))
+
+
+@lru_cache(maxsize=4096)  # every family of readers parses the same rules
+def _parse_text(text: str) -> tuple[Clause, ...]:
+    masked, quoted = mask(_MARKER.sub("", text))
+    sentences: list[list[Clause]] = []
+    for number, sentence in enumerate(split_sentences(respell(masked), quoted)):
+        if len(sentence) <= _LONGEST_SENTENCE:
+            clauses = _parse_sentence(sentence, quoted, number)
+            if sentences:
+                sentences[-1], clauses = _linked(sentences[-1], clauses, same_line=True)
+            sentences.append(clauses)
+    return tuple(clause for clauses in sentences for clause in clauses)
+
+
+def _linked(before: list[Clause], clauses: list[Clause], *, same_line: bool) -> tuple[list[Clause], list[Clause]]:
+    if not before or not clauses:
+        return before, clauses
+    last, first = before[-1], clauses[0]
+    if _EXCEPTS.match(first.words):
+        return [replace(clause, exception=clause.exception or first.text) for clause in before], clauses
+    follows = _CONSEQUENCE.match(first.words)
+    # A question that wants a yes or a no sets up a case; one that asks what or why is the task.
+    is_case = last.mood == Mood.QUESTION and not re.search(r"\b(?:what|why|how|which|who|where)\b", before[0].words)
+    is_case = (
+        is_case and len(last.words) < 60 and not re.search(r"\byour (?:\w+ )?(?:response|answer|reply)", first.words)
+    )
+    condition = last.text if is_case and (same_line or follows) else last.condition if follows else ""
+    return before, [replace(clause, condition=clause.condition or condition) for clause in clauses]
+
+
+def _parse_sentence(sentence: str, quoted: tuple[Quoted, ...], number: int) -> list[Clause]:
+    request = _REQUEST.match(lower(sentence))
+    is_question = sentence.endswith("?") and not request
+    pieces = list(split_clauses(sentence[request.end() :] if request else sentence))
+    clauses = [_parse_clause(piece, quoted, number) for piece in pieces]
+    if is_question:
+        return [replace(clause, mood=Mood.QUESTION) for clause in clauses]
+    return _carry_back(pieces, list(_carry_forward(pieces, clauses)))
+
+
+def _parse_clause(piece: Piece, quoted: tuple[Quoted, ...], number: int) -> Clause:
+    cased = piece.cased.strip().rstrip(",;")
+    if not re.search(r"\b[A-Z]\.[A-Z]\.$", cased):
+        cased = cased.rstrip(".!?") or cased
+    words = lower(cased)
+    subject, mood = qualifiers.find_subject(words)
+    return Clause(
+        words,
+        cased,
+        quoted,
+        tuple(find_quantities(words)),
+        mood=Mood.REASON if piece.is_reason else qualifiers.softened(words) or mood,
+        subject=subject,
+        condition=unmask(qualifiers.find_condition(words), quoted),
+        exception=unmask(qualifiers.find_exception(words), quoted),
+        about_input=qualifiers.is_about_input(words, subject, mood),
+        sentence=number,
+    )
+
+
+def _carry_forward(pieces: Sequence[Piece], clauses: Sequence[Clause]) -> Iterator[Clause]:
+    """A condition that opens a clause holds for the rest of the sentence, and "and" shares a subject and a mood."""
+    condition = ""
+    previous: Clause | None = None
+    for piece, clause in zip(pieces, clauses, strict=True):
+        if previous and not clause.subject and piece.joint.endswith(("and", "but", ",")):
+            is_bare_verb = re.match(rf"{VERB}\b", clause.words) and "and" in piece.joint
+            if re.match(rf"{MODAL}\b", clause.words) or (is_bare_verb and previous.subject and "," not in piece.joint):
+                clause = replace(clause, subject=previous.subject, about_input=previous.about_input)
+            if is_bare_verb and previous.mood in (Mood.PERMISSION, Mood.PREFERENCE) and "," not in piece.joint:
+                clause = replace(clause, mood=previous.mood)
+        opens = clause.condition and clause.text.lower().find(clause.condition.lower()) < 12
+        previous = replace(clause, condition=clause.condition or condition)
+        yield previous
+        if opens and clause.mood != Mood.REASON:
+            condition = clause.condition
+
+
+def _carry_back(pieces: Sequence[Piece], clauses: list[Clause]) -> list[Clause]:
+    """What ends a sentence may qualify its start: "do A and B unless C", "do A, but use your judgement"."""
+    for index in range(len(clauses) - 1, 0, -1):
+        later, earlier, joint = clauses[index], clauses[index - 1], pieces[index].joint
+        if later.mood == Mood.REASON:
+            continue
+        if joint == "and" or _EXCEPTS.match(later.words) or re.search(r", (?:unless|except)\b", later.words):
+            earlier = replace(earlier, exception=earlier.exception or later.exception)
+        if joint == "and" and not re.match(r"if|when|for", later.words):
+            earlier = replace(earlier, condition=earlier.condition or later.condition)
+        concedes = joint.endswith("but") or re.search(r"\b(?:though|although|however)\b", later.words)
+        if concedes and (later.mood in (Mood.PERMISSION, Mood.PREFERENCE) or later.condition):
+            earlier = replace(earlier, exception=earlier.exception or later.text)
+        clauses[index - 1] = earlier
+    return clauses

@@ -1,0 +1,139 @@
+"""What keeps a clause from binding every reply: a condition, an exception, a permission, or another subject."""
+
+import re
+
+from prompt2loop.compiler.grammar.clause import Mood
+from prompt2loop.compiler.grammar.vocabulary import FINITE, INPUT, MODAL, OPENER, OUTPUT, VERB
+
+_CONDITION = re.compile(
+    r"\b(?:if|when|whenever|wherever|in case|in the (?:event|case)|in (?:that|this|such|which|those|these) cases?"
+    r"|as long as|provided that|assuming|depending on|until|as soon as|once (?:the|you|a|they|it)|only (?:for|after|on)"
+    r"|where (?:the|there|a|an|it|you|they|applicable|relevant|appropriate|needed|necessary|specified|available)"
+    r"|as (?:needed|appropriate|necessary|required)|on request|upon request|any ?time (?:the|a|you|someone)"
+    r"|(?:on|at|during) (?:weekends?|weekdays?|mondays?|fridays?|holidays?|night|mobile)|during|outside (?:of )?\w+ hours)\b"
+    rf"|^(?:{OPENER},? )*(?:should (?:the|a|an|you|they|it|there|someone|anyone)|otherwise|else|while|where|failing that)\b"
+)
+# These look like conditions and hold for every reply.
+_ALWAYS = re.compile(
+    r"\b(?:even|as|including|especially|also|and) (?:if|when)\b|\b(?:no matter|regardless of|irrespective of) \w+"
+    r"|\b(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:repl(?:y|ying)|respond(?:ing)?|answer(?:ing)?"
+    r"|writ(?:e|ing)(?: back)?|done|finish(?:ed)?|output(?:ting)?|summari[sz](?:e|ing))"
+    r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|questions?|repl(?:y|ies)|responses?|answers?))?"
+    r"(?= ?(?:[,:.!]|$))"
+    r"|\b(?:check|see|ask|decide|determine|tell|say|know|indicate|state)s? (?:me |us |them )?(?:if|when|where)\b"
+)
+_FOR_SOME = re.compile(rf"^(?:{OPENER},? )*(?:for|on|in|with|after|before) ([^,:]{{1,80}})[,:]")
+_EVERY_REPLY = re.compile(
+    rf"(?:(?:the|your|this|each|every|all|any|of|entire|whole|final|following) )*(?:{OUTPUT}|task|requests?|cases?|times"
+    r"|json|sql|code|quer(?:y|ies)|bullets?|items?|lines?|sentences?)"
+    r"|.*\b(?:reasons?|sake|purposes?|compliance|consistency|clarity|readability|accessibility|privacy|security|safety"
+    r"|brevity|addition|other words|short|total|now|the record|love of|exceptions?|circumstances|end|last time)\b.*"
+)
+_EXCEPTION = re.compile(
+    r"\b(?:unless|except(?:ing)?|(?<!no )(?<!without )exceptions?|other than|apart from|aside from|besides|save for"
+    r"|but only|but not (?:for|in|when|if)|not counting|excluding(?! \d)|outside(?: of)?|barring|exempt"
+    r"|(?:does|do) not (?:count|apply)|without (?:first |prior |explicit |the user's )*(?:asking|permission|approval"
+    r"|confirm\w+|consent|being (?:asked|told)))\b"
+)
+_ONLY_THIS = re.compile(
+    r"\b(?:nothing|anything|no (?:other )?(?:text|words?|output|prose|commentary|languages?)|any (?:other )?"
+    r"(?:text|language|keys?|fields?))(?: else| at all)? $"
+)
+_PERMISSION = re.compile(
+    r"\b(?:you (?:may|can|could)(?! (?:not|never|only)\b)|may (?:also )?(?:be|use|include|contain|have|go|run|exceed)"
+    r"|can (?:also )?(?:be|include|contain|go|run|exceed)|feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call"
+    r"|(?<!no )(?<!not )(?<!only )(?:is|are) (?:(?:also|all|both|perfectly|totally|now|always) )*"
+    r"(?:ok|okay|fine|allowed|permitted|acceptable|welcome|alright|all right)"
+    r"|no need|need not|not (?:have|need) to|not (?:required|necessary|mandatory|obliged|a requirement|a problem)"
+    r"|no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)"
+    r"|(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)|^no (?:\w+ )?(?:limit|cap)"
+    r"|not (?:worry|mind|care|hesitate|be afraid|feel)|(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)"
+    r"|(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?|(?:old|previous) (?:rule|limit))\b"
+)
+_PREFERENCE = re.compile(
+    r"\b(?:prefer(?:s|red|ably|ence)?|ideally|lean(?:s)? towards?|where(?:ver)? possible|(?:if|when|whenever) possible"
+    r"|generally|in general|usually|typically|normally|mostly|often|sometimes|occasional(?:ly)?|rarely|sparingly|tends? to"
+    r"|by default|default to|(?:your|best) judge?ment|rule of thumb|guideline|nice to have|consider|as a rule|try (?:not )?to"
+    r"|aim (?:for|to|at)|(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)|go easy|overus\w+"
+    r"|too many|excessive(?:ly)?|unnecessar(?:y|ily)|minimi[sz]e|most of the time|might|encouraged|discouraged|recommended)\b"
+)
+_GIVEN = re.compile(
+    r"\byou (?:will |may |might |often |usually |always )*(?:receive|see|be (?:given|sent|shown|provided|handed|passed)"
+    r"|are (?:given|sent|shown|provided|handed|passed))\b|\b(?:reach(?:es)?|sent to|given to|passed to|comes? to) you\b"
+    r"|\b(?:arrives?|comes? in)\b|\b(?:i|we) will (?:give|send|provide|paste|pass|show)\b"
+)
+_IMPERATIVE = re.compile(
+    rf"(?:{OPENER}[,:!]? )*(?:{VERB}\b(?! (?:{MODAL}|is|are|has|will)\b)|do\b|never\b|no\b|let's\b)"
+)
+_ENSURE = re.compile(r"\b(?:make sure|be sure|ensure|remember|note|see to it)(?: that)? (?!to\b)")
+_WISH = re.compile(r"(?:i|we) (?:\w+ )?(?:want|need|would like|expect|require|ask|insist|do not want|never want)\b")
+_LEAD = re.compile(
+    rf"(?:{OPENER}[,:!]? )*(?:(?:if|when|whenever|for|in|at|on|under|as|before|after|to|with)\b[^,]*, )?"
+)
+_PREDICATE = re.compile(rf"(?:^| )(?:(?P<modal>{MODAL})|{FINITE})\b")
+_RELATIVE = re.compile(r"\b(?:that|which|who|you|we|they|to)(?: \w+ly)?$")
+
+
+def find_condition(words: str) -> str:
+    unconditional = _ALWAYS.sub(lambda match: "_" * len(match[0]), words)
+    if match := _CONDITION.search(unconditional):
+        return _phrase(words, match.start())
+    if (match := _FOR_SOME.match(unconditional)) and "_" * 4 not in match[1] and not _EVERY_REPLY.fullmatch(match[1]):
+        return match[0].rstrip(",:")
+    return ""
+
+
+def find_exception(words: str) -> str:
+    for match in _EXCEPTION.finditer(words):
+        # "Nothing other than JSON" says what is required.
+        if match[0] == "unless" or not _ONLY_THIS.search(words[: match.start()]):
+            return _phrase(words, match.start())
+    return ""
+
+
+def _phrase(words: str, start: int) -> str:
+    return re.split(r"[,;:()]|[.!?]$", words[start : start + 100])[0].strip()
+
+
+def find_subject(words: str) -> tuple[str, Mood]:
+    """The words before the clause's verb, and whether the clause orders or states."""
+    lead = _LEAD.match(words)
+    main = words[lead.end() :] if lead else words
+    if ensure := _ENSURE.search(main):
+        return find_subject(main[ensure.end() :])[0], Mood.ORDER
+    if _WISH.match(main):
+        return "", Mood.ORDER
+    outside = re.sub(r"\([^()]*\)", "", main)
+    verbs = (
+        verb
+        for verb in _PREDICATE.finditer(outside)
+        if not _RELATIVE.search(outside[: verb.start()]) or verb.start() < 5
+    )
+    verb = next(verbs, None)
+    # Many verbs are nouns as well: "Reply length must be ...".
+    is_noun = verb and verb["modal"] and len(outside[: verb.start()].split()) <= 3
+    if verb is None or (_IMPERATIVE.match(main) and not is_noun):
+        return "", Mood.ORDER
+    subject = outside[: verb.start()].rpartition(": ")[2].strip()
+    return subject, Mood.ORDER if verb["modal"] or subject == "you" else Mood.STATEMENT
+
+
+def softened(words: str) -> Mood | None:
+    """The mood of a clause that permits or prefers."""
+    if (permission := _PERMISSION.search(words)) and not re.search(
+        r"\bonly\b|\bat most\b|^no (?!need|\w* ?limit)", words[: permission.end() + 9]
+    ):
+        return Mood.PERMISSION
+    return Mood.PREFERENCE if _PREFERENCE.search(words) else None
+
+
+def is_about_input(words: str, subject: str, mood: Mood) -> bool:
+    if mood == Mood.STATEMENT or subject == "you":
+        main = re.split(r"\b(?:that|which|if|when|whatever)\b", words)[0]
+        if _GIVEN.search(main):
+            return True
+    subject = re.sub(r"^(?:\w+ )?(?:half|most|some|many|all|each|any|none|few) of ", "", subject)
+    head = re.split(r" (?:to|for|of|from|in|about|with|that) ", subject)[0]
+    is_ours = re.search(r"\byour\b|\byou (?:write|send|give|produce|return)|-facing", subject)
+    is_passive = re.search(rf"\b{MODAL} (?:\w+ )?(?:be \w+ed|get|receive|see)\b", words) and head == subject
+    return bool(re.search(rf"\b{INPUT}\b", head)) and not is_ours and not is_passive

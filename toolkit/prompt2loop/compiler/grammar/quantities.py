@@ -1,0 +1,179 @@
+"""Numbers, in digits or words, with the bounds around them: "no more than twelve words", "3-5 bullets", "300+"."""
+
+import re
+from dataclasses import dataclass, replace
+
+from prompt2loop.compiler.grammar.vocabulary import any_of
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
+_VALUES |= {word: 20 + 10 * index for index, word in enumerate(_TENS.split())}
+_VALUES |= {"single": 1, "once": 1, "twice": 2, "thrice": 3}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
+
+_BELOW_100 = rf"(?:{any_of(_TENS)}(?:[- ]{any_of(_SMALL)})?|{any_of(_SMALL)})"
+_SPELLED = (
+    rf"(?:(?:(?:a|{_BELOW_100}) )?(?:hundred|thousand|million|dozen)(?: {_BELOW_100} hundred)?(?: (?:and )?{_BELOW_100})?"
+    rf"|(?:a |one )?single|{_BELOW_100}|once|twice|thrice)"
+)
+_DIGITS = r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,15})(?:\.\d{1,15})?(?:k\b)?"
+NUMBER = rf"(?:(?<![\w.]){_DIGITS}(?!\d|st\b|nd\b|rd\b|th\b)|\b{_SPELLED}\b)"
+
+_COUNT = re.compile(
+    rf"(?:\bbetween [$€£]?(?P<from>{NUMBER})(?: [a-z]+)? and |(?P<first>{NUMBER})(?: ?(?:[-–—~]|\.\.) ?| (?:to|through|thru|or) ))?"
+    rf"[$€£]?(?P<number>{NUMBER})(?P<plus>\+)?"
+)
+_FILLER = r"(?: ?(?:a total of|a|an|the|of|is|are|be|at|to|:|=|just|only|about|around|roughly|[$€£]))* ?$"
+_MORE = r"(?:more|longer|greater|higher|larger|bigger|wider)"
+_LESS = r"(?:less|fewer|shorter|lower|smaller)"
+# In order: the first that ends just before the number decides. Each comparison is the one that the count must meet.
+_BEFORE = [
+    ("<=", rf"\b(?:no|not|never|nothing|none) (?:any )?(?:{_MORE} than|over|above|beyond|exceeding|to exceed|past)"),
+    (">=", rf"\b(?:no|not|never|nothing|none) (?:any )?(?:{_LESS} than|under|below)"),
+    ("<=", rf"{_LESS} than or equal to|<=|≤|\bat (?:the )?(?:very )?most|\bup to|\bwithin|\binside"),
+    (">=", rf"{_MORE} than or equal to|>=|≥|\bat (?:the )?(?:very )?least|\batleast"),
+    ("<=", r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|maxe?s? out|tops? out)(?: [a-z]+)?"),
+    (">=", r"\b(?:min(?:imum)?|floor)(?: [a-z]+)?"),
+    ("<", rf"\b{_LESS}(?: [a-z]+)? than|\bunder|\bbelow|\bshort of|(?<![<\w])<"),
+    (
+        ">",
+        rf"\b{_MORE}(?: [a-z]+)? than|\bover|\babove|\bbeyond|\bpast|\bexceed(?:s|ing)?|\bin excess of|(?<![->=\w])>",
+    ),
+    ("==", r"\b(?:exactly|precisely|exact)"),
+]
+_AFTER = [
+    ("==", r"exactly|precisely|on the dot|no more,? (?:and )?no (?:less|fewer)"),
+    (
+        "<=",
+        rf"or {_LESS}|or under|or below|at (?:the )?(?:very |absolute )?most|(?:at )?(?:the )?max(?:imum)?\b|tops\b",
+    ),
+    ("<=", r"(?:and )?no (?:more|longer)(?! than)|(?:hard |upper )?(?:limit|cap|ceiling|budget)\b"),
+    (">=", rf"or {_MORE}|or over|or above|and up\b|at (?:the )?(?:very )?least|(?:at )?(?:a )?min(?:imum)?\b|plus$"),
+]
+_NOT_NOUN = any_of("""
+    a an the and or but of in on at to for per with without from by as than that which is are be must should max maximum
+    min minimum tops limit cap each long only exactly no not so if when unless because about apiece total
+""")
+_NOUN = re.compile(rf"(?:%|(?:[ -]?(?!{_NOT_NOUN}\b)[a-z][a-z'/]*(?:,(?= [a-z]+ [a-z]+s\b)(?<!s,))?){{0,4}})")
+_BETWEEN = (
+    r"(?: (?:long|each|apiece|total|in total|in length|overall|of text|(?:per|a|in each|for each) [a-z]+))*[ ,(]*"
+)
+_ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx(?:imately)?|circa|nearly|close to|some|say|maybe) |~ ?)$")
+_ISH = re.compile(r"-?ish\b|[ ,]*(?:or so|give or take|or thereabouts|more or less|roughly)\b")
+_CEILING = re.compile(
+    r"\b(?:limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|fits?|room for|space for"
+    r"|upper bound|the most|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to)\b"
+)
+_FLOOR = re.compile(r"\b(?:min(?:imum)?|floor|lower bound|the least)\b")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number as the clause bounds it. "Under 5" has `high` 5 and is `strict`; a plain "5" has both ends at 5."""
+
+    low: float | None
+    high: float | None
+    noun: str  # the few words after the number: "short bullet points"
+    start: int  # with the words that bound it, in the clause's `words`
+    end: int
+    strict: bool = False  # the bound itself is excluded
+    plain: bool = False  # nothing bounds the number, not even "exactly"
+    approximate: bool = False
+
+    @property
+    def counts(self) -> tuple[int | None, int | None]:
+        """The least and the most that a count of whole things may be."""
+        low = None if self.low is None else int(self.low) + self.strict
+        high = None if self.high is None else int(self.high) - self.strict
+        return low, high
+
+    def opposite(self) -> "Quantity | None":
+        """What is left when this is forbidden, if that is one range: "never more than 4" leaves "at most 4"."""
+        if self.low is not None and self.high is not None:
+            return None
+        return replace(self, low=self.high, high=self.low, strict=not self.strict)
+
+
+def number_value(text: str) -> float:
+    """The value of text that matches `NUMBER`: an int unless it has a fraction."""
+    text = text.lower()
+    if text[0] == "-" or text[0].isdigit():
+        value = float(text.replace(",", "").removesuffix("k")) * (1000 if text.endswith("k") else 1)
+        return int(value) if value.is_integer() else value
+    total = current = 0
+    for word in re.split("[- ]", text.removeprefix("one ") if text.endswith("single") else text):
+        if word in _SCALES:
+            current = (current or 1) * _SCALES[word]
+            if current >= 1000:
+                total, current = total + current, 0
+        else:
+            current += _VALUES.get(word, 0)
+    return total + current
+
+
+def find_quantities(words: str) -> list[Quantity]:
+    found: list[Quantity] = []
+    for match in _COUNT.finditer(words):
+        is_pronoun = match[0] == "one" and re.search(
+            r"\b(?:no|each|every|any|this|that|the|which) $", words[: match.start()]
+        )
+        if not is_pronoun:
+            found.append(_bounded(words, match, found[-1].end if found else 0))
+    plain = [index for index, quantity in enumerate(found) if quantity.plain and quantity.low == quantity.high]
+    if len(plain) == len(found) == 1:
+        found[0] = _bounded_from_afar(words, found[0])
+    return found
+
+
+def _bounded(words: str, match: re.Match[str], earliest: int) -> Quantity:
+    value = number_value(match["number"])
+    noun = _NOUN.match(words, match.end())
+    end = noun.end() if noun else match.end()
+    name = "times" if match["number"] in ("once", "twice", "thrice") else words[match.end() : end].strip(" -")
+    before = words[min(max(earliest, match.start() - 60), match.start()) : match.start()]
+    comparison, length = _comparison_before(before)
+    start = match.start() - length
+    approximate = bool(_ROUGHLY.search(before) or _ISH.match(words, end) or _ISH.match(words, match.end()))
+    if not comparison:
+        comparison, end = _comparison_after(words, end)
+        if not name and (late := _NOUN.match(words, end)):  # "5 or fewer words"
+            name, end = late[0].strip(), late.end()
+    if match["plus"]:
+        comparison = ">="
+    first = match["from"] or match["first"]
+    least = number_value(first) if first and number_value(first) < value else value
+    quantity = Quantity(least, value, name, start, end, strict=comparison in ("<", ">"), approximate=approximate)
+    if comparison in ("<", "<="):
+        return replace(quantity, low=None)
+    if comparison in (">", ">="):
+        return replace(quantity, high=None, low=value if comparison == ">" else least)
+    return replace(quantity, plain=not comparison and least == value)
+
+
+def _comparison_before(before: str) -> tuple[str, int]:
+    for comparison, pattern in _BEFORE:
+        if match := re.search(f"(?:{pattern}){_FILLER}", before):
+            return comparison, len(match[0])
+    return "", 0
+
+
+def _comparison_after(words: str, end: int) -> tuple[str, int]:
+    for comparison, pattern in _AFTER:
+        # In "2 sentences, at most 50 words" the bound belongs to the next number.
+        if match := re.compile(rf"{_BETWEEN}(?:{pattern})(?![a-z]*:? (?:of )?{NUMBER})").match(words, end):
+            return comparison, match.end()
+    return "", end
+
+
+def _bounded_from_afar(words: str, quantity: Quantity) -> Quantity:
+    """Read "limit each reply to 50 words", where the bound is not beside the number."""
+    ceiling, floor = _CEILING.search(words), _FLOOR.search(words)
+    if ceiling and not floor:
+        return replace(quantity, low=None, plain=False)
+    if floor and not ceiling:
+        return replace(quantity, high=None, plain=False)
+    return quantity
