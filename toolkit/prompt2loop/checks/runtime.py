@@ -5,9 +5,12 @@ A check is a function of a `Reply` and keyword literals. It yields a `Violation`
 A check that a user writes may return an error text or None instead.
 """
 
+import argparse
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from prompt2loop.records import Message, Unjudged, Verdict, Violation
@@ -37,7 +40,7 @@ class Reply:
         self.text = output if isinstance(output, str) else text_of(output)
         self.tool_calls: Sequence[Message] = () if isinstance(output, str) else output.get("tool_calls") or ()
         self.history: Sequence[Message] = [{"role": "user", "content": input}] if isinstance(input, str) else input
-        self._parsed: dict[Callable[[str], Any], Any] = {}
+        self.memo: dict[object, Any] = {}  # for work that several checks share
 
     @cached_property
     def input(self) -> str:
@@ -46,9 +49,9 @@ class Reply:
 
     def parsed(self, parse: Callable[[str], T]) -> T:
         """Return `parse(self.text)`, worked out once however many checks ask."""
-        if parse not in self._parsed:
-            self._parsed[parse] = parse(self.text)
-        result: T = self._parsed[parse]
+        if parse not in self.memo:
+            self.memo[parse] = parse(self.text)
+        result: T = self.memo[parse]
         return result
 
 
@@ -74,3 +77,27 @@ def run_checks(checks: Iterable[Check], reply: Reply) -> Verdict:
         except CannotJudge as why:
             verdict.unjudged.append(Unjudged(check.name, check.rule, str(why)))
     return verdict
+
+
+def run_command(check: Callable[[str, str], Verdict]) -> int:
+    """Check the reply on standard input. Exit status: 0 if it passes, 1 if it fails, 2 if a file cannot be read."""
+    parser = argparse.ArgumentParser(description="Check the reply on standard input, and print what is wrong with it.")
+    parser.add_argument("--input", type=Path, metavar="FILE", help="what the model was given")
+    path = parser.parse_args().input
+    try:
+        given = _decoded(path.read_bytes()) if path else ""
+    except OSError as error:
+        parser.error(f"cannot read {path}: {error.strerror}")
+    # The shell ends a reply with a newline that the model did not write.
+    verdict = check(_decoded(sys.stdin.buffer.read()).removesuffix("\n"), given)
+    for each in verdict.unjudged:
+        print(f"{each.check}: cannot judge: {each.reason}", file=sys.stderr)
+    if not verdict.passed:
+        sys.stdout.buffer.write(f"{verdict.feedback}\n".encode(errors="backslashreplace"))
+    return 0 if verdict.passed else 1
+
+
+def _decoded(data: bytes) -> str:
+    """UTF-8 whatever the locale, or the UTF-16 that PowerShell writes."""
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return data.decode(encoding, errors="replace").replace("\r\n", "\n")

@@ -1,0 +1,60 @@
+"""Give a prompt's rules to each family of readers, and settle which family speaks for which rule."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from prompt2loop.records import CheckSpec, Declined, Rule
+
+Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
+
+# Narrowest first. A later reader would take "`summary` is at most 20 words" for the whole reply, and "never run
+# `git push`" for a banned phrase. The second item says whether what a reader made of a rule leaves room for more.
+_FAMILIES: list[tuple[Reader, Callable[[CheckSpec | Declined], bool]]] = []
+
+
+@dataclass(frozen=True)
+class Plan:
+    checks: list[CheckSpec] = field(default_factory=list)  # named, in the prompt's order
+    declined: list[Declined] = field(default_factory=list)  # one for each rule that looked checkable and has no check
+
+
+def plan_checks(rules: Sequence[Rule]) -> Plan:
+    checks: list[CheckSpec] = []
+    declined: dict[str, Declined] = {}
+    taken: set[str] = set()
+    for read, leaves_room in _FAMILIES:
+        found = [each for each in read(rules) if taken.isdisjoint(_rule_ids(each))]
+        in_part = {each.rule for each in found if isinstance(each, Declined)}
+        for each in found:
+            if isinstance(each, Declined):
+                declined.setdefault(each.rule, each)
+            else:
+                checks.append(each if in_part.isdisjoint(each.rules) else replace(each, whole=False))
+            if not leaves_room(each):
+                taken.update(_rule_ids(each))
+    place = {rule.id: index for index, rule in enumerate(rules)}
+    checks.sort(key=lambda spec: min((place.get(rule, len(place)) for rule in spec.rules), default=len(place)))
+    checked = {rule for spec in checks for rule in spec.rules}
+    unchecked = [declined[rule.id] for rule in rules if rule.id in declined and rule.id not in checked]
+    return Plan(name_checks(checks, rename=True), unchecked)
+
+
+def name_checks(checks: Iterable[CheckSpec], *, rename: bool = False) -> list[CheckSpec]:
+    """Name checks for what they do and the rule that they come from, so that a name survives edits elsewhere."""
+    named: dict[str, CheckSpec] = {}
+    for spec in checks:
+        stem = spec.name
+        if rename or not stem:
+            origin = ascii(spec.rules or sorted(spec.arguments.items()))
+            stem = f"{stem or spec.function.__name__}_{hashlib.sha256(origin.encode()).hexdigest()[:4]}"
+        name, count = stem, 1
+        while name in named:
+            count += 1
+            name = f"{stem}_{count}"
+        named[name] = replace(spec, name=name)
+    return list(named.values())
+
+
+def _rule_ids(found: CheckSpec | Declined) -> tuple[str, ...]:
+    return (found.rule,) if isinstance(found, Declined) else found.rules

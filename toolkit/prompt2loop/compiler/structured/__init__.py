@@ -1,0 +1,6 @@
+"""Rules on structured replies: JSON, YAML, XML and CSV."""
+
+from prompt2loop.compiler.structured.given import schema_checks
+from prompt2loop.compiler.structured.wiring import Wiring, clashes, wire
+
+__all__ = ["Wiring", "clashes", "schema_checks", "wire"]
