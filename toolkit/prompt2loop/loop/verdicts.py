@@ -1,0 +1,72 @@
+"""Turn whatever a user gives as a checker into one function from an output to a `Verdict`."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from prompt2loop.loop.budget import StopReason
+from prompt2loop.loop.meter import Meter
+from prompt2loop.records import InputError, Message, Unjudged, Verdict, Violation
+
+AnyChecker = Callable[..., Any]
+MeteredCheck = Callable[[str | Message], Awaitable[Verdict]]
+
+
+def metered_check(checker: AnyChecker, input: str | Sequence[Message], meter: Meter) -> MeteredCheck:
+    given = (input,) if takes_input(checker) else ()
+
+    async def check(output: str | Message) -> Verdict:
+        found = await meter.check(checker, output, *given)
+        try:
+            return as_verdict(found)
+        except TypeError as error:
+            raise meter.failure(StopReason.CHECKER, str(error), str(error)) from None
+
+    return check
+
+
+def takes_input(checker: AnyChecker) -> bool:
+    """Whether the checker has a second parameter that is required, or that is named `input`."""
+    if not callable(checker):
+        raise InputError(
+            f"{type(checker).__name__} is not a checker. Give compile_checker(rules), "
+            "or a function of the output that returns an error text or None."
+        )
+    try:
+        parameters = list(inspect.signature(checker).parameters.values())
+    except ValueError:  # some built-in functions have no signature
+        return False
+    if len(parameters) < 2 or parameters[1].kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
+        return False
+    return parameters[1].name == "input" or parameters[1].default is inspect.Parameter.empty
+
+
+def as_verdict(found: Any) -> Verdict:
+    """Go by attributes, because an exported checker has its own copies of the record classes."""
+    if isinstance(found, Verdict):
+        return found
+    if found is None or isinstance(found, str):
+        return Verdict([Violation("", "", found)] if found else [])
+    if isinstance(found, list | tuple) or inspect.isgenerator(found):
+        return Verdict([_as_violation(item) for item in found])
+    if not hasattr(found, "passed"):
+        raise _not_a_verdict(found)
+    unjudged = [Unjudged(item.check, item.rule, item.reason) for item in getattr(found, "unjudged", ())]
+    if found.passed:
+        return Verdict([], unjudged)
+    violations = getattr(found, "violations", None) or [getattr(found, "feedback", "") or "the checker rejected this"]
+    return Verdict([_as_violation(item) for item in violations], unjudged)
+
+
+def _as_violation(item: Any) -> Violation:
+    if isinstance(item, str):
+        return Violation("", "", item)
+    if not all(hasattr(item, name) for name in ("where", "expected", "got")):
+        raise _not_a_verdict(item)
+    extras = {name: getattr(item, name) for name in ("check", "rule", "span", "schema") if hasattr(item, name)}
+    return Violation(item.where, item.expected, item.got, **extras)
+
+
+def _not_a_verdict(found: Any) -> TypeError:
+    # True could mean "passed" or "found an error", and a wrong guess would return bad output as success.
+    return TypeError(f"The checker returned {type(found).__name__}. Return an error text, or None to pass.")
