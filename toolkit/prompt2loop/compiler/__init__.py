@@ -4,22 +4,34 @@ from collections.abc import Mapping
 from typing import Any
 
 from prompt2loop.compiler.checker import Checker, Outcome
+from prompt2loop.compiler.kinds import classify, weigh_evidence
 from prompt2loop.compiler.plan import Plan, name_checks, plan_checks
 from prompt2loop.compiler.source import Stub, write_source
 from prompt2loop.compiler.structured import clashes, schema_checks
 from prompt2loop.prompts import split
-from prompt2loop.records import Declined, InputError
+from prompt2loop.records import Declined, InputError, Rule
 
 __all__ = [
     "Checker",
     "Outcome",
     "Plan",
     "Stub",
+    "classify",
     "compile_checker",
     "name_checks",
     "plan_checks",
+    "split_rules",
+    "weigh_evidence",
     "write_source",
 ]
+
+
+def split_rules(text: str) -> list[Rule]:
+    """Split a prompt's text into rules, each with its kind and the reason for it."""
+    if not isinstance(text, str):
+        raise InputError(f"split_rules takes the prompt's text, not {type(text).__name__}. Read the file first.")
+    rules = split(text)
+    return classify(rules, plan_checks(rules))
 
 
 def compile_checker(text: str, *, schema: Mapping[str, Any] | type | None = None) -> Checker:

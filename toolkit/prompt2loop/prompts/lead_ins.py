@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from prompt2loop.prompts.mood import VERBS, VERBS_OR_NOUNS, is_directive, is_imperative
+from prompt2loop.prompts.mood import VERBS_OR_NOUNS, is_directive, is_imperative, opens_with_verb
 
 
 class LeadIn(Enum):
@@ -94,17 +94,12 @@ def fold(lead_in: str, item: str) -> str:
     if _BANS.fullmatch(words):
         if _ALREADY_NEGATIVE.match(item):
             return item
-        if not _opens_with_verb(item):
+        if not opens_with_verb(item):
             return f"Avoid {_lower_first(item)}"
         return f"{'Never' if 'never' in words.lower() else 'Do not'} {_lower_first(item)}"
     if words.lower().endswith("do") or (words.lower() == "always" and item.lower().startswith("always")):
         return item
     return f"{words} {_lower_first(item)}" if words[-1].isascii() else words + item
-
-
-def _opens_with_verb(item: str) -> bool:
-    first, _, rest = item.lower().partition(" ")
-    return first.rstrip(".,") in VERBS or (first in VERBS_OR_NOUNS and bool(rest))
 
 
 def _lower_first(item: str) -> str:

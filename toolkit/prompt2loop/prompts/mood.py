@@ -65,3 +65,8 @@ def is_imperative(text: str) -> bool:
 def is_directive(text: str) -> bool:
     """Whether the text is a command, or says what must be."""
     return is_imperative(text) or bool(_MODAL.search(text))
+
+
+def opens_with_verb(text: str) -> bool:
+    first, _, rest = text.lower().partition(" ")
+    return first.rstrip(".,") in VERBS or (first in VERBS_OR_NOUNS and bool(rest))

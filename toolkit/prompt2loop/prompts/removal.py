@@ -1,7 +1,7 @@
 """Take rules out of a prompt, and leave the rest as its author wrote it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from prompt2loop.prompts.outline import Piece, outline
@@ -29,7 +29,7 @@ def remove_rules(text: str, rules: Iterable[Rule]) -> str:
     emptied = {frame for piece in pieces for frame in piece.frames} - needed
     cuts = [*_cuts_for_rules(text, pieces, gone), *(span for frame in emptied for span in frame.spans)]
     kept, position = [], 0
-    for start, end in _merge(text, cuts):
+    for start, end in _merge(text, _merge(text, cuts, _touch_on_a_line), _are_whole_lines):
         start, end = _with_its_space(text, start, end)
         kept.append(text[position:start])
         position = max(position, end)
@@ -52,22 +52,24 @@ def _cuts_for_rules(text: str, pieces: list[Piece], gone: list[bool]) -> Iterato
                 yield pieces[index - 1].end, end - (text[end - 1] in ".!。！")
 
 
-def _merge(text: str, cuts: list[Span]) -> list[Span]:
+def _merge(text: str, cuts: list[Span], may_join: Callable[[str, Span, Span], bool]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(cuts):
-        if merged and not text[merged[-1][1] : start].strip() and not _straddles(text, merged[-1], (start, end)):
+        if merged and may_join(text, merged[-1], (start, end)):
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
     return merged
 
 
-def _straddles(text: str, left: Span, right: Span) -> bool:
-    """Whether one cut over both would join two lines that each keep some text."""
-    between = text[left[1] : right[0]]
-    if "\n" not in between and "\r" not in between:
+def _touch_on_a_line(text: str, left: Span, right: Span) -> bool:
+    return not text[left[1] : right[0]].strip(" \t")
+
+
+def _are_whole_lines(text: str, left: Span, right: Span) -> bool:
+    if text[left[1] : right[0]].strip():
         return False
-    return _margin(text, left[0]) is None or not _REST_OF_LINE.match(text, right[1])
+    return _margin(text, left[0]) is not None and _REST_OF_LINE.match(text, right[1]) is not None
 
 
 def _margin(text: str, position: int) -> int | None:

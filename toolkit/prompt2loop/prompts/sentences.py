@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from prompt2loop.prompts.mood import is_directive, is_imperative
+from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_verb
 
 Span = tuple[int, int]
 
@@ -95,10 +95,13 @@ def _stand_apart(first: str, joint: str, second: str) -> bool:
         return is_directive(first) and bool(_STRONG_START.match(second))
     if min(len(first.split()), len(second.split())) < 2 or not (is_directive(first) and is_imperative(second)):
         return False
+    opener = _STRONG_START.match(second)
+    if opener and opener[0].lower() == "never" and not opens_with_verb(second[opener.end() :].lstrip()):
+        return False  # "Use uv, never pip" is one choice
     about_the_reply = bool(_ABOUT_THE_REPLY.match(first))
     if _POINTS_BACK.search(second) and not about_the_reply:
         return False
-    if joint.startswith(";") or _STRONG_START.match(second):
+    if joint.startswith(";") or opener:
         return True
     # "Never guess, invent facts or ..." is one ban, and "Read the file and fix the bug" is one task.
     if _NEGATIVE.search(first) or second.lower().startswith("no "):
