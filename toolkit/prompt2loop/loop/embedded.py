@@ -8,31 +8,32 @@ from typing import Any
 JSON_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
 
 # A bracket that JSON follows. Others are prose: "{name}", "[see below]", ":-{".
-_JSON_OPENING = re.compile(r"""\{\s*+(?:["'}]|\w++\s*+:|//|/\*|\Z)|\[\s*+(?:["'{\[\]]|-?\d|true\b|false\b|null\b|\Z)""")
+_JSON_START = re.compile(r"""\{\s*+(?:["'}]|\w++\s*+:|//|/\*)|\[\s*+(?:["'{\[\]]|-?\d|true\b|false\b|null\b)""")
 _STRING_OR_BRACKET = re.compile(rf'{JSON_STRING}|["{{}}\[\]]', re.DOTALL)
 _STRING_OR_TRAILING_COMMA = re.compile(rf"({JSON_STRING}|[\[{{,]\s*+,)|,(?=\s*+[}}\]])", re.DOTALL)
-# A member outside the value means that a brace came too early or too late, and the value is only a part.
-_LOOSE_MEMBER = re.compile(r'"[^"\n]{1,80}"\s*+:\s*+(?:["{\[\d-]|true\b|false\b|null\b|\Z)')
-_CITATION = re.compile(r"\[\s*+(?:\d{1,3}(?:\s*+,\s*+\d{1,3})*+)?\s*+\]")
+# A key right beside the value means that a brace came too early or too late, and the value is only a part.
+_KEY_BEFORE = re.compile(r'"\s*+:\s*+\Z')
+_KEY_AFTER = re.compile(r'[\s,}\]]*+"[^"\n]{1,80}"\s*+:')
+_CITATION_OR_EMPTY = re.compile(r"\[\s*+\d{0,3}\s*+\]|\{\s*+\}")
+_NEARBY = 80
 
 
-def find_json(text: str, schemas: Sequence[Mapping[str, Any]]) -> tuple[int, int] | None:
-    """The span of the only object or array, which may have trailing commas.
+def sole_json_span(text: str, schemas: Sequence[Mapping[str, Any]]) -> tuple[int, int] | None:
+    """Where the only object or array stands. It may have trailing commas.
 
     None if there are two that differ, or if one is broken or cut off: what is whole might be just a part or a draft.
     """
-    spans = _bracketed_spans(text)
-    if not spans:
-        return None
-    if any(text[start] == "{" for start, _ in spans) and not any(schema.get("type") == "array" for schema in schemas):
-        spans = [(start, end) for start, end in spans if not _CITATION.fullmatch(text, start, end)]
+    if text.startswith(("{", "[")) and is_json(text):
+        return 0, len(text.rstrip())
+    wants_object = any(schema.get("type") == "object" for schema in schemas)
+    spans = [span for span in _bracketed_spans(text) if not _is_prose(text, *span, wants_object)]
     values = {drop_trailing_commas(text[start:end]) for start, end in spans}
     if len(values) != 1 or not is_json(values.pop()):
         return None
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    if any(_LOOSE_MEMBER.search(text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)):
+    start, end = spans[0]
+    if _KEY_BEFORE.search(text, max(0, start - _NEARBY), start) or _KEY_AFTER.match(text, end):
         return None
-    return spans[0]
+    return start, end
 
 
 def drop_trailing_commas(value: str) -> str:
@@ -47,13 +48,26 @@ def is_json(text: str) -> bool:
     return True
 
 
-def _bracketed_spans(text: str) -> list[tuple[int, int]] | None:
+def _is_prose(text: str, start: int, end: int, wants_object: bool) -> bool:
+    """Whether brackets belong to a sentence, as in "see [1]", "data['total']" or "{key: value}"."""
+    value, before = text[start:end], text[max(0, start - _NEARBY) : start]
+    if value.startswith("[") and "{" not in value and (wants_object or before[-1:].isalnum()):
+        return True
+    if _CITATION_OR_EMPTY.fullmatch(value):
+        stands_alone = before.rstrip(" \t")[-1:] in ("", "\n", ":") and text[end : end + 1] in ("", "\r", "\n")
+        return not stands_alone
+    has_data = re.search(r"""["'\d]""", value) and ":" in value if value.startswith("{") else re.search('["{]', value)
+    return not has_data and not is_json(drop_trailing_commas(value))
+
+
+def _bracketed_spans(text: str) -> list[tuple[int, int]]:
+    """All that may be JSON; nothing if any of it never closes."""
     spans: list[tuple[int, int]] = []
     position = 0
-    while opening := _JSON_OPENING.search(text, position):
+    while opening := _JSON_START.search(text, position):
         end = _closing_bracket(text, opening.start())
         if end is None:
-            return None
+            return []
         spans.append((opening.start(), end))
         position = end
     return spans

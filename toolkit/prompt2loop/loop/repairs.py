@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from prompt2loop.loop.deadline import finish
-from prompt2loop.loop.embedded import drop_trailing_commas, find_json, is_json
+from prompt2loop.loop.embedded import drop_trailing_commas, is_json, sole_json_span
 from prompt2loop.loop.values import repair_values
 from prompt2loop.loop.verdicts import MeteredCheck, as_verdict
 from prompt2loop.records import Verdict
 
 _REASONING_TAG = re.compile(r"<(/?)(think|thinking|thought|reasoning|scratchpad)>", re.IGNORECASE)
 _OPENING_FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*[\w+#.-]{0,30}[ \t]*\r?\n")
+_FENCE_BEFORE = re.compile(r"```\w{0,30}\s*+\Z")
+_WRAPPER_WORDS = re.compile(r"fence|code block|```|<(?:think|thought|reasoning|scratchpad)", re.IGNORECASE)
 # How a user's own checker says that it could not parse JSON: in its words, or in those of the json module.
 _WANTS_JSON = re.compile(r"json|Expecting (?:value|property name|')|Extra data|trailing comma", re.IGNORECASE)
 
@@ -41,7 +43,6 @@ async def check_and_repair(text: str, check: MeteredCheck) -> Repaired:
             best = Repaired(output, verdict, repairs)
         if verdict.passed:
             return best
-    # Each rule may bring a schema of its own, and each is known only from the violations of it.
     output, repairs = repair_values(best.output, _schemas(best.verdict))
     if repairs and _is_better(verdict := await check(output), best.verdict):
         return Repaired(output, verdict, best.repairs + repairs)
@@ -51,36 +52,38 @@ async def check_and_repair(text: str, check: MeteredCheck) -> Repaired:
 def _unwrap(text: str, verdict: Verdict) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The text with one more layer taken off each time, and the names of the repairs so far."""
     repairs: tuple[str, ...] = ()
-    answer = _after_reasoning(text)
-    if answer is None:
+    if is_json(text) or (answer := _after_reasoning(text)) is None:
         return
     if answer != text:
-        text, repairs = answer, (*repairs, "reasoning block")
+        text, repairs = answer, ("reasoning block",)
+        yield text, repairs
+    span = sole_json_span(text, _schemas(verdict))
+    before, value, after = (text[: span[0]], text[span[0] : span[1]], text[span[1] :]) if span else ("", "", "")
+    if (mended := drop_trailing_commas(value)) != value:
+        text, repairs = before + mended + after, (*repairs, "trailing comma")
         yield text, repairs
     if (inside := _inside_fence(text)) is not None:
         text, repairs = inside, (*repairs, "code fence")
         yield text, repairs
-    schemas = _schemas(verdict)
-    if (span := find_json(text, schemas)) is None:
-        return
-    value = text[span[0] : span[1]]
-    if value != text.strip():
-        # Cutting prose down to its "[1]" would pass a limit on words, so something must show that JSON is wanted.
-        is_mostly_object = value.startswith("{") and 2 * len(value) > len(text)
-        has_own_checker = not any(violation.check for violation in verdict.violations)
-        if not (schemas or _WANTS_JSON.search(verdict.feedback) or (is_mostly_object and has_own_checker)):
-            return
-        repairs = (*repairs, "text around JSON")
-    if (mended := drop_trailing_commas(value)) != value:
-        repairs = (*repairs, "trailing comma")
-    if mended != text.strip():
-        yield mended, repairs
+    if mended and mended != text.strip() and _wants_json(verdict, mended, text):
+        yield mended, (*repairs, "text around JSON")
+        if (fence := _FENCE_BEFORE.search(before)) and after.lstrip().startswith("```"):  # a rule may ask for it
+            yield f"{fence[0]}{mended}\n```", (*repairs, "text around JSON")
+
+
+def _wants_json(verdict: Verdict, value: str, text: str) -> bool:
+    """Cutting prose down to the JSON in it would pass a limit on words, so something must show that JSON is wanted."""
+    if any(violation.check for violation in verdict.violations):
+        return bool(_schemas(verdict))
+    # A user's own function says what it likes.
+    is_mostly_object = value.startswith("{") and 2 * len(value) > len(text)
+    return bool(is_mostly_object or _schemas(verdict) or _WANTS_JSON.search(verdict.feedback))
 
 
 def _after_reasoning(text: str) -> str | None:
     """The text after a leading block of reasoning, or None if there is reasoning and no answer."""
     tags = list(_REASONING_TAG.finditer(text))
-    if not tags or is_json(text):
+    if not tags:
         return text
     first = tags[0]
     is_opened = not first[1]
@@ -90,7 +93,7 @@ def _after_reasoning(text: str) -> str | None:
     if closing is None:
         return None
     # Some chat templates put the opening tag in the prompt. But a lone closing tag may also be quoted in the answer.
-    if not is_opened and (span := find_json(text, [])) and span[0] < closing.start() < span[1]:
+    if not is_opened and (span := sole_json_span(text, [])) and span[0] < closing.start() < span[1]:
         return text
     return text[closing.end() :].strip() or None
 
@@ -107,13 +110,17 @@ def _inside_fence(text: str) -> str | None:
 
 
 def _schemas(verdict: Verdict) -> list[Mapping[str, Any]]:
+    """A checker shows its JSON Schema only on its violations. An empty one means any JSON."""
     by_identity = {id(found.schema): found.schema for found in verdict.violations if found.schema is not None}
     return list(by_identity.values())
 
 
 def _is_better(new: Verdict, old: Verdict) -> bool:
     """Whether a complaint is gone. There may be more of them, since a reply that parses at last shows its faults."""
-    return new.passed or bool(_complaints(old) - _complaints(new))
+    now, before = _complaints(new), _complaints(old)
+    if any(_WRAPPER_WORDS.search(wanted) for _, _, wanted in now - before):  # a rule asks for what was taken off
+        return False
+    return bool(before - now)
 
 
 def _complaints(verdict: Verdict) -> set[tuple[str, str, str]]:

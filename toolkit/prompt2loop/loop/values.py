@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from prompt2loop.loop.embedded import JSON_STRING, find_json
+from prompt2loop.loop.embedded import JSON_STRING, sole_json_span
 
 SubSchema = Mapping[str, Any]
 
@@ -14,12 +14,12 @@ _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|A
 _AMOUNT = re.compile(rf"(-?)(?:{_CURRENCY}\s?)?(-?)(\d(?:[\d.,' \u00a0\u202f]{{0,40}}\d)?)(?:\s?{_CURRENCY})?")
 # Ways to write a number: the mark between thousands, and the decimal mark.
 _NOTATIONS = ((",", "."), (".", ","), (" ", "."), (" ", ","), ("'", "."))
-_DEEPEST_REFERENCE = 16
+_EXPONENT = re.compile(r"-?[1-9](?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
 
 
 def repair_values(text: str, schemas: Sequence[SubSchema]) -> tuple[str, tuple[str, ...]]:
     """Rewrite strings in place, so that the rest of the text keeps its layout and its numbers keep their digits."""
-    if not schemas or (span := find_json(text, schemas)) is None:
+    if not schemas or (span := sole_json_span(text, schemas)) is None:
         return text, ()
     pieces, repairs, position = [], [], 0
     for path, token in _string_values(text, *span):
@@ -35,6 +35,8 @@ def repair_values(text: str, schemas: Sequence[SubSchema]) -> tuple[str, tuple[s
 
 def plain_number(text: str) -> str | None:
     """The JSON number that a text such as "$1,094.00" means, or None if it has no meaning or two, as "1,234" has."""
+    if _EXPONENT.fullmatch(text):
+        return text
     amount = _AMOUNT.fullmatch(text.strip())
     if amount is None or (amount[1] and amount[2]):
         return None
@@ -87,9 +89,9 @@ def _type_names(schema: SubSchema) -> Sequence[str]:
 
 def _schemas_at(path: Sequence[str | int], root: SubSchema) -> list[SubSchema]:
     """Every schema that may apply to the value at this path."""
-    schemas = list(_branches(root, root))
+    schemas = _with_branches([root], root)
     for step in path:
-        schemas = [branch for schema in schemas for branch in _branches(_child_schema(schema, step), root)]
+        schemas = _with_branches([_child_schema(schema, step) for schema in schemas], root)
     return schemas
 
 
@@ -100,15 +102,17 @@ def _child_schema(schema: SubSchema, step: str | int) -> Any:
     return leading[step] if step < len(leading) else schema.get("items")
 
 
-def _branches(schema: Any, root: SubSchema, depth: int = 0) -> Iterator[SubSchema]:
-    if not isinstance(schema, Mapping) or depth > _DEEPEST_REFERENCE:
-        return
-    yield schema
-    if str(schema.get("$ref")).startswith("#"):
-        target: Any = root
-        for name in schema["$ref"].split("/")[1:]:
-            target = target.get(name) if isinstance(target, Mapping) else None
-        yield from _branches(target, root, depth + 1)
-    for keyword in ("allOf", "anyOf", "oneOf"):
-        for branch in schema.get(keyword, ()):
-            yield from _branches(branch, root, depth + 1)
+def _with_branches(pending: list[Any], root: SubSchema) -> list[SubSchema]:
+    found: dict[int, SubSchema] = {}
+    while pending:
+        schema = pending.pop()
+        if not isinstance(schema, dict) or id(schema) in found:
+            continue
+        found[id(schema)] = schema
+        pending += [*schema.get("allOf", ()), *schema.get("anyOf", ()), *schema.get("oneOf", ())]
+        if schema.get("$ref", "").startswith("#"):
+            target: Any = root
+            for name in schema["$ref"].split("/")[1:]:
+                target = target.get(name) if isinstance(target, dict) else None
+            pending.append(target)
+    return list(found.values())

@@ -6,6 +6,7 @@ they are kept for the next call because starting one costs more than the rest of
 
 import asyncio
 import contextvars
+import math
 import os
 import threading
 from collections.abc import Callable, Coroutine
@@ -91,17 +92,17 @@ async def in_thread(function: Callable[..., Returned], *arguments: Any) -> Retur
     return job.result()
 
 
-def wait(coroutine: Coroutine[Any, Any, Returned], seconds: float | None = None) -> Returned:
+def wait(coroutine: Coroutine[Any, Any, Returned], seconds: float = math.inf) -> Returned:
     """Run a coroutine from sync code, also where an event loop is already running, as in Jupyter.
 
     All callers share one background event loop, so connections stay open from one call to the next.
     """
     event_loop = _background_loop()
     if threading.current_thread().name == "prompt2loop-events":  # it cannot both block here and run the coroutine
-        return call_within(threading.TIMEOUT_MAX if seconds is None else seconds, asyncio.run, coroutine)
+        return call_within(seconds, lambda: asyncio.run(coroutine))
     future = asyncio.run_coroutine_threadsafe(_outcome(coroutine), event_loop)
     try:
-        value, error = future.result(None if seconds is None else min(seconds, threading.TIMEOUT_MAX))
+        value, error = future.result(min(seconds, threading.TIMEOUT_MAX))
     except TimeoutError:
         raise OutOfTime from None
     finally:
