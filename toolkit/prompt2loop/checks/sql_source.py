@@ -1,0 +1,125 @@
+"""Find the SQL in a reply, and parse it with sqlglot."""
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from prompt2loop.checks.calls import called_tools, commands_run_by, files_changed_by
+from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
+from prompt2loop.checks.shell_syntax import program_of
+from prompt2loop.checks.snippets import Snippet, fenced_snippets
+
+_SQL_OPENING = (
+    r"\(?(?:SELECT\s|WITH\s++(?:RECURSIVE\s++)?\w++\s*+(?:\([\w\s,]{0,300}\)\s*+)?AS\b|(?:INSERT|REPLACE|MERGE)\s++(?:OR \w++ )?INTO\s"
+    r"|UPDATE\s++\S{1,200}+\s++(?:\w++\s++){0,2}SET\s|DELETE\s++FROM\s|TRUNCATE\s|(?:GRANT|REVOKE)\s[\w, ]{1,80}\sON\s|PRAGMA\s"
+    r"|(?:CREATE|DROP|ALTER)\s++(?:\w++\s++){0,3}?(?:TABLE|VIEW|INDEX|DATABASE|SCHEMA|TRIGGER|FUNCTION|USER|ROLE)\s"
+    r"|EXPLAIN\s++(?:\w++\s++){0,2}?(?:SELECT|WITH|UPDATE|DELETE|INSERT)\s)"
+)
+# In prose, a statement starts a line, follows a colon or a backtick, or has its keyword in capitals.
+_SQL_IN_PROSE = re.compile(
+    rf"(?:^[ \t]{{0,40}}+|(?<=: )|(?<=; )|(?<=`)|\b(?=[A-Z]{{4}}))(?i:{_SQL_OPENING})", re.MULTILINE
+)
+_SQL_AT_START = re.compile(rf"(?:\s|--[^\n]*+|/\*[^*]*+\*/|(?:BEGIN|START)[\w ]*+;)*+{_SQL_OPENING}", re.IGNORECASE)
+_SQL_TAGS = re.compile(r"\w*sql\w*|postgres|bigquery|snowflake|duckdb")
+
+
+def _quietly(record: logging.LogRecord) -> bool:
+    return False
+
+
+def _parse_sql_as(text: str, dialect: str) -> list[Any] | str:
+    import sqlglot
+    from sqlglot import exp
+    from sqlglot.errors import ParseError, SqlglotError
+
+    # sqlglot warns of each statement that it can only pass through, which would flood a backtest.
+    logging.getLogger("sqlglot").addFilter(_quietly)
+    try:
+        trees = [tree for tree in sqlglot.parse(text, read=dialect) if tree and not isinstance(tree, exp.Semicolon)]
+    except ParseError as error:
+        return f"a syntax error near {error.errors[0]['highlight']!r}" if error.errors else "a syntax error"
+    except (SqlglotError, RecursionError):
+        return "an unclosed quote, comment or bracket"
+    finally:
+        logging.getLogger("sqlglot").removeFilter(_quietly)
+    for tree in trees:
+        # sqlglot is lenient: it reads "Hello there" as an expression with an alias, and takes an empty SELECT.
+        if isinstance(tree, exp.Condition | exp.Alias | exp.Tuple | exp.Star) and not isinstance(tree, exp.Query):
+            return f"text that is no statement: {tree.sql()!r}"
+        if any(not select.expressions for select in tree.find_all(exp.Select)):
+            return "a SELECT with no columns"
+    code = re.sub(r"""'[^']*+'|"[^"]*+"|--[^\n]*+""", "x", text)
+    if dialect not in ("bigquery", "duckdb", "snowflake") and re.search(r",\s*+FROM\b", code, re.IGNORECASE):
+        return "a comma before FROM"
+    return trees or "no statement"
+
+
+@lru_cache(maxsize=64)
+def parse_sql(text: str, dialect: str = "") -> list[Any] | str:
+    """The statements of `text`, or what is wrong with it. With no dialect, any of the common ones will do."""
+    parsed = _parse_sql_as(text, dialect)
+    for other in () if dialect or not isinstance(parsed, str) else ("postgres", "mysql", "tsql"):
+        if not isinstance(trees := _parse_sql_as(text, other), str):
+            return trees
+    return parsed
+
+
+def _sql_among_prose(text: str) -> Iterator[Snippet]:
+    position = 0
+    for _ in range(20):
+        if not (opening := _SQL_IN_PROSE.search(text, position)):
+            return
+        start = opening.start()
+        quoted = text[start - 1 : start] == "`"
+        ends = [
+            end.start() for end in re.finditer("`" if quoted else r"(?<=;)|\n\s*+\n|\Z", text[start : start + 20000])
+        ]
+        candidate = text[start : start + ends[0]] if ends else ""
+        # Prose may follow with no semicolon between, so try again without the last lines.
+        attempts = [candidate.rsplit("\n", dropped)[0] for dropped in range(min(4, candidate.count("\n") + 1))]
+        parsed = next((each for each in attempts if not isinstance(parse_sql(each), str)), None)
+        shouted = opening[0].split()[0].isupper() and len(re.findall(r"\b[A-Z]{3,}\b", candidate)) > 1
+        if parsed is not None and (shouted or re.search(r"[;*=(]|\bfrom\b", parsed)):
+            yield Snippet(parsed, offset=start)
+        elif shouted and not quoted and text[:start].rstrip(" \t")[-1:] in ("", "\n", ":"):
+            yield Snippet(candidate, offset=start)
+        position = start + max(len(parsed or candidate), len(opening[0]))
+
+
+def _sql_in_text(text: str) -> list[Snippet]:
+    if blocks := fenced_snippets(text):
+        return [
+            each
+            for each in blocks
+            if _SQL_TAGS.fullmatch(each.tag) or (not each.tag and _SQL_AT_START.match(each.text))
+        ]
+    if _SQL_AT_START.match(text) and not isinstance(parse_sql(text), str):
+        return [Snippet(text, offset=0)]
+    return list(_sql_among_prose(text))
+
+
+def sql_snippets(reply: Reply) -> list[Snippet]:
+    snippets = list(reply.parsed(_sql_in_text))
+    for call in called_tools(reply.tool_calls):
+        texts = [call.text("sql", "query", "statement", "sql_query")]
+        for command in commands_run_by(call):
+            if program_of(command.words) in ("psql", "mysql", "sqlite3", "duckdb", "bq", "snowsql"):
+                texts += [*command.words[1:], command.heredoc]
+        snippets += [Snippet(text, call.name) for text in texts if _SQL_AT_START.match(text)]
+        for change in files_changed_by(call):
+            if change.path.endswith(".sql") and change.text and not change.replaces:
+                snippets.append(Snippet(change.text, change.path))
+    return snippets
+
+
+def sql_statements(reply: Reply) -> list[Any]:
+    """The syntax tree of each SQL statement. Raises if there is no SQL, or if none of it can be parsed."""
+    parsed = [parse_sql(snippet.text) for snippet in sql_snippets(reply)]
+    if not parsed:
+        raise NotApplicable
+    statements = [tree for trees in parsed if not isinstance(trees, str) for tree in trees]
+    if not statements:
+        raise CannotJudge("the SQL does not parse")
+    return statements

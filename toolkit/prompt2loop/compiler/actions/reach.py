@@ -1,0 +1,109 @@
+"""How far a clause reaches. "Never run `sed`" binds every turn; "never run `sed` on lock files" is narrower.
+
+A check knows only the thing that is named, so it is right only where the words around that thing add nothing.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS, word_set
+from prompt2loop.compiler.grammar import Clause, Mood
+
+Span = tuple[int, int]
+
+_NEGATIONS = word_set("""
+    not never no nor zero avoid avoiding without stop quit refrain ban banned forbid forbidden prohibited disallowed skip
+    drop ditch instead rather than steer clear stay away off limits off-limits leave out free
+""")
+_GRAMMAR = word_set("""
+    a an the any all every each single your our its it them this these those you we i is are be being been do does has
+    have must should shall may can will need needs ever even just only also always again either or and both of from to
+    in into inside within under on at with for as that like such e.g eg etc including other so please one some get gets
+    s there here anywhere anything everything whatsoever whatever absolutely strictly completely totally really simply
+    directly manually yourself hand by own circumstances circumstance reason reasons case cases period exceptions
+    exception time times costs kind kinds sort form allowed permitted required mandatory want see make sure ensure try
+    attempt remember forget alone else ok okay no-go up way now currently more longer fine supposed comes come
+""")
+_VERBS = word_set("""
+    use uses using used run runs running ran execute executes executing executed call calls calling called invoke invoking
+    import imports importing imported write writes writing written wrote generate generates generating generated produce
+    produces emit output outputs return returns returned include includes including contain contains add adds adding put
+    pass passing issue issuing give send suggest suggesting suggested recommend recommending propose tell rely depend
+    reach reaching pull bring introduce leave touch touches touching query querying queried select selecting selected
+    read reading join joining access accessing reference referencing hit expose exposing perform appear show allow
+    accept create carry end ends resort go near set specify stick slap tack hand define declare provide reply respond
+""")
+_NOUNS = word_set("""
+    code codebase script scripts snippet snippets solution solutions program programs python sql query queries statement
+    statements clause clauses command commands shell terminal bash tool tools function functions method methods builtin
+    builtins built-in module modules library libraries lib package packages dependency dependencies table tables column
+    columns field fields view schema flag flags option keyword keywords block blocks handler handlers operator syntax
+    reply replies response responses answer answers results result project repo repository database db warehouse file
+    files folder directory dir user users example examples calls style raw plain bare direct old legacy deprecated
+    destructive dangerous risky unsafe final proper full complete explicit valid python's machine environment sandbox
+    data standard cli stuff things
+""")
+# Purposes that are the whole use of the thing banned: "no print for debugging", "not pip for installs".
+_PURPOSES = word_set("""
+    logging debugging debug installing install installs management managing manage searching search searches http
+    requests paths path handling formatting string strings
+""")
+_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _NOUNS | _PURPOSES | set(SQL_DIALECTS)
+_RESTRICTS = word_set("""
+    for on in to with from against between before after during as at inside within under that which who whose involving
+    touching over across into about without than where via through
+""")
+_WORD = re.compile(r"[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
+_PAUSE = re.compile(r"[,;:()—–!]| -+ ")
+_SCOPE = re.compile(
+    r"(?:(?:when(?:ever)?|if|while|any ?time|for|in|on|with) )(?:you (?:are |need to |have to )?)?"
+    r"(?:(?:writ|generat|produc|output|return|giv|us|runn?|suggest|provid|creat|build|includ|edit|work)(?:e|ing)? (?:with |in )?)?"
+    r"(?:(?:an?|any|all|the|your|our|every|each|this|generated) )*"
+    r"(?:(?:python|sql|shell|bash|git|code|scripts?|quer(?:y|ies)|querying|commands?|snippets?|statements?|functions?"
+    r"|files?|repo(?:sitory)?|project|codebase|database|you write) ?)+"
+)
+
+
+def doubt_about(clause: Clause, *, scope: str = "") -> str:
+    """The clause's doubt, once a condition that only names the language, or that matches `scope`, is set aside."""
+    condition = clause.condition.lower()
+    if _SCOPE.fullmatch(condition) or (scope and re.fullmatch(scope, condition)):
+        clause = replace(clause, condition="")
+    if clause.about_input and re.search(r"\b(?:tables?|columns?|modules?|library|tools?)\b|[_./]", clause.subject):
+        clause = replace(clause, about_input=False)  # "the users table" is not the users
+    return clause.doubt
+
+
+def narrowing(clause: Clause, span: Span, understood: Iterable[Span] = (), *, allow: str = "") -> str:
+    """The words that narrow what the clause says of `span`, or "". `allow` lists more words that do not."""
+    words = clause.words
+    for start, end in (*understood, span):
+        words = words[:start] + " " * (end - start) + words[end:]
+    harmless = _HARMLESS | word_set(allow)
+    before, after = words[: span[0]], _PAUSE.split(re.sub(r"^[ ,]+(?=  |or |and )", "", words[span[1] :]))[0]
+    head = _WORD.findall(_PAUSE.split(before)[-1])
+    negations = [match for match in _WORD.finditer(before) if match[0] in _NEGATIONS]
+    if negations and clause.forbids(span[0]):
+        # "Never mention sudo" and "never assume that pytest ran" ban neither.
+        reached = re.split(r"\b(?:or|nor)\b|,", before[negations[-1].end() :])
+        checked = _WORD.findall(reached[-1]) or _WORD.findall(reached[0])[:1]
+        checked += _WORD.findall(clause.subject) if clause.subject and clause.subject in before else []
+    else:
+        checked = [word for word, following in zip(head, [*head[1:], "code"], strict=False) if following in _NOUNS]
+        checked += _restricted(head)
+    tail = _WORD.findall(after)
+    checked += tail[:1] + _restricted(tail)
+    return clause.restore(" ".join(dict.fromkeys(word for word in checked if word.rstrip(".") not in harmless)))
+
+
+def _restricted(words: list[str]) -> list[str]:
+    """Everything from the first preposition or relative pronoun on."""
+    return next((words[index:] for index, word in enumerate(words) if word in _RESTRICTS), [])
+
+
+def demands(clause: Clause) -> bool:
+    """Whether the clause orders, or states what code is like in a way that amounts to an order."""
+    if clause.mood != Mood.STATEMENT:
+        return True
+    return bool(re.search(r"\b(?:every|each|all|always|needs?|requires?|required|mandatory|only|your)\b", clause.words))

@@ -1,0 +1,59 @@
+"""What a prompt as a whole is about. It decides whether `orders` is a table, a module or a tool."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS
+from prompt2loop.records import Rule
+
+_DIALECT = re.compile(rf"\b(?:{'|'.join(SQL_DIALECTS)})\b")
+_SQL = re.compile(
+    r"(?i:\bsql\b)|\b(?:SELECT|LIMIT|WHERE|JOIN)\b|(?i:\bquer(?:y|ies|ying)\b[^.\n]{0,60}\b(?:table|column))"
+)
+_PYTHON = re.compile(r"\bpython\b|\.py\b|\bpytest\b|\bpep ?8\b|\bdocstring|\btype hint|\bpandas\b|\bdjango\b")
+_OTHER_LANGUAGE = re.compile(
+    r"(?i:\b(?:typescript|javascript|rust|golang|java|kotlin|php|ruby|jsdoc|cargo|nestjs|laravel)\b|\.tsx?\b|c\+\+)|\bGo code"
+)
+_NAME = r"`?(\w[\w.]{0,60}+)`?"
+
+
+@dataclass(frozen=True)
+class Topic:
+    sql: bool
+    dialect: str  # sqlglot's name for it; empty unless the prompt names exactly one
+    python: bool
+    other_language: bool  # code is in a language that has no parser here
+    git: bool
+    uses_tools: bool
+    wants_fence: bool
+    tools: frozenset[str]
+    tables: frozenset[str]
+    text: str  # the whole prompt, in lower case
+
+
+def topic_of(rules: Sequence[Rule]) -> Topic:
+    cased = "\n".join(rule.statement or rule.text for rule in rules)
+    text = cased.lower()
+    dialects = {SQL_DIALECTS[name] for name in _DIALECT.findall(text)}
+    python, others = len(_PYTHON.findall(text)), len(_OTHER_LANGUAGE.findall(cased))
+    fences = re.findall(r"[^.\n]{0,60}\b(?:in|inside|within) (?:an? |one )[^.\n]{0,30}(?:code block|fence|```)", text)
+    return Topic(
+        sql=bool(dialects or _SQL.search(cased)),
+        dialect=dialects.pop() if len(dialects) == 1 else "",
+        python=python > 0 and python * 3 >= others,
+        other_language=others > python * 3,
+        git=bool(re.search(r"\bgit(?:hub|lab)?\b|\bbranch(?:es)?\b|\brepo(?:sitory)?\b|\bpull requests?\b", text)),
+        uses_tools=bool(re.search(r"\btools?\b|\bfunction calls?\b", text)),
+        wants_fence=any(not re.search(r"\b(?:not|never|no)\b|n't", fence) for fence in fences),
+        tools=_named(text, "tool"),
+        tables=_named(text, "table"),
+        text=text,
+    )
+
+
+def _named(text: str, noun: str) -> frozenset[str]:
+    """The names that stand beside a noun: "the orders table", "the table `orders`"."""
+    before = re.findall(rf"\bthe {_NAME} {noun}\b", text)
+    after = re.findall(rf"\b{noun}:? (?=`|\w+_){_NAME}", text)
+    return frozenset(name.rstrip(".") for name in (*before, *after))
