@@ -38,7 +38,8 @@ def clip_middle(text: str, limit: int) -> str:
 
 def _restate(attempts: Sequence[Attempt]) -> str:
     broken = [violation.rule or violation.message for attempt in attempts for violation in attempt.verdict.violations]
-    return "\n".join(_capped(broken))
+    # A small model echoes or discusses a longer introduction, and takes bare sentences for a part of the input.
+    return "\n- ".join(["Rules:", *_capped(broken)])
 
 
 def _replay(attempt: Attempt, feedback: str) -> list[Message]:
