@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from prompt2loop.compiler.checker import Checker, Outcome
+from prompt2loop.compiler.conflicts import find_conflicts
 from prompt2loop.compiler.kinds import classify, weigh_evidence
 from prompt2loop.compiler.plan import Plan, name_checks, plan_checks
 from prompt2loop.compiler.source import Stub, write_source
@@ -18,6 +19,7 @@ __all__ = [
     "Stub",
     "classify",
     "compile_checker",
+    "find_conflicts",
     "name_checks",
     "plan_checks",
     "split_rules",

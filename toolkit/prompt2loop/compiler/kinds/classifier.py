@@ -17,7 +17,8 @@ from prompt2loop.records import CheckSpec, Kind, Rule
 _CONTEXT_SHARE = 0.3
 _FILLER_SHARE = 0.6
 # How much likelier a rule is to be feedback, or checkable context, once a check compiles from it.
-_CHECK_ODDS = {"feedback": 30.0, "policy": 8.0}
+_CHECK_ODDS = 30.0
+_TEAM_CHOICE = ("class:business", "cue:contrast", "choice+cue:purpose", "choice+class:technology")
 
 _WHOLE_FORMS = {
     "example": "It is an example, which shows what words could not.",
@@ -66,7 +67,8 @@ def _classify(rule: Rule, checks: list[CheckSpec], *, opens_prompt: bool) -> Rul
     found = features(rule.statement or rule.text)
     shares = predict(found, shipped_weights())
     if checks:
-        shares = _rescale(shares, _CHECK_ODDS)
+        is_choice = any(name in found for name in _TEAM_CHOICE)
+        shares = _rescale(shares, {"feedback": _CHECK_ODDS, "policy": _CHECK_ODDS / 3 if is_choice else 1.0})
     label, confidence = _decide(shares, particular=any(name in found for name in _PARTICULAR))
     reason = explain(label, text, found)
     if checks and label == "feedback":

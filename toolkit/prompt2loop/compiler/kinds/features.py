@@ -18,6 +18,7 @@ _PATTERNS = {
     "role": r"(?i)^(?:you are|you're|act as|as an? |imagine you|your (?:job|task|role|goal|name|purpose))",
     "code": r"`[^`]+`",
     "only code": r"^`[^`]+`\W{0,2}$",
+    "field rule": r"`\w+`(?: field| key)? (?:must|should|has to|needs to|can only|may not|cannot|as)\b",
     "opens with code": r"^\[?`",
     "path": r"(?<![\w/])[\w.-]{1,40}/[\w*.-]{0,40}[/.`]|\w\.(?:md|py|ts|js|json|toml|ya?ml|rs|go|txt|lock)\b",
     "address": r"https?://|\]\(|\w@\w",
@@ -40,6 +41,7 @@ _LABEL = re.compile(r"\W{0,2}([^:.,]{1,45}):\W{0,2}\s(?=\S)")
 _CONDITION = re.compile(
     r"(?i)(?:if|when|whenever|before|after|once|for|in|while|unless|to|at|by|similarly|however|otherwise)\b[^,]{0,200}, "
 )
+_ASIDE = re.compile(r" \((?:it|this|an?|the|we|one) [^()\d]{1,200}\)\W?$")
 _CODE = re.compile(r"`[^`]+`|https?://\S+")
 _WORD = re.compile(r"[a-z][a-z_'-]*(?:\.js)?|\d+|[一-鿿]")
 # Classes and grammar hold for any prompt, and single words mostly for the training sentences, so words count for less.
@@ -47,7 +49,7 @@ _WORD_WEIGHT = 0.45
 
 
 def features(statement: str) -> dict[str, float]:
-    text = gist(statement)
+    text = _ASIDE.sub("", gist(statement))
     mood, main, shape = _grammar(text)
     words = _words(text)
     cues = [name for name, pattern in _COMPILED.items() if pattern.search(text)]

@@ -73,7 +73,9 @@ def stem(word: str) -> str:
         return word[:-3] + "y"
     if word.endswith(("sses", "shes", "ches", "xes")):
         return word[:-2]
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
+    return (
+        word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "sis", "this")) else word
+    )
 
 
 WORD_CLASSES = {name: frozenset(map(stem, words.split())) for name, words in _CLASSES.items()}

@@ -1,0 +1,71 @@
+"""From a rule's words to concepts, so that "never swear" and "no profanity" compare equal."""
+
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+
+_WORD = re.compile(r"[^\W一-鿿]+(?:\.\w+)*|[一-鿿*]")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])(?<!si)(?<!thi)s)$")
+_DATE_FORMAT = re.compile(
+    r"\b(?:yyyy|yy|mm|dd)(?:[-/. ](?:yyyy|yy|mmm?|dd)){2}\b|\biso[ -]?8601\b|\biso (?=format|date)"
+)
+_LONGEST_PHRASE = 5
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    if "_" in word or len(word) < 4:
+        return word
+    word = re.sub(r"ie[sd]$", "y", word)
+    word = re.sub(r"(?<=\w{3})is(e|es|ed|ing)$", r"iz\1", word)
+    word = _SUFFIX.sub("", word)
+    return re.sub(r"([b-df-hj-np-tv-z])\1$", r"\1", word.removesuffix("e") if len(word) > 3 else word)
+
+
+@cache
+def _thesaurus() -> tuple[dict[tuple[str, ...], str], dict[str, str]]:
+    """Phrases by their stems, and single words as written, which tell "formatting" from "format"."""
+    text = files(__package__).joinpath("thesaurus.txt").read_text(encoding="utf-8")
+    stemmed: dict[tuple[str, ...], str] = {}
+    exact: dict[str, str] = {}
+    for line in text.replace("\n  ", " ").splitlines():
+        if line and not line.startswith("#"):
+            concept, _, phrases = line.partition(": ")
+            for phrase in phrases.split(", "):
+                stemmed.setdefault(tuple(map(_stem, phrase.split())), concept)
+                exact.setdefault(phrase, concept)
+    return stemmed, exact
+
+
+def concepts_in(text: str) -> list[str]:
+    """The concepts of lower-case text, in order. A word that the thesaurus lacks is its own concept."""
+    found = [
+        f"date format={'YYYY-MM-DD' if match.startswith('iso') else match.upper()}"
+        for match in _DATE_FORMAT.findall(text)
+    ]
+    stemmed, exact = _thesaurus()
+    words = _WORD.findall(re.sub(r"['’]s\b", "", _DATE_FORMAT.sub(" ", text)))
+    stems = [_stem(word) for word in words]
+    index = 0
+    while index < len(words):
+        sizes = range(min(_LONGEST_PHRASE, len(words) - index), 1, -1)
+        size = next((size for size in sizes if tuple(stems[index : index + size]) in stemmed), 1)
+        phrase = tuple(stems[index : index + size])
+        concept = (size == 1 and exact.get(words[index])) or stemmed.get(phrase, stems[index])
+        if concept != "_":
+            found.append(concept)
+        index += size
+    return found
+
+
+def is_setting(concept: str) -> bool:
+    return "=" in concept and not concept.startswith('"')
+
+
+def is_part(concept: str) -> bool:
+    """Whether it names a part of the work, such as the title or a field."""
+    return concept.startswith("@")
+
+
+def is_literal(concept: str) -> bool:
+    return concept.startswith('"')
