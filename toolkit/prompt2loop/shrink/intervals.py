@@ -1,0 +1,58 @@
+"""95% intervals for a study's figures, each over tasks.
+
+These are closed forms of a few lines each, which keeps SciPy out of the install. The tests simulate their coverage.
+"""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist, fmean, stdev
+from typing import NamedTuple
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def proportion(hits: float, total: float) -> Interval:
+    """Wilson's score interval."""
+    share, spread = hits / total, _Z**2 / total
+    centre = (share + spread / 2) / (1 + spread)
+    half = math.sqrt(spread * (share * (1 - share) + spread / 4)) / (1 + spread)
+    return Interval(share, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
+
+
+def paired_difference(both: float, gained: float, lost: float, neither: float) -> Interval:
+    """The change in a success rate over the same tasks, by Bonett and Price's adjusted Wald interval."""
+    total = both + gained + lost + neither
+    up, down = (gained + 1) / (total + 2), (lost + 1) / (total + 2)
+    half = _Z * math.sqrt((up + down - (up - down) ** 2) / (total + 2))
+    return Interval((gained - lost) / total, max(-1.0, up - down - half), min(1.0, up - down + half))
+
+
+def mean(values: Sequence[float]) -> Interval:
+    """Student's interval. Given differences task by task, it is the paired interval."""
+    centre, half = fmean(values), _half_width(values)
+    return Interval(centre, centre - half, centre + half)
+
+
+def cost_per_success(costs: Sequence[float], successes: Sequence[bool]) -> Interval | None:
+    """All that was spent over the number of successes, by the delta method on the logarithm. None if none succeeded."""
+    if not any(successes) or not any(costs):
+        return None
+    value = sum(costs) / sum(successes)
+    mean_cost, rate = fmean(costs), fmean(successes)
+    half = _half_width([cost / mean_cost - success / rate for cost, success in zip(costs, successes, strict=True)])
+    return Interval(value, value * math.exp(-half), value * math.exp(half))
+
+
+def _half_width(values: Sequence[float]) -> float:
+    freedom = len(values) - 1
+    if freedom < 1:
+        return math.inf
+    # Student's quantile: exact for the two smallest samples, then the Cornish-Fisher expansion of the normal one.
+    expansion = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
+    return {1: 12.706, 2: 4.303}.get(freedom, expansion) * stdev(values) / math.sqrt(len(values))

@@ -1,0 +1,165 @@
+"""A finished study: its steps, its recommendation, and the words for it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from prompt2loop.records import Rule
+from prompt2loop.shrink.accounts import Account
+from prompt2loop.shrink.comparison import Comparison, Finding, compare
+from prompt2loop.shrink.steps import Step
+from prompt2loop.shrink.tasks import Task
+from prompt2loop.shrink.trimming import Change, Fate
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """`steps` hold only the reported tasks, which no choice was made on. `trials` hold the others."""
+
+    model: str
+    source: Literal["live", "replayed"]
+    tasks: tuple[Task, ...]
+    steps: tuple[Step, ...]
+    trials: tuple[Step, ...]
+    contender: str  # the name of the changed prompt that did best in the trials
+    preferred: bool  # whether it also beat the original there
+    changes: tuple[Change, ...]  # what the contender does with each rule
+    accounts: tuple[Account, ...]
+    checks: dict[str, str]  # what each check requires, by its name
+    unmeasured: tuple[Rule, ...]  # rules that no check judged
+    margin: float
+    unit: Literal["dollars", "tokens"]
+    notice: str = ""  # why this is not the study that was asked for
+
+    def step(self, name: str) -> Step:
+        return {step.name: step for step in self.steps}[name]
+
+    @property
+    def as_is(self) -> Step:
+        return self.step("as_is")
+
+    @property
+    def before(self) -> Step:
+        return self.step("before")
+
+    @property
+    def after(self) -> Step:
+        """The recommended prompt with feedback: the original, unless a changed one beat it and then held up."""
+        return self.step(self.contender if self.preferred and self.verdict is not Finding.WORSE else "feedback")
+
+    @property
+    def prompt(self) -> str:
+        return self.after.prompt
+
+    def compare(self, step: Step) -> Comparison | None:
+        """A step against `before`, task by task."""
+        return compare(self.before, step, self.margin)
+
+    @property
+    def verdict(self) -> Finding:
+        """Of the contender against `before`."""
+        found = self.compare(self.step(self.contender))
+        return found.verdict if found else Finding.TOO_FEW
+
+    @property
+    def graded(self) -> bool:
+        return self.before.correct is not None
+
+    @property
+    def success_name(self) -> str:
+        return "right answer" if self.graded else "pass"
+
+    @property
+    def put_back(self) -> set[str]:
+        return {change.rule.id for change in self.changes if change.fate is Fate.PUT_BACK}
+
+    @property
+    def provenance(self) -> str:
+        how = "Replayed from a recording of" if self.source == "replayed" else "Run live on"
+        chosen_on = max(trial.tasks + trial.outages for trial in self.trials)
+        usage = " Token usage is estimated." if any(step.usage.estimated for step in self.steps) else ""
+        outages = sum(step.outages for step in self.steps)
+        lost = f" {outages} runs ended in an outage and count in no figure." if outages else ""
+        return (
+            f"{how} {self.model}. Chosen on {chosen_on} tasks, reported on {self.before.tasks} others. "
+            f"Prompt sizes are estimated.{usage}{lost}"
+        )
+
+    @property
+    def headline(self) -> str:
+        """The recommendation, in one sentence."""
+        before, after = self.before, self.after
+        if after.prompt == before.prompt:
+            why = "shrinking hurt" if self.verdict is Finding.WORSE else "no shorter prompt beat it"
+            return f"Keep the original prompt: {why}."
+        advice = "Try" if self.verdict is Finding.TOO_FEW else "Use"
+        did = "were right" if self.graded else "passed the checks"
+        return (
+            f"{advice} the {after.prompt_tokens:,}-token prompt in place of the {before.prompt_tokens:,}-token one: "
+            f"{after.successes} of {after.tasks} tasks {did}, against {before.successes} before."
+        )
+
+    @property
+    def evidence(self) -> str:
+        """The verdict on the contender, with the interval that it rests on."""
+        contender = self.step(self.contender)
+        found = self.compare(contender)
+        if found is None:
+            return "Too few tasks to tell: outages left no task that ran at both steps."
+        words = found.verdict.capitalize()
+        if found.verdict is Finding.NO_WORSE:
+            words += f", within {self.margin * 100:g} points"
+        if not self.graded and found.verdict is not Finding.TOO_FEW:
+            words += ", on these checks only"
+        value, low, high = (f"{figure * 100:+.0f}" for figure in found.success)
+        rate = "right answers" if self.graded else "the pass rate"
+        needed = f" About {found.tasks_needed:,} reported tasks would decide it." if found.tasks_needed else ""
+        return (
+            f"{words}: “{contender.title}” changed {rate} by {value} points "
+            f"(95% interval {low} to {high}, {found.tasks} paired tasks).{needed}"
+        )
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "as_is": self.as_is.summary(),
+            "before": self.before.summary(),
+            "after": self.after.summary(),
+            "verdict": str(self.verdict),
+            "model": self.model,
+            "source": self.source,
+            "prompt": self.prompt,
+            "steps": [{"name": step.name, "title": step.title, **step.summary()} for step in self.steps],
+        }
+
+    def table(self) -> list[dict[str, Any]]:
+        """One row a step."""
+        return [self._row(step) for step in self.steps]
+
+    def to_dataframe(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.table())
+
+    def chart(self) -> Any:
+        """A plotly figure: attempts before and after, and each step's prompt size against its results."""
+        from prompt2loop.ui.charts import overview_chart
+
+        return overview_chart(self)
+
+    def _row(self, step: Step) -> dict[str, Any]:
+        cost = step.cost_per_success(dollars=self.unit == "dollars")
+        mark = " (after)" if step is self.after else ""
+        return {
+            "step": step.title + mark,
+            "prompt tokens": step.prompt_tokens,
+            "passed": f"{step.passed}/{step.tasks}",
+            **({"right": f"{step.correct}/{step.tasks}"} if self.graded else {}),
+            "mean attempts": round(step.mean_attempts.value, 2),
+            f"{self.unit} per {self.success_name}": cost and round(cost.value, 6 if self.unit == "dollars" else None),
+        }
+
+    def __repr__(self) -> str:
+        rows = self.table()
+        cells = [list(rows[0]), *(["-" if value is None else str(value) for value in row.values()] for row in rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
+        return "\n".join([self.notice, self.headline, self.evidence, "", *lines, "", self.provenance]).strip()

@@ -1,0 +1,85 @@
+"""Run tasks under a setting, several at a time."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from prompt2loop.loop import Budget, LoopFailed, arun_loop
+from prompt2loop.models import ChatModel
+from prompt2loop.records import Attempt, InputError, Progress, Verdict
+from prompt2loop.shrink.setup import Setup
+from prompt2loop.shrink.steps import OUTAGES, Outcome, Setting, Step
+from prompt2loop.shrink.tasks import Task
+
+_SECONDS_A_TASK = 900  # generous, since it includes the wait behind other tasks on a local model
+_OUTAGES_IN_A_ROW = 8
+
+
+class Runner:
+    def __init__(self, setup: Setup, model: ChatModel, concurrency: int, progress: Progress | None) -> None:
+        self.setup, self.model, self.progress = setup, model, progress
+        self.done = self.expected = 0  # tasks run, and how many the study expects to run
+        self.graded = all(setup.can_grade(task) for task in setup.tasks)
+        self._slots = asyncio.Semaphore(concurrency)
+        self._outcomes: dict[tuple[Setting, str], Outcome | None] = {}
+        self._outages: list[LoopFailed] = []  # since the last task that got an answer
+
+    async def run(self, name: str, title: str, setting: Setting, tasks: Sequence[Task]) -> Step:
+        jobs = [asyncio.ensure_future(self._run_once(setting, task)) for task in tasks]
+        try:
+            found = await asyncio.gather(*jobs)
+        finally:  # after a cancel, a cap or a gap in the recording, nothing goes on spending
+            for job in jobs:
+                job.cancel()
+            await asyncio.gather(*jobs, return_exceptions=True)
+        outcomes = tuple(outcome for outcome in found if outcome)
+        if not outcomes:
+            raise self._cannot_go_on()
+        return Step(name, title, setting, outcomes, len(tasks) - len(outcomes))
+
+    async def _run_once(self, setting: Setting, task: Task) -> Outcome | None:
+        async with self._slots:
+            if (setting, task.id) not in self._outcomes:
+                self._outcomes[setting, task.id] = await self._run_task(setting, task)
+            self.done += 1
+            if self.progress:
+                self.progress(self.done, max(self.done, self.expected))
+        return self._outcomes[setting, task.id]
+
+    async def _run_task(self, setting: Setting, task: Task) -> Outcome | None:
+        """None after an outage."""
+        try:
+            result = await arun_loop(
+                self.model,
+                task.fill(setting.prompt),
+                task.input,
+                self.setup.checker,
+                Budget(attempts=setting.attempts, seconds=_SECONDS_A_TASK),
+                feedback=setting.feedback,
+                repair=setting.repair,
+                settings=task.settings,
+            )
+        except LoopFailed as failure:
+            if failure.reason in OUTAGES:
+                self._outages.append(failure)
+                if len(self._outages) >= _OUTAGES_IN_A_ROW:
+                    raise self._cannot_go_on() from None
+                return None
+            outcome = Outcome(task.id, _kept(failure.attempts), str(failure.reason), False if self.graded else None)
+        else:
+            correct = self.setup.is_correct(result.output, task.expected or "") if self.graded else None
+            outcome = Outcome(task.id, _kept(result.attempts), correct=correct)
+        self._outages.clear()
+        return outcome
+
+    def _cannot_go_on(self) -> InputError:
+        cause = self._outages[-1].error if self._outages else "every task ended in an outage"
+        return InputError(f"The study stopped: {cause}\nIts replies are saved. Mend the cause and run it again.")
+
+
+def _kept(attempts: Sequence[Attempt]) -> tuple[Attempt, ...]:
+    """Without the copy of the schema that each violation holds for repairs."""
+    return tuple(
+        replace(a, verdict=Verdict([replace(v, schema=None) for v in a.verdict.violations], list(a.verdict.unjudged)))
+        for a in attempts
+    )

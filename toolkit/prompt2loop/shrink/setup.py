@@ -1,0 +1,73 @@
+"""What a study is given."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from prompt2loop.answers import wrong_fields
+from prompt2loop.records import CheckSpec, Conflict, InputError, Rule
+from prompt2loop.shrink.tasks import Task
+from prompt2loop.shrink.trimming import Change, plan_changes
+
+FEWEST_TASKS = 3
+
+
+@dataclass(frozen=True)
+class Setup:
+    """An audit's state, as plain values."""
+
+    prompt: str
+    rules: Sequence[Rule]
+    conflicts: Sequence[Conflict]
+    checker: Callable[..., Any]
+    checks: Sequence[CheckSpec]
+    tasks: Sequence[Task]
+    disabled: Sequence[CheckSpec] = ()
+    overruled: Collection[str] = ()
+    pinned: Collection[str] = ()
+    correct: Callable[[str, str], bool] | None = None  # given an output and the expected answer
+
+    def __post_init__(self) -> None:
+        if len(self.tasks) < FEWEST_TASKS:
+            raise InputError(
+                f"A study needs at least {FEWEST_TASKS} different inputs, and there are {len(self.tasks)}. "
+                "Load logs that hold more, or give a file of tasks with an `input` column."
+            )
+
+    def changes(self, unjudged: Collection[str] = ()) -> list[Change]:
+        """What may become of each rule, given the names of the checks that turned out unable to judge."""
+        unreliable = [*self.disabled, *(check for check in self.checks if check.name in unjudged)]
+        return plan_changes(
+            self.rules, self.conflicts, self.checks, unreliable=unreliable, overruled=self.overruled, pinned=self.pinned
+        )
+
+    def can_grade(self, task: Task) -> bool:
+        """Code cannot tell a reworded sentence from a wrong one, so such an answer needs the user's own `correct`."""
+        return task.expected is not None and (self.correct is not None or wrong_fields("", task.expected) is not None)
+
+    def is_correct(self, output: str, expected: str) -> bool:
+        return bool(self.correct(output, expected)) if self.correct else not wrong_fields(output, expected)
+
+
+@dataclass(frozen=True)
+class Options:
+    prompts: Mapping[str, str] = field(default_factory=dict)  # the user's own steps, by title
+    without: Sequence[str] = ()  # ids of rules to try the original without, one step each
+    attempts: int = 4
+    search: int = 3  # how many prompts with rules put back may be tried
+    margin: float = 0.1  # the largest fall in the success rate that still counts as no worse
+    dollars: float | None = None
+    tokens: int | None = None
+    concurrency: int = 4
+
+    def __post_init__(self) -> None:
+        for name, least in (("attempts", 1), ("concurrency", 1), ("search", 0)):
+            value = getattr(self, name)
+            if not isinstance(value, int) or value < least:
+                raise InputError(f"{name} must be a whole number of at least {least}, and it is {value!r}.")
+        for name in ("dollars", "tokens"):
+            value = getattr(self, name)
+            if value is not None and not value > 0:
+                raise InputError(f"The cap on {name} must be above 0, and it is {value!r}. Leave it out for no cap.")
+        if not 0 <= self.margin < 1:
+            raise InputError(f"margin is a share of the tasks, such as 0.05 for five points. It is {self.margin!r}.")

@@ -1,0 +1,81 @@
+"""The tasks of a study, drawn from logs or read from a file, and their split into two parts."""
+
+import hashlib
+import heapq
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from prompt2loop.logs import fill_template, read_logs, template_values, turns
+from prompt2loop.records import Message, Run
+
+_CHOOSING_SHARE = 1 / 3
+
+
+@dataclass(frozen=True)
+class Task:
+    """One request to answer. For a conversation it is one turn, with the history before it as `input`."""
+
+    id: str
+    input: str | list[Message]
+    expected: str | None = None
+    values: Mapping[str, str] = field(default_factory=dict)  # for the prompt's template variables
+    settings: Mapping[str, Any] = field(default_factory=dict)  # temperature, response_format and tools, as logged
+
+    def fill(self, prompt: str) -> str:
+        return fill_template(prompt, self.values) if self.values else prompt
+
+
+def tasks_from_runs(runs: Iterable[Run], prompt: str, limit: int | None = 60) -> list[Task]:
+    """A sample of the distinct requests in the runs, passed or not.
+
+    It depends only on the requests, so a study that resumes draws the same one. Turns of one conversation resemble
+    each other, so no run gives a second turn until each has given one.
+    """
+    ranks: dict[str, int] = {}
+    found: dict[str, tuple[Run, str | list[Message], str | None]] = {}
+
+    def best() -> list[str]:
+        return heapq.nsmallest(len(ranks) if limit is None else limit, ranks, key=lambda id: (ranks[id], id))
+
+    for run in runs:
+        for rank, (id, input, expected) in enumerate(sorted(_requests(run), key=lambda request: request[0])):
+            if id not in found or (expected is not None and found[id][2] is None):
+                found[id] = (run, input, expected)
+            ranks[id] = min(rank, ranks.get(id, rank))
+        if limit is not None and len(ranks) > 1000 + 2 * limit:
+            ranks = {id: ranks[id] for id in best()}
+            found = {id: found[id] for id in ranks}
+    return [_task(id, prompt, *found[id]) for id in best()]
+
+
+def read_tasks(path: str | os.PathLike[str], prompt: str, limit: int | None = None) -> list[Task]:
+    """Read a table of inputs, with expected answers if there are any, or any log."""
+    return tasks_from_runs(read_logs(path, outputs=False), prompt, limit)
+
+
+def split_tasks(tasks: Sequence[Task]) -> tuple[list[Task], list[Task]]:
+    """A third to choose on, and the rest to report on, in an order that has nothing to do with the results."""
+    ordered = sorted(tasks, key=lambda task: _digest(["part", task.id]))
+    cut = max(1, int(len(ordered) * _CHOOSING_SHARE))
+    return ordered[:cut], ordered[cut:]
+
+
+def _requests(run: Run) -> Iterator[tuple[str, str | list[Message], str | None]]:
+    if run.attempt > 1:  # a retry's request holds some other loop's feedback
+        return
+    inputs = [given if isinstance(given, str) else list(given) for _, given in turns(run)] or [run.input]
+    for number, input in enumerate(inputs, 1):
+        if input:
+            yield _digest([input, run.system]), input, run.expected if number == len(inputs) else None
+
+
+def _task(id: str, prompt: str, run: Run, input: str | list[Message], expected: str | None) -> Task:
+    values = template_values(prompt, run.system) if run.system else None
+    return Task(id, input, expected, values or {}, dict(run.settings or {}))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
