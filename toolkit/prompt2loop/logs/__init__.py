@@ -1,0 +1,20 @@
+"""Files to runs. `files/` finds the records in a file, and one module of `formats/` makes runs of them."""
+
+from prompt2loop.logs.logfile import LogFile
+from prompt2loop.logs.reading import Logs, read_log_bytes, read_logs
+from prompt2loop.logs.tables.names import ROLES
+from prompt2loop.logs.templates import PromptVersion, fill_template, prompt_versions, template_values
+from prompt2loop.logs.turns import turns
+
+__all__ = [
+    "ROLES",
+    "LogFile",
+    "Logs",
+    "PromptVersion",
+    "fill_template",
+    "prompt_versions",
+    "read_log_bytes",
+    "read_logs",
+    "template_values",
+    "turns",
+]

@@ -1,0 +1,185 @@
+"""Read the messages of any provider or framework into OpenAI's shape, with plain text for content.
+
+A tool's message has `"is_error": True` where the log flags it as an error. A model's reasoning is left out, since no
+rule about its reply applies to it.
+"""
+
+from typing import Any
+
+from prompt2loop.logs.jsontext import as_object, as_text, dig, first, unpacked
+from prompt2loop.logs.logfile import Fields
+from prompt2loop.logs.values import read_error
+from prompt2loop.records import Message
+
+_ROLES = {
+    **dict.fromkeys(["system", "developer"], "system"),
+    **dict.fromkeys(["user", "human", "customer", "request"], "user"),
+    **dict.fromkeys(["assistant", "ai", "model", "gpt", "bot", "chatbot", "agent", "response"], "assistant"),
+    **dict.fromkeys(["tool", "function", "ipython", "observation", "toolresult"], "tool"),
+}
+_CONTENT = ("content", "parts", "contents", "text", "value", "message")
+_CALLS = frozenset(["tool_use", "tool_call", "function_call", "custom_tool_call"])
+_RESULTS = frozenset(
+    ["tool_result", "tool_call_response", "tool_return", "function_call_output", "custom_tool_call_output"]
+)
+_THOUGHTS = frozenset(["thinking", "redacted_thinking", "reasoning"])
+_MEDIA = ("image", "audio", "video", "file", "document", "blob", "inline_data", "inlineData")
+_CALL_IDS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId")
+
+
+def role_of(message: Any) -> str | None:
+    """The role of something that is a message, and None for anything else."""
+    if isinstance(message, list) and len(message) == 2 and isinstance(message[0], str):
+        return _ROLES.get(message[0])
+    if not isinstance(message, dict):
+        return None
+    if message.get("lc") and isinstance(message.get("id"), list) and message["id"]:
+        return _ROLES.get(str(message["id"][-1]).removesuffix("Chunk").removesuffix("Message").lower())
+    if _kind(message) in _CALLS | _RESULTS and "role" not in message:
+        return "assistant" if _kind(message) in _CALLS else "tool"
+    if not any(key in message for key in (*_CONTENT, "tool_calls", "function_call", "data", "refusal")):
+        return None
+    named = first(message, "role", "from", "speaker", "sender", "type", "kind")
+    return _ROLES.get(named.lower().removesuffix("chunk").removesuffix("message")) if isinstance(named, str) else None
+
+
+def is_conversation(value: Any) -> bool:
+    return isinstance(value, list) and any(role_of(item) for item in value[:5])
+
+
+def read_messages(items: list[Any]) -> list[Message]:
+    messages: list[Message] = []
+    for item in items:
+        item = unpacked(item)
+        if isinstance(item, list) and not role_of(item):
+            messages += read_messages(item)
+        elif isinstance(item, str):
+            messages.append({"role": "user", "content": item})
+        elif role := role_of(item):
+            read = read_message(item, role)
+            # The Responses API writes each tool call of one turn as an item of its own.
+            loose_call = isinstance(item, dict) and _kind(item) in _CALLS
+            if loose_call and messages and messages[-1]["role"] == "assistant":
+                messages[-1].setdefault("tool_calls", []).extend(read[0].get("tool_calls", ()))
+            else:
+                messages += read
+    return messages
+
+
+def read_message(message: Any, role: str) -> list[Message]:
+    """One logged message may be several of ours: Anthropic and Gemini put tool results in the user's turn."""
+    if isinstance(message, list):
+        message = {"content": message[1]}
+    elif _kind(message) in _CALLS | _RESULTS and "role" not in message:
+        message = {"content": [message]}
+    elif not any(key in message for key in _CONTENT):
+        message = as_object(first(message, "kwargs", "data")) or message
+    content = first(message, *_CONTENT, "refusal")
+    if role == "tool" and dig(content if isinstance(content, dict) else {}, "type") == "function":
+        return []  # Langfuse's LangChain handler lists the tools' definitions as messages
+    text, calls, others = _read_content(content)
+    if role == "tool":
+        return others or [_tool_result(message, content)]
+    calls = calls or _listed_calls(message)
+    if others and not text and not calls:
+        return others
+    return [*others, {"role": role, "content": text, **({"tool_calls": calls} if calls else {})}]
+
+
+def content_text(content: Any) -> str:
+    return _read_content(content)[0]
+
+
+def has_blocks(value: Any) -> bool:
+    """Whether this is a list of content blocks, as opposed to a list that a model or a tool wrote."""
+    return isinstance(value, list) and bool(value) and all(map(_is_block, value))
+
+
+def _is_block(block: Any) -> bool:
+    if not isinstance(block, dict):
+        return False
+    kind = _kind(block)
+    if kind in ("text", "output_text", "input_text"):
+        return "text" in block or "content" in block
+    return (
+        kind in _CALLS | _RESULTS | _THOUGHTS or (kind.endswith("image") and "source" in block) or [*block] == ["text"]
+    )
+
+
+def _kind(block: Fields) -> str:
+    kind = block.get("type") or block.get("part_kind")
+    return kind.replace("-", "_") if isinstance(kind, str) else ""
+
+
+def _read_content(content: Any) -> tuple[str, list[Message], list[Message]]:
+    """Its text, its tool calls, and the messages of other roles that it carries."""
+    if isinstance(content, dict) and (_is_block(content) or "parts" in content):
+        content = content.get("parts", [content])
+    if not isinstance(content, list):
+        return as_text(content), [], []
+    texts: list[str] = []
+    calls: list[Message] = []
+    others: list[Message] = []
+    for block in content:
+        if not isinstance(block, dict):
+            texts.append(as_text(block))
+            continue
+        kind = _kind(block)
+        if call := block if kind in _CALLS else first(block, "functionCall", "function_call", "toolUse"):
+            calls.append(tool_call(call))
+        elif (
+            result := block if kind in _RESULTS else first(block, "functionResponse", "function_response", "toolResult")
+        ):
+            others.append(_tool_result(result, first(result, "content", "output", "result", "response")))
+        elif kind == "system_prompt":
+            others.append({"role": "system", "content": as_text(block.get("content"))})
+        elif kind in _THOUGHTS or block.get("thought") is True:
+            continue
+        elif medium := next((name for name in _MEDIA if name in kind or block.get(name)), None):
+            texts.append(f"[{medium}]")
+        elif not kind.endswith("tool_result"):
+            texts.append(content_text(first(block, "text", "content", "refusal", "json")))
+    return "\n".join(filter(None, texts)), calls, others
+
+
+def _listed_calls(message: Fields) -> list[Message]:
+    for holder in (message, as_object(message.get("additional_kwargs"))):
+        listed = unpacked(first(holder, "tool_calls", "toolCalls", "invalid_tool_calls", "function_call"))
+        if isinstance(listed, list | dict):
+            return read_tool_calls(listed)
+    return []
+
+
+def read_tool_calls(listed: Any) -> list[Message]:
+    listed = unpacked(listed)
+    calls = map(as_object, listed if isinstance(listed, list) else [listed])
+    return [tool_call(call.get("tool_call", call)) for call in calls if call]
+
+
+def tool_call(call: Fields) -> Message:
+    function = call["function"] if isinstance(call.get("function"), dict) else call
+    name = first(function, "name", "toolName", "tool_name", "tool", "function")
+    arguments = first(function, "arguments", "args", "input", "parameters")
+    return {
+        "id": as_text(first(call, *_CALL_IDS, "id")),
+        "type": "function",
+        "function": {"name": as_text(name), "arguments": as_text(arguments) or "{}"},
+    }
+
+
+def _tool_result(result: Fields, content: Any) -> Message:
+    flagged = result.get("is_error") is True or result.get("isError") is True or result.get("status") == "error"
+    if isinstance(content, dict) and content.keys() == {"type", "value"}:  # the Vercel AI SDK
+        flagged, content = flagged or str(content["type"]).startswith("error"), content["value"]
+    elif isinstance(content, dict) and has_blocks(content.get("content")):  # MCP
+        flagged, content = flagged or content.get("isError") is True, content["content"]
+    error = read_error(result.get("error"))
+    text = content_text(content) if has_blocks(content) else as_text(content)
+    name = as_text(first(result, "name", "toolName", "tool_name", "function"))
+    call_id = first(result, *_CALL_IDS, "id") or next(iter(result.get("tool_call_ids") or ()), "")
+    return tool_message(as_text(call_id), name, error or text, is_error=flagged or bool(error))
+
+
+def tool_message(call_id: str, name: str, content: str, *, is_error: bool) -> Message:
+    message: Message = {"role": "tool", "tool_call_id": call_id, "content": content}
+    return message | ({"name": name} if name else {}) | ({"is_error": True} if is_error else {})

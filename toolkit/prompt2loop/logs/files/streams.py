@@ -1,0 +1,104 @@
+"""Read a file a piece at a time: as bytes, decompressed if need be, as text, and as lines."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from prompt2loop.decoding import decode_narrow, detect_encoding
+from prompt2loop.logs import limits
+from prompt2loop.records import InputError
+
+_PIECE = 256 * 1024
+
+
+class CutShort(Exception):
+    """A compressed file is damaged from here on."""
+
+
+def byte_pieces(stream: BinaryIO, name: str, moved: Callable[[int], None]) -> Iterator[bytes]:
+    """`moved` is told the position in the file as stored."""
+    packed = stream.read(2) == b"\x1f\x8b"
+    stream.seek(0)
+    if not packed:
+        while piece := stream.read(_PIECE):
+            moved(stream.tell())
+            yield piece
+        return
+    size = 0
+    with gzip.GzipFile(fileobj=stream) as unpacking:
+        while piece := _unpack(unpacking):
+            size += len(piece)
+            limits.check_expansion(stream.tell(), size, name)
+            moved(stream.tell())
+            yield piece
+
+
+def _unpack(unpacking: gzip.GzipFile) -> bytes:
+    try:
+        return unpacking.read1(_PIECE)  # `read` would lose the good part of a piece that ends in damage
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise CutShort(f"the gzip archive is damaged or cut short ({error})") from None
+
+
+def text_pieces(pieces: Iterator[bytes], name: str) -> Iterator[str]:
+    head = next(pieces, b"")
+    encoding = detect_encoding(head, name)
+    if encoding != "utf-8":
+        yield from codecs.iterdecode(chain([head], pieces), encoding, "replace")
+        return
+    held = b""
+    for piece in chain([head.removeprefix(codecs.BOM_UTF8)], pieces):
+        data = held + piece
+        whole = len(data) - _unfinished(data)
+        held = data[whole:]
+        yield decode_narrow(data[:whole])
+    yield decode_narrow(held)
+
+
+def _unfinished(data: bytes) -> int:
+    """How many bytes at the end may belong to a character that goes on in the next piece."""
+    return next((back for back in range(1, min(3, len(data)) + 1) if data[-back] >= 0xC0), 0)
+
+
+def peek(pieces: Iterator[str], name: str) -> tuple[str, Iterator[str]]:
+    """The start of the text without the blank space before it, and then all of the text again."""
+    head: list[str] = []
+    size = 0
+    for piece in pieces:
+        head.append(piece)
+        size += len(piece)
+        if size >= _PIECE and piece.strip():
+            break
+        limits.check_record_size(size, name)
+    text = "".join(head).lstrip("\ufeff")
+    if not text.strip():
+        raise InputError(f"{name} is empty. Check that the export finished, and that it is the file you meant.")
+    return text.lstrip()[: 2 * _PIECE], chain([text], pieces)
+
+
+def lines(pieces: Iterable[str], name: str) -> Iterator[str]:
+    """Lines with their endings. Only CR and LF end one: `str.splitlines` would also cut within a reply."""
+    held: list[str] = []
+    size = count = 0
+    for piece in pieces:
+        if "\n" not in piece and "\r" not in piece:
+            held.append(piece)
+            size += len(piece)
+            limits.check_record_size(size, f"{name}, line {count + 1}")
+            continue
+        text = "".join([*held, piece])
+        found = io.StringIO(text, newline="").readlines() if "\r" in text else _split(text)
+        held = [] if found[-1].endswith("\n") else [found.pop()]
+        size = sum(map(len, held))
+        count += len(found)
+        yield from found
+    yield from io.StringIO("".join(held), newline="")
+
+
+def _split(text: str) -> list[str]:
+    *whole, rest = text.split("\n")
+    return [line + "\n" for line in whole] + ([rest] if rest else [])

@@ -1,0 +1,83 @@
+"""Any table: one run a row, with the columns recognised by name or given by the user."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
+from prompt2loop.logs.tables.mapping import chosen_columns, listed, map_columns, sample_columns
+from prompt2loop.logs.tables.rows import RowReader, Trials
+from prompt2loop.records import InputError, Run
+
+_ROWS_SAMPLED = 200
+_SHAPES_KEPT = 1000
+
+
+def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
+    top = list(islice(records, _ROWS_SAMPLED))
+    table = _Table([row for _, row in top], reading)
+    readers: dict[tuple[str, ...], RowReader] = {}
+    for where, row in chain(top, records):
+        try:
+            shape = tuple(row)
+            if (reader := readers.get(shape)) is None:
+                if len(readers) == _SHAPES_KEPT:
+                    readers.clear()
+                reader = readers[shape] = table.reader_for(row)
+            run = reader.read(row, where)
+        except MISSHAPEN as error:
+            reading.skip(where, error)
+        else:
+            yield run
+
+
+class _Table:
+    def __init__(self, rows: list[Fields], reading: Reading) -> None:
+        self.reading = reading
+        self.shapes = {frozenset(row) for row in rows}
+        self.sample = sample_columns(rows)
+        reading.file.columns = list(self.sample)
+        self.chosen = chosen_columns(self.sample, reading)
+        self.mapping = map_columns(self.sample, self.chosen, reading.note)
+        reading.file.mapping = dict(self.mapping)
+        self._check_roles()
+        self.trials = Trials(reading)
+        self.readers = {frozenset(self.mapping.items()): RowReader(self.mapping, self.sample, self.trials, reading)}
+
+    def _check_roles(self) -> None:
+        mapping, reading = self.mapping, self.reading
+        if "output" not in mapping and "messages" not in mapping and "tool_calls" not in mapping:
+            unknown = [column for column in self.sample if column not in mapping.values() and self.sample[column]]
+            if "error" not in mapping or not self.sample[mapping["error"]]:
+                example = max(unknown or self.sample, key=lambda name: len(str(self.sample[name])), default="reply")
+                raise InputError(
+                    f"{reading.file.name} has no column that is recognised as the model's output. Its columns are "
+                    f"{listed(self.sample) or 'none'}. Rename one to `output`, or name it, as in "
+                    f"columns={{'output': {example[:60]!r}}}."
+                )
+            reading.note("No column was recognised as the output, so only the rows with an error were read.")
+        elif "input" not in mapping and "messages" not in mapping and "input" not in self.chosen:
+            reading.note("No column was recognised as the input. If there is one, name it in columns={'input': ...}.")
+
+    def reader_for(self, row: Fields) -> RowReader:
+        """JSON rows differ: `error` may first appear far down the file, or a field may have been renamed."""
+        own = sample_columns([row])
+        present = {role: column for role, column in self.mapping.items() if column in own}
+        spare = {name: values for name, values in own.items() if name not in self.mapping.values()}
+        settled = present | self.chosen
+        found = map_columns(spare, settled, lambda _: None)
+        added = {role: name for role, name in found.items() if role not in settled and self._stands_in(role, name)}
+        file = self.reading.file
+        file.columns += [name for name in own if name not in file.columns][: max(0, 1000 - len(file.columns))]
+        for role, name in added.items():
+            if file.mapping.setdefault(role, name) != name:
+                self.reading.note(f"Rows without `{file.mapping[role]}` have `{name}`, which was read as {role}.")
+        mapping = self.mapping | added
+        if (key := frozenset(mapping.items())) not in self.readers:
+            self.readers[key] = RowReader(mapping, own | self.sample, self.trials, self.reading)
+        return self.readers[key]
+
+    def _stands_in(self, role: str, name: str) -> bool:
+        if role not in self.mapping:
+            return name not in self.sample
+        pair = {name.partition(".")[0], self.mapping[role].partition(".")[0]}
+        return not any(pair <= shape for shape in self.shapes)

@@ -1,0 +1,85 @@
+"""What is known about one log, and the state that its readers share."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from prompt2loop.logs import limits
+from prompt2loop.records import InputError
+
+Fields = dict[str, Any]
+Record = tuple[str, Fields]  # where it is ("line 12"), and what it holds
+
+_LISTED = 100
+
+
+class BrokenRecord(ValueError):
+    """One record cannot be read. The message says why."""
+
+
+# Logs put any type in any field. A reader assumes its format's shape, and these are what another shape raises.
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+@dataclass
+class LogFile:
+    """What reading one file found. Counts, problems and notes are complete once its runs have been read."""
+
+    name: str
+    format: str = ""  # empty for a file of a folder that turned out to be no log
+    digest: str = ""
+    runs: int = 0
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Reading:
+    """One pass over one file."""
+
+    file: LogFile
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's choices, by role
+    neighbours: Callable[[], Iterable[tuple[str, Iterator[Record]]]] = tuple  # the other files given, by name
+    container: str = ""  # "JSON Lines", "CSV" and so on
+    decimal_comma: bool = False  # what the file's own conventions suggest, where its numbers do not tell
+    companion: bool = False  # it has no runs of its own, and completes those of another file
+
+    def locate(self, where: str) -> str:
+        return f"{self.file.name}, {where}" if where else self.file.name
+
+    def note(self, text: str) -> None:
+        if len(self.file.notes) < _LISTED and text not in self.file.notes:
+            self.file.notes.append(text)
+
+    def skip(self, where: str, reason: str | Exception) -> None:
+        if isinstance(reason, InputError):
+            raise reason
+        if isinstance(reason, KeyError):
+            reason = f"it has no {reason}"
+        elif not isinstance(reason, str | BrokenRecord):
+            reason = f"a field has an unexpected shape ({str(reason)[:100]})"
+        self.file.skipped += 1
+        if len(self.file.problems) < _LISTED:
+            self.file.problems.append(f"{self.locate(where)}: {reason}")
+        if not self.file.runs and self.file.skipped >= limits.BROKEN_BEFORE_FIRST_RUN:
+            raise self.nothing_read()
+
+    @contextmanager
+    def skipping(self, where: str) -> Iterator[None]:
+        """Count the record as broken if the block cannot make sense of it."""
+        try:
+            yield
+        except MISSHAPEN as error:
+            self.skip(where, error)
+
+    def nothing_read(self) -> InputError:
+        file = self.file
+        if file.problems:
+            others = f" (and {file.skipped - 1:,} more)" if file.skipped > 1 else ""
+            return InputError(f"No run could be read. {file.problems[0]}{others}. Mend the file, or export it again.")
+        kind = f" ({file.format})" if file.format else ""
+        return InputError(f"{file.name}{kind} holds no model call. Export a log with the model's inputs and outputs.")

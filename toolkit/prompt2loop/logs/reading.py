@@ -1,0 +1,127 @@
+"""Read logs of any format as one stream of runs."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from typing import Any
+
+from prompt2loop.logs.files.prose import ERROR_LOG, NOTES
+from prompt2loop.logs.files.records import digest_of, read_records
+from prompt2loop.logs.files.sources import FileSource, Source, find_sources
+from prompt2loop.logs.formats import choose_format, incidents, table
+from prompt2loop.logs.logfile import LogFile, Reading, Record
+from prompt2loop.logs.tables.names import check_roles
+from prompt2loop.records import InputError, Progress, Run
+
+_RECORDS_SAMPLED = 20
+
+
+class Logs:
+    """The runs of one or more logs, read as they are asked for. `files` tells what each file turned out to be."""
+
+    def __init__(self, sources: list[Source], columns: Mapping[str, str] | None, progress: Progress | None) -> None:
+        self._sources = sources
+        self._columns = check_roles(columns or {})
+        self._progress = progress
+        self._size = sum(source.size for source in sources)
+        self._stepping: Iterator[Run] | None = None
+        self.files: list[LogFile] = []
+
+    def __repr__(self) -> str:
+        return f"Logs({', '.join(source.name for source in self._sources[:3])}{', …' * (len(self._sources) > 3)})"
+
+    def __iter__(self) -> Iterator[Run]:
+        """Start again from the first run, unless `next` has been stepping through them."""
+        runs = self._stepping or chain.from_iterable(runs for _, runs in self.by_file())
+        self._stepping = None
+        return runs
+
+    def __next__(self) -> Run:
+        self._stepping = iter(self)
+        return next(self._stepping)
+
+    def by_file(self) -> Iterator[tuple[LogFile, Iterator[Run]]]:
+        """Each file with its runs. The digest is known first, so that a file read before can be passed over."""
+        self.files = []
+        refusals: list[InputError] = []
+        done = 0
+        for source in self._sources:
+            file = LogFile(source.name)
+            self.files.append(file)
+            try:
+                file.digest = digest_of(source)
+            except InputError as refusal:
+                self._refuse(source, file, refusal, refusals)
+            else:
+                yield file, self._runs(source, file, done, refusals)
+            done += source.size
+            self._report(done)
+        if len(refusals) == len(self._sources):
+            others = f" None of the other {len(refusals) - 1} files is a log either." if len(refusals) > 1 else ""
+            raise InputError(f"{refusals[0]}{others}")
+
+    def _report(self, done: int) -> None:
+        if self._progress:
+            self._progress(min(done, self._size), self._size)
+
+    def _runs(self, source: Source, file: LogFile, done: int, refusals: list[InputError]) -> Iterator[Run]:
+        reading = Reading(file, self._columns, lambda: self._neighbours(source))
+        try:
+            for run in _read(read_records(source, reading, lambda at: self._report(done + at)), reading):
+                file.runs += 1
+                yield run
+            if not file.runs and not reading.companion:
+                raise reading.nothing_read()
+        except InputError as refusal:
+            self._refuse(source, file, refusal, refusals)
+
+    @staticmethod
+    def _refuse(source: Source, file: LogFile, refusal: InputError, refusals: list[InputError]) -> None:
+        """A stray file in a folder is listed with the reason, and does not stop the logs around it."""
+        if source.named or file.runs:
+            raise refusal
+        refusals.append(refusal)
+        file.format, file.skipped, file.problems = "", 0, [str(refusal)]
+        file.notes = [f"Not read: {refusal}"]
+
+    def _neighbours(self, own: Source) -> Iterator[tuple[str, Iterator[Record]]]:
+        for source in self._sources:
+            if source is not own:
+                yield source.name, _quietly(read_records(source, Reading(LogFile(source.name)), lambda _: None))
+
+
+def _quietly(records: Iterator[Record]) -> Iterator[Record]:
+    """A neighbour's faults are reported when its own turn comes."""
+    try:
+        yield from records
+    except InputError:
+        return
+
+
+def _read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
+    sample = list(islice(records, _RECORDS_SAMPLED))
+    records = chain(sample, records)
+    if reading.container in (ERROR_LOG, NOTES):
+        reading.file.format = reading.container
+        return incidents.read(records, reading)
+    if not sample:
+        return iter(())
+    mapped = any(reading.columns.get("output", "").partition(".")[0] in fields for _, fields in sample)
+    if not (mapped and reading.columns.get("output")) and (known := choose_format([fields for _, fields in sample])):
+        reading.file.format = known.name
+        return known.read(records, reading)
+    reading.file.format = f"{reading.container} table"
+    return table.read(records, reading)
+
+
+def read_logs(source: Any, *, columns: Mapping[str, str] | None = None, progress: Progress | None = None) -> Logs:
+    """Read a file, a folder, a glob pattern or a list of those; or a list of dictionaries, or a DataFrame.
+
+    The format is told from the content. `columns` corrects how a table is read, as in `{"output": "Reply text"}`.
+    `progress` is called with the bytes (or rows) read and their total.
+    """
+    return Logs(find_sources(source), columns, progress)
+
+
+def read_log_bytes(data: bytes, name: str, *, columns: Mapping[str, str] | None = None) -> Logs:
+    """Read a log that was pasted or uploaded. `name` is what messages call it."""
+    return Logs([FileSource(name, bytes(data), len(data))], columns, None)

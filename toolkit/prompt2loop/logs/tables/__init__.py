@@ -1,0 +1,1 @@
+"""Tables that no tool defines: which column is which, and how its cells are spelled."""

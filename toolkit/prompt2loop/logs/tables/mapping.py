@@ -1,0 +1,170 @@
+"""Decide which column has which role, from the names and a sample of the values, and say where that was a guess."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from prompt2loop.logs.calls.messages import is_conversation
+from prompt2loop.logs.calls.scores import Threshold
+from prompt2loop.logs.jsontext import as_object, unpacked
+from prompt2loop.logs.logfile import Fields, Reading
+from prompt2loop.logs.tables.names import ROLES, ranks_of, words_of
+from prompt2loop.logs.values import is_blank, read_number, read_verdict
+from prompt2loop.records import InputError
+
+Sample = Mapping[str, list[Any]]  # each column's values, without the blank ones
+
+_CONTENT_ROLES = ("messages", "output", "input", "expected", "tool_calls", "usage", "error")
+_WORTH_A_NOTE = ("output", "input", "passed", "score", "cost", "expected")
+_DEEPEST = 3
+_MOST_COLUMNS = 1000
+_CLEAR_VERDICTS = frozenset(["pass", "passed", "fail", "failed", "success", "failure", "correct", "incorrect"])
+
+
+def sample_columns(rows: list[Fields]) -> dict[str, list[Any]]:
+    """The fields of nested objects are columns too, named by their paths."""
+    sample: dict[str, list[Any]] = {}
+    for row in rows:
+        for name, value in _flattened(row, ""):
+            if name in sample or len(sample) < _MOST_COLUMNS:
+                sample.setdefault(name, []).extend([] if is_blank(value) else [value])
+    return sample
+
+
+def _flattened(fields: Fields, path: str) -> Iterator[tuple[str, Any]]:
+    for key, value in fields.items():
+        yield path + key, value
+        if path.count(".") < _DEEPEST - 1:
+            yield from _flattened(as_object(value), f"{path}{key}.")
+
+
+def cell(row: Fields, column: str) -> Any:
+    if column in row:
+        return row[column]
+    for key in row:
+        if column.startswith(f"{key}."):
+            return cell(as_object(row[key]), column[len(key) + 1 :])
+    return None
+
+
+def is_status_code(value: Any) -> bool:
+    return len(text := str(value).removesuffix(".0")) == 3 and text.isdecimal() and "100" <= text < "600"
+
+
+def _mostly(test: Callable[[Any], object], values: list[Any], share: float = 0.5) -> bool:
+    return sum(bool(test(value)) for value in values) >= share * len(values)
+
+
+def _is_verdict(value: Any) -> bool:
+    return read_verdict(value) is not None
+
+
+def _is_number(value: Any) -> bool:
+    return read_number(value) is not None
+
+
+def _fits(role: str, column: str, values: list[Any]) -> bool:
+    """Whether the values bear out what the name suggests."""
+    name = words_of(column)[-1]
+    match role:
+        case "messages":
+            return bool(values) and _mostly(lambda value: is_conversation(unpacked(value)), values)
+        case "passed" if name in ("label", "result", "feedback", "grade"):  # a classifier's "yes" is no verdict
+            clear = any(str(value).strip().lower() in _CLEAR_VERDICTS or isinstance(value, bool) for value in values)
+            return bool(values) and _mostly(_is_verdict, values, 0.9) and (clear or name != "label")
+        case "passed":
+            return bool(values) and _mostly(lambda value: _is_verdict(value) or is_status_code(value), values)
+        case "failed":
+            flags = name not in ("error", "failure") or all(len(str(value)) <= 5 for value in values)
+            return bool(values) and flags and _mostly(_is_verdict, values, 0.9)
+        case "output" if name == "result":
+            return not values or not _mostly(lambda value: str(value).strip().lower() in _CLEAR_VERDICTS, values, 0.9)
+        case "input" if name in ("user", "email"):  # as often an id or an address
+            return any(" " in str(value).strip() for value in values)
+        case "usage":
+            return bool(values) and _mostly(as_object, values)
+        case "seconds" if name == "time":
+            return bool(values) and _mostly(lambda value: 0 <= (read_number(value) or -1) < 30_000, values)
+        case "score":
+            return bool(values) and _mostly(_is_number, values)
+        case "cost" | "seconds" | "attempt" | "prompt_tokens" | "completion_tokens" | "cached_tokens" | "total_tokens":
+            return _mostly(_is_number, values)
+        case "model" | "task" | "trial" | "reason":
+            return not any(isinstance(value, dict | list) for value in values)
+    return True
+
+
+def chosen_columns(sample: Sample, reading: Reading) -> dict[str, str]:
+    """The user's choices, spelled as the table spells them. An empty one says that no column has that role."""
+    by_words = {tuple(words_of(column)): column for column in sample}
+    chosen = {}
+    for role, given in reading.columns.items():
+        name = Threshold.parse(given).name if role == "score" and given not in sample else given
+        column = name if name in sample or not name else by_words.get(tuple(words_of(name)))
+        if column is None:
+            raise InputError(f"{reading.file.name} has no column `{name}`. Its columns are {listed(sample)}.")
+        chosen[role] = column
+    return chosen
+
+
+def listed(sample: Sample) -> str:
+    names = list(sample)
+    return ", ".join(f"`{name[:60]}`" for name in names[:30]) + (", …" if len(names) > 30 else "")
+
+
+def map_columns(sample: Sample, chosen: Mapping[str, str], note: Callable[[str], None]) -> dict[str, str]:
+    mapping = dict(chosen)
+    if chosen.keys() & {"passed", "failed", "score"} and any(map(chosen.get, ("passed", "failed", "score"))):
+        mapping = dict.fromkeys(("passed", "failed", "score"), "") | mapping
+    doubts: list[tuple[str, list[str]]] = []
+    for role in ROLES:
+        if role in mapping:
+            continue
+        candidates = [column for column in sample if role in ranks_of(column) and _is_free(column, mapping)]
+        candidates = [column for column in candidates if _fits(role, column, sample[column])]
+        candidates.sort(key=lambda column: (not sample[column], ranks_of(column)[role]))
+        if candidates:
+            mapping[role] = _innermost(role, candidates, sample)
+            doubts.append((role, candidates))
+    _find_system_prompt(sample, mapping, note)
+    for role, candidates in doubts:
+        others = [column for column in candidates if _is_free(column, mapping) and sample[column]]
+        others = [column for column in others if not mapping[role].startswith(f"{column}.")]
+        if others and role in _WORTH_A_NOTE:
+            note(f"`{mapping[role]}` was read as {role}, but `{others[0]}` could be too. {how_to(role, others[0])}")
+    if "expected" not in chosen and words_of(mapping.get("expected", "")) in (["answer"], ["label"]):
+        note(f"`{mapping['expected']}` was read as the expected answer. {how_to('expected', '')}")
+    return {role: column for role, column in mapping.items() if column}
+
+
+def how_to(role: str, column: str) -> str:
+    return f"To change that, set columns={{{role!r}: {column!r}}}."
+
+
+def _is_free(column: str, mapping: Mapping[str, str]) -> bool:
+    """A field inside the model's reply says nothing about the run, even if it is called "status" or "cost"."""
+    inside = any(column.startswith(f"{mapping[role]}.") for role in _CONTENT_ROLES if mapping.get(role))
+    return not inside and column not in mapping.values()
+
+
+def _innermost(role: str, candidates: list[str], sample: Sample) -> str:
+    """`result: {"output": …, "passed": …}` is a group of columns, and not itself the output."""
+    best = candidates[0]
+    inner = [column for column in candidates if column.startswith(f"{best}.")]
+    siblings = [column for column in sample if column.startswith(f"{best}.") and column not in inner]
+    grouped = any("passed" in ranks_of(column) and _fits("passed", column, sample[column]) for column in siblings)
+    return inner[0] if role == "output" and inner and grouped and words_of(best) == ["result"] else best
+
+
+def _find_system_prompt(sample: Sample, mapping: dict[str, str], note: Callable[[str], None]) -> None:
+    """Beside a column of inputs, a `prompt` that stays the same is the system prompt."""
+    prompts = [column for column in sample if words_of(column) in (["prompt"], ["instruction"], ["prompt", "text"])]
+    if "system" in mapping or not prompts or not (values := sample[prompts[0]]):
+        return
+    column = prompts[0]
+    inputs = [name for name in sample if "input" in ranks_of(name) and name != column and _is_free(name, mapping)]
+    other = mapping.get("input") if mapping.get("input") != column else next(iter(inputs), None)
+    if not other or not all(isinstance(value, str) and " " in value for value in values):
+        return
+    if len(set(values)) * 2 <= len({str(value) for value in sample[other]}):
+        mapping |= {"system": column, "input": other}
+        note(f"`{column}` repeats while `{other}` varies, so it was read as the system prompt. {how_to('system', '')}")

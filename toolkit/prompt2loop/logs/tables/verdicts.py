@@ -1,0 +1,122 @@
+"""Whether a row of a table passed, from whichever columns tell."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from prompt2loop.logs.calls.scores import Threshold
+from prompt2loop.logs.jsontext import as_text, unpacked
+from prompt2loop.logs.logfile import Fields, Reading
+from prompt2loop.logs.tables.conventions import Conventions
+from prompt2loop.logs.tables.mapping import Sample, how_to, is_status_code
+from prompt2loop.logs.tables.names import words_of
+from prompt2loop.logs.values import is_blank, read_error, read_number, read_verdict
+
+_SHORT = 4  # words; a longer answer can be right in other words
+
+
+class Verdicts:
+    def __init__(self, mapping: Mapping[str, str], sample: Sample, cells: Conventions, reading: Reading) -> None:
+        self.mapping, self.cells, self.reading = mapping, cells, reading
+        self._unknown: set[str] = set()
+        judged = "passed" in mapping or "failed" in mapping
+        # "status: success" beside a score says that the call returned, and the score says whether it was right.
+        self._status_only = words_of(mapping.get("passed", ""))[-1:] == ["status"] and "passed" not in reading.columns
+        self._threshold = self._find_threshold(sample) if not judged or self._status_only else None
+        self._compare = not judged and not self._threshold and self._has_exact_answers(sample)
+        ticks = sample.get(mapping.get("failed", ""), [])
+        if ticks and all(map(read_verdict, ticks)) and "passed" not in mapping:
+            reading.note(f"Rows with nothing under `{mapping['failed']}` were given no verdict.")
+
+    def _find_threshold(self, sample: Sample) -> Threshold | None:
+        if "score" not in self.mapping:
+            return None
+        column = self.mapping["score"]
+        chosen = Threshold.parse(self.reading.columns.get("score", ""))
+        if chosen.comparison:
+            return Threshold(column, chosen.comparison, chosen.bound)
+        scores = [score for value in sample[column] if (score := self.cells.number("score", value, "")) is not None]
+        if set(scores) <= {-1, 0, 1} and -1 in scores:
+            return Threshold(column, ">", 0)
+        if all(0 <= score <= 1 for score in scores):
+            return Threshold(column)
+        self.reading.note(
+            f"`{column}` runs from {min(scores):g} to {max(scores):g}, and the log does not say what passes, so it "
+            f"gave no verdicts. {Threshold(column).how_to(round(0.8 * max(scores)))}"
+        )
+        return None
+
+    def _has_exact_answers(self, sample: Sample) -> bool:
+        if "expected" not in self.mapping or not (answers := sample[self.mapping["expected"]]):
+            return False
+        column = self.mapping["expected"]
+        if 2 * sum(_is_exact(_comparable(answer)) for answer in answers) < len(answers):
+            self.reading.note(f"`{column}` is free text, so only an output equal to it has a verdict.")
+        else:
+            self.reading.note(f"Verdicts come from comparing each output with `{column}`. {how_to('expected', '')}")
+        return True
+
+    def read(self, values: Fields, output: str | None) -> tuple[bool | None, str | None]:
+        error = read_error(values.get("error"))
+        passed = None
+        if (logged := values.get("passed")) is not None:
+            passed = read_verdict(logged)
+            if passed is None and is_status_code(logged):
+                if int(float(logged)) >= 400:
+                    return False, f"HTTP {int(float(logged))}: {error or ''}".strip(": ")
+            elif passed is None:
+                self._note_unknown("passed", logged)
+            elif not passed and not error and isinstance(logged, str) and _says_why(logged):
+                error = logged.strip()
+        if passed is None and (logged := values.get("failed")) is not None:
+            failed = read_verdict(logged)
+            if failed is None:
+                self._note_unknown("failed", logged)
+            else:  # under "failed", both "yes" and "FAILED" are failures
+                spelled_out = str(logged).strip().lower().startswith(("fail", "pass", "err", "ok", "succ"))
+                passed = failed if spelled_out else not failed
+        if self._threshold and passed is not False:
+            score = self.cells.number("score", values.get("score"), "a row")
+            passed = None if score is None else self._threshold.passes(score, self.reading)
+        if self._compare and output is not None and not error and values.get("expected") not in (None, ""):
+            passed = _matches(output, values["expected"])
+        if passed is False and not error:
+            error = read_error(values.get("reason"))
+        return False if error and passed is None else passed, error
+
+    def _note_unknown(self, role: str, value: Any) -> None:
+        spelled = str(value)[:40]
+        if not is_blank(value) and spelled not in self._unknown and len(self._unknown) < 5:
+            self._unknown.add(spelled)
+            self.reading.note(
+                f"`{self.mapping[role]}` holds {spelled!r}, which is no pass or fail. It gave no verdict."
+            )
+
+
+def _says_why(verdict: str) -> bool:
+    return len(verdict) > 14 or verdict.lower().startswith(("time", "rate"))
+
+
+def _comparable(value: Any) -> Any:
+    text = as_text(value).strip()
+    if isinstance(structure := unpacked(text.removeprefix("```json").strip("`")), dict | list):
+        return structure
+    number = read_number(text)
+    return " ".join(text.casefold().strip(".!\"'*").split()) if number is None else number
+
+
+def _is_exact(answer: Any) -> bool:
+    return not isinstance(answer, str) or len(answer.split()) <= _SHORT
+
+
+def _matches(output: str, expected: Any) -> bool | None:
+    got, wanted = _comparable(output), _comparable(expected)
+    if got == wanted:
+        return True
+    if isinstance(wanted, dict | list):
+        return False
+    # "The capital is Paris" is neither equal to "Paris" nor wrong.
+    return False if _is_exact(wanted) and as_text(expected).strip().casefold() not in _padded(output, got) else None
+
+
+def _padded(output: str, got: Any) -> str:
+    return output.casefold() if isinstance(got, dict | list) or len(output.split()) > 1 else ""
