@@ -1,0 +1,76 @@
+"""What all charts share: colours, a quiet layout, and text that stays text."""
+
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from typing import Any
+
+from prompt2loop.shrink.intervals import Interval
+from prompt2loop.ui.style import clip
+
+Spec = dict[str, Any]
+
+BEFORE = "#e08214"
+AFTER = "#3b82d6"
+OTHER = "#8a9099"
+BAD = "#d1495b"
+_GRID = "rgba(138,144,153,0.22)"
+
+# Plotly would otherwise offer to upload the chart, and set the text between two prices as mathematics.
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "typesetMath": False, "responsive": True}
+
+
+def figure(data: Sequence[Spec], **layout: Any) -> Any:
+    axis = {"gridcolor": _GRID, "zerolinecolor": _GRID, "automargin": True, "fixedrange": True}
+    template = {
+        "font": {"family": "system-ui, sans-serif", "color": "#7b828c"},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "xaxis": axis,
+        "yaxis": axis,
+    }
+    defaults = {
+        "template": {"layout": template},
+        "margin": {"l": 8, "r": 16, "t": 40, "b": 8},
+        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+    }
+    return _figure_class()(data=list(data), layout=defaults | layout)
+
+
+@cache
+def _figure_class() -> Any:
+    from plotly.graph_objects import Figure
+
+    class Chart(Figure):  # type: ignore[misc]
+        def show(self, *arguments: Any, **options: Any) -> Any:
+            return super().show(*arguments, **{"config": CONFIG, **options})
+
+        def _ipython_display_(self) -> None:
+            self.show()
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return Figure, (self.to_dict(),)
+
+    return Chart
+
+
+def plain(text: str, length: int = 70) -> str:
+    """Plotly reads tags in its labels."""
+    return escape(clip(text, length), quote=False)
+
+
+def caption(text: str, x: float = 0, y: float = 1, *, above: bool = True) -> Spec:
+    """A label at a place on the paper."""
+    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "borderpad": 0}
+    side = {"yanchor": "bottom", "yshift": 8} if above else {"yanchor": "top", "yshift": -26}
+    return {"text": text, "showarrow": False, "align": "left", **place, **side}
+
+
+def error_bars(intervals: Sequence[Interval | None], colour: str = OTHER) -> Spec:
+    return {
+        "array": [found and found.high - found.value for found in intervals],
+        "arrayminus": [found and found.value - found.low for found in intervals],
+        "color": colour,
+        "thickness": 1.2,
+        "width": 0,
+    }
