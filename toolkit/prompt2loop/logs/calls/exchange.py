@@ -20,7 +20,8 @@ from prompt2loop.records import Message, Run, Usage
 _SYSTEM = ("system", "system_prompt", "systemPrompt", "instructions", "system_instruction", "systemInstruction")
 _CONVERSATION = ("messages", "contents", "input", "prompt", "prompts", "chat_history", "history")
 _QUESTION = ("input", "prompt", "prompts", "question", "query", "user", "text", "message", "content")
-_ANSWER = ("output_text", "output", "text", "content", "completion", "response", "answer", "result", "message")
+_TRACERS_KEYS = ("output_text", "output", "text", "content", "completion")
+_ANSWER = (*_TRACERS_KEYS, "response", "answer", "result", "message")
 _SETTINGS = ("temperature", "response_format", "tools")
 _PARAMETERS = frozenset(
     (*_SYSTEM, *_SETTINGS, "model", "max_tokens", "max_output_tokens", "top_p", "stream", "stop", "seed", "n")
@@ -190,6 +191,8 @@ def _read_response_body(exchange: Exchange, body: Fields, wrapped: bool, *, pars
         exchange.finish_reason = finish_reason(dig(body, "incomplete_details", "reason"))
     elif role_of(message := body.get("message") or dig(body, "output", "message")) == "assistant":
         exchange.written = read_message(message, "assistant")
+    elif trusted and isinstance(body.get("content"), dict) and role_of(body["content"]) == "assistant":
+        exchange.written = read_message(body["content"], "assistant")
     elif trusted and is_conversation(body.get("messages")):
         exchange.written = _beyond(exchange, body["messages"])
     elif "body" in body and ("status_code" in body or "headers" in body):
@@ -226,7 +229,8 @@ def _is_api_error(body: Fields) -> bool:
 def _read_wrapped_answer(exchange: Exchange, body: Fields, wrapped: bool, *, parsed: bool) -> bool:
     key = next((key for key in _ANSWER if key in body), None)
     enveloped = key is not None and (wrapped or parsed) and not _ENVELOPE.isdisjoint(body)
-    if key is None or not (enveloped or (wrapped and len(body) == 1) or has_blocks(body[key])):
+    alone = wrapped and len(body) == 1 and key in _TRACERS_KEYS
+    if key is None or not (enveloped or alone or has_blocks(body[key])):
         return False
     if has_blocks(body[key]) or "tool_calls" in body:
         exchange.written = read_message({"content": body[key], "tool_calls": body.get("tool_calls")}, "assistant")

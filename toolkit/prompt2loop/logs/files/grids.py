@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from prompt2loop.logs.formats.promptfoo_csv import OUTPUT_COLUMN
 from prompt2loop.logs.logfile import Reading, Record
 from prompt2loop.logs.tables.names import roles_named
 
@@ -18,7 +19,7 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
     """Which row is the header, and how many columns it names that are known. -1 if no row can be one."""
     chosen = set(reading.columns.values())
     named = [[str(cell).strip() for cell in row if cell is not None and str(cell).strip()] for row in rows]
-    scores = [len({cell for cell in row if cell in chosen or (len(cell) < 60 and roles_named(cell))}) for row in named]
+    scores = [len({cell for cell in row if cell in chosen or _is_known(cell)}) for row in named]
     widths = Counter(len(row) for row, cells in zip(rows, named, strict=True) if len(cells) > 1)
     usual = widths.most_common(1)[0][0] if widths else 0
     for at, cells in enumerate(named):
@@ -32,6 +33,12 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
         if len(cells) > 1 and len(rows[at]) == usual and all(map(_NAME.fullmatch, cells)):
             return at, 0
     return -1, 0
+
+
+def _is_known(name: str) -> bool:
+    if OUTPUT_COLUMN.fullmatch(name):
+        return "{{" in name or ":" in name.partition("]")[0].strip("[0123456789-: ,.TZ")
+    return len(name) < 60 and (bool(roles_named(name)) or name.lower() in ("role", "speaker"))
 
 
 def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]], reading: Reading) -> Iterator[Record]:

@@ -18,7 +18,8 @@ from prompt2loop.records import InputError
 
 _READ_WHOLE = 4 * limits.MEGABYTE
 _DEEPEST_WRAPPER = 4
-_PARTS_OF_A_RECORD = frozenset(["messages", "history", "trajectory", "traj", "spans"])
+_PARTS_OF_A_RECORD = frozenset(["messages", "history", "trajectory", "traj"])
+_PARTS_OF_A_TRACE = frozenset(["spans", "observations"])
 _SPACE = re.compile(r"(?:[\s,\ufeff]+|//[^\n]*\n)*")
 _OPENING = re.compile(r'\{\s*"[^"\n]{0,100}"')
 
@@ -147,13 +148,14 @@ def _read_object(cursor: _Cursor, path: str, reading: Reading) -> Generator[Reco
         key = cursor.value()
         if not isinstance(key, str) or not cursor.take(":"):
             raise BrokenRecord("it is not valid JSON (expecting a name and a colon)")
+        part = key in _PARTS_OF_A_RECORD or (key in _PARTS_OF_A_TRACE and fields.keys() & {"trace", "id", "traceID"})
         try:
-            fields[key] = cursor.value(None if key in _PARTS_OF_A_RECORD else _READ_WHOLE // 4)
+            fields[key] = cursor.value(None if part else _READ_WHOLE // 4)
         except (_TooLong, json.JSONDecodeError, TooDeep):
             if streamed:
                 reading.note(f"Only the first long list was read; `{path}{key}` was left out.")
                 cursor.skip_to("")
-            elif key not in _PARTS_OF_A_RECORD and cursor.take("["):
+            elif not part and cursor.take("["):
                 streamed = True
                 yield from _read_array(cursor, f"{path}{key}, ", shared_fields(fields), reading)
             elif path.count(".") < _DEEPEST_WRAPPER and cursor.take("{"):

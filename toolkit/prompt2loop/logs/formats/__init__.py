@@ -3,7 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from prompt2loop.logs.formats import attempts, tau_bench
+from prompt2loop.logs.formats import (
+    attempts,
+    batches,
+    claude_code,
+    conversations,
+    inspect,
+    langfuse,
+    langsmith,
+    litellm,
+    promptfoo,
+    promptfoo_csv,
+    responses,
+    spans,
+    swe_agent,
+    tau_bench,
+)
 from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
 from prompt2loop.records import Run
 
@@ -36,6 +51,18 @@ def _each(read: Callable[[Fields, Reading], Run]) -> Reader:
 FORMATS = (
     Format("prompt2loop attempts", attempts.recognises, _each(attempts.read)),
     Format("tau-bench", tau_bench.recognises, _each(tau_bench.read)),
+    Format("promptfoo", promptfoo.recognises, _each(promptfoo.read)),
+    Format("promptfoo CSV", promptfoo_csv.recognises, promptfoo_csv.read),
+    Format("Inspect", inspect.recognises, _each(inspect.read)),
+    Format("SWE-agent", swe_agent.recognises, _each(swe_agent.read)),
+    Format("Claude Code", claude_code.recognises, claude_code.read),
+    Format("LiteLLM", litellm.recognises, _each(litellm.read)),
+    Format("batch", batches.recognises, batches.read),
+    Format("Langfuse", langfuse.recognises, langfuse.read),
+    Format("LangSmith", langsmith.recognises, langsmith.read),
+    Format("OpenTelemetry", spans.recognises, spans.read),
+    Format("API responses", responses.recognises, _each(responses.read)),
+    Format("messages", conversations.recognises, conversations.read, partial=True),
 )
 
 

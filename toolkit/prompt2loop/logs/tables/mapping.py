@@ -125,6 +125,8 @@ def map_columns(sample: Sample, chosen: Mapping[str, str], note: Callable[[str],
         if candidates:
             mapping[role] = _innermost(role, candidates, sample)
             doubts.append((role, candidates))
+    if "messages" not in mapping and "output" not in mapping:
+        mapping["messages"] = next((name for name in sample if _fits("messages", "messages", sample[name])), "")
     _find_system_prompt(sample, mapping, note)
     for role, candidates in doubts:
         others = [column for column in candidates if _is_free(column, mapping) and sample[column]]

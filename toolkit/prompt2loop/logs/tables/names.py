@@ -14,7 +14,7 @@ _NAMES = {
     "ai_response bot_response agent_response actual_output actual_response model_answer generated_answer "
     "generated_text generated_output output_text response_text completion_text raw_output raw_response final_answer "
     "final_output reply assistant_message assistant prediction predicted generation generated outputs response_body "
-    "actual answer result pred resps responses bot antwort ausgabe réponse respuesta",
+    "actual answer result pred resps responses bot content antwort ausgabe réponse respuesta",
     "input": "input user_input user_message user_prompt user_query user_question question query prompt input_text "
     "prompt_text inputs request request_body input_messages customer_message instruction problem utterance human "
     "user message text task email document frage eingabe pregunta",
@@ -53,6 +53,7 @@ NAMES = {role: tuple(names.split()) for role, names in _NAMES.items()}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _UNITS = frozenset(["usd", "dollars", "cents", "ms", "millis", "milliseconds", "s", "sec", "secs", "seconds", "utc"])
 _PREFIXES = {"input": "input", "inputs": "input", "output": "output", "outputs": "output", "reference": "expected"}
+_MEASURES = ("cost", "usage", "total_tokens", "prompt_tokens", "completion_tokens", "model", "time", "finish_reason")
 _INDIRECT = 100  # added to the rank of a name that is only part of the column's
 
 
@@ -78,12 +79,14 @@ def ranks_of(column: str) -> Mapping[str, int]:
     if len(words) > 1 and words[-1] in _UNITS:
         bare = _ranks().get("".join(words[: -2 if words[-2] == "in" else -1]), {})
         return {role: rank for role, rank in bare.items() if role in ("cost", "seconds", "time")}
+    if len(words) == 2 and words[0] in ("input", "output") and words[1] in _ranks() and "." not in column:
+        column = ".".join(words)  # "input_question" and "output_answer"
     parent, dot, leaf = column.rpartition(".")
     if not dot or " " in leaf:
         return {}
     ranks = {role: rank + _INDIRECT for role, rank in ranks_of(leaf).items()}
     if role := _PREFIXES.get(parent.lower()):  # "outputs.label" is an output, whatever "label" would be alone
-        kept = {name: rank for name, rank in ranks.items() if name in ("system", "messages") or "tokens" in name}
+        kept = {name: rank for name, rank in ranks.items() if name in ("system", "messages") or name in _MEASURES}
         return kept or {role: ranks.get(role, 2 * _INDIRECT)}
     return ranks
 

@@ -1,0 +1,105 @@
+"""Langfuse: a downloaded trace, the API's traces and observations, and exports of either table as JSON or CSV."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from prompt2loop.logs.calls.exchange import read_settings
+from prompt2loop.logs.calls.scores import Score
+from prompt2loop.logs.calls.traces import Step, read_traces
+from prompt2loop.logs.calls.usage import read_usage
+from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, encodable, first, unpacked
+from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
+from prompt2loop.logs.values import read_time
+from prompt2loop.records import Run
+
+_TYPES = ("GENERATION", "SPAN", "EVENT", "TOOL", "AGENT", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL")
+_KINDS: dict[str, Literal["model", "tool"]] = {"GENERATION": "model", "TOOL": "tool"}
+_TRACE_MARKS = ("bookmarked", "public", "release", "htmlPath", "observations", "projectId")
+_NO_SCORES = frozenset(
+    ["input", "output", "tags", "tracetags", "toolcalls", "toolcallnames", "observations", "comments"]
+)
+# What the bridge from the Claude Agent SDK logs for a turn whose input it has lost.
+_LOST_INPUT = {"content": "role"}
+
+
+def _is_observation(record: Fields) -> bool:
+    return record.get("type") in _TYPES and ("traceId" in record or "trace_id" in record)
+
+
+def _is_trace(record: Fields) -> bool:
+    return "id" in record and "timestamp" in record and sum(mark in record for mark in _TRACE_MARKS) > 1
+
+
+def recognises(record: Fields) -> bool:
+    observations = record.get("observations")
+    nested = isinstance(observations, list) and any(_is_observation(as_object(item)) for item in observations[:3])
+    return nested or _is_observation(record) or _is_trace(record) or _is_trace(as_object(record.get("trace")))
+
+
+def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
+    return read_traces(records, lambda record: as_text(first(record, "traceId", "trace_id", "id")), _steps, reading)
+
+
+def _steps(records: list[Record], reading: Reading) -> Iterator[Step]:
+    for where, record in records:
+        if _is_observation(record):
+            yield _step(where, record)
+            continue
+        if not recognises(record):
+            raise BrokenRecord("it is neither a trace nor an observation")
+        trace = as_object(record.get("trace")) or record
+        yield _step(where, trace | {"scores": first(record, "scores") or trace.get("scores")})
+        for observation in as_list(first(record, "observations") or trace.get("observations")):
+            if isinstance(observation, dict):  # the API's list of traces has only their ids
+                yield _step(f"{where}, observation {observation.get('id')}".removeprefix(", "), observation)
+
+
+def _step(where: str, logged: Fields) -> Step:
+    fields = {key.lower().replace("_", ""): value for key, value in logged.items()}
+    counts = first(fields, "usagedetails", "usage")
+    counts = as_object(counts) or {
+        "input": first(fields, "inputusage", "prompttokens", "inputtokens"),
+        "output": first(fields, "outputusage", "completiontokens", "outputtokens"),
+    }
+    cost = first(fields, "totalcost", "calculatedtotalcost") or dig(fields.get("costdetails"), "total")
+    failed = fields.get("level") == "ERROR"
+    return Step(
+        where,
+        _KINDS.get(as_text(fields.get("type")), "other"),
+        id=as_text(fields.get("id")),
+        parent=as_text(fields.get("parentobservationid")),
+        name=as_text(fields.get("name")),
+        start=read_time(first(fields, "starttime", "timestamp")),
+        end=read_time(fields.get("endtime")),
+        error=(as_text(fields.get("statusmessage")) or "logged at level ERROR") if failed else None,
+        input=None if unpacked(fields.get("input")) == _LOST_INPUT else _decoded(fields.get("input")),
+        output=_decoded(fields.get("output")),
+        usage=read_usage(counts, cost),
+        model=as_text(first(fields, "model", "providedmodelname")),
+        settings=read_settings(fields.get("modelparameters")),
+        scores=list(_scores(logged)),
+    )
+
+
+def _decoded(value: Any) -> Any:
+    """Exports write plain text as a JSON string, quotes and all."""
+    if value == "null":
+        return None
+    if isinstance(value, str) and value.startswith('"') and value.endswith('"'):
+        try:
+            return encodable(json.loads(value))
+        except ValueError:
+            pass
+    return value
+
+
+def _scores(logged: Fields) -> Iterator[Score]:
+    for score in as_list(logged.get("scores")):
+        if isinstance(score, dict):
+            value = score.get("stringValue") if score.get("dataType") == "CATEGORICAL" else score.get("value")
+            yield as_text(score.get("name")), value, as_text(score.get("comment"))
+    # A table's export has a column for each score, and a list of values in each cell.
+    for name, cell in (logged | as_object(logged.get("scores"))).items():
+        if name != "scores" and name.lower().replace("_", "") not in _NO_SCORES:
+            yield from ((name, value, "") for value in as_list(cell) if isinstance(value, int | float | str))
