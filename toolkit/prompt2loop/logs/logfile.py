@@ -35,6 +35,7 @@ class LogFile:
     columns: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    path: str = ""  # empty for a log that is not a file on disk
 
 
 @dataclass

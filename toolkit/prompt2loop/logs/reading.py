@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from prompt2loop.logs.files.prose import ERROR_LOG, NOTES
@@ -45,7 +46,8 @@ class Logs:
         refusals: list[InputError] = []
         done = 0
         for source in self._sources:
-            file = LogFile(source.name)
+            on_disk = source.content if isinstance(source, FileSource) else None
+            file = LogFile(source.name, path=str(on_disk) if isinstance(on_disk, Path) else "")
             self.files.append(file)
             try:
                 file.digest = digest_of(source)
