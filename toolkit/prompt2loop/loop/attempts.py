@@ -8,10 +8,10 @@ from prompt2loop.loop.budget import Budget, LoopFailed, LoopResult
 from prompt2loop.loop.changes import unasked_changes
 from prompt2loop.loop.feedback import next_request
 from prompt2loop.loop.meter import Meter
-from prompt2loop.loop.repairs import Repaired, check_and_repair
+from prompt2loop.loop.repairs import check_and_repair
 from prompt2loop.loop.verdicts import AnyChecker, MeteredCheck, metered_check
 from prompt2loop.models.chat import ChatModel, Completion
-from prompt2loop.records import InputError, Message
+from prompt2loop.records import Attempt, InputError, Message
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,7 @@ class Loop:
         messages, feedback = original, ""
         while True:
             completion = await meter.ask(self.model, messages, self.settings)
-            try:
-                meter.require_whole(completion)
-                output, verdict, repairs = await check_completion(completion, check, self.repair)
-            except LoopFailed as failure:
-                raise meter.add_unchecked(completion, failure, feedback) from failure.__cause__
-            changes = unasked_changes(meter.attempts[-1], output) if meter.attempts else ()
-            attempt = meter.attempt(
-                completion, verdict, output, repairs=repairs, feedback=feedback, unasked_changes=changes
-            )
-            meter.add(attempt, completion)
+            attempt = await make_attempt(completion, check, meter, feedback, self.repair)
             if attempt.passed:
                 return meter.result()
             if self.feedback != "blind":  # a blind retry is a fresh draw, so a repeat says nothing about the next
@@ -55,12 +46,24 @@ class Loop:
             messages, feedback = next_request(self.feedback, original, meter.attempts)
 
 
-async def check_completion(completion: Completion, check: MeteredCheck, repair: bool) -> Repaired:
-    if completion.tool_calls:
-        return Repaired(completion.text, await check(completion.message), ())
-    if repair:
-        return await check_and_repair(completion.text, check)
-    return Repaired(completion.text, await check(completion.text), ())
+async def make_attempt(
+    completion: Completion, check: MeteredCheck, meter: Meter, feedback: str, repair: bool = True
+) -> Attempt:
+    """Check a reply, repair it if need be, and add the attempt to the meter, also if the loop ends on it."""
+    try:
+        meter.require_whole(completion)
+        if repair and not completion.tool_calls:
+            output, verdict, repairs = await check_and_repair(completion.text, check)
+        else:
+            output, repairs = completion.text, ()
+            verdict = await check(completion.message if completion.tool_calls else output)
+    except LoopFailed as failure:
+        raise meter.add_unchecked(completion, failure, feedback) from failure.__cause__
+    is_retry = bool(meter.attempts) and not meter.attempts[-1].passed
+    changes = unasked_changes(meter.attempts[-1], output) if is_retry else ()
+    attempt = meter.attempt(completion, verdict, output, repairs=repairs, feedback=feedback, unasked_changes=changes)
+    meter.add(attempt, completion)
+    return attempt
 
 
 def opening_messages(prompt: str, input: str | Sequence[Message]) -> list[Message]:

@@ -15,7 +15,7 @@ from prompt2loop.loop.run import ready_model
 from prompt2loop.loop.verdicts import AnyChecker
 from prompt2loop.models import AnyModel, ChatModel, Completion, Request
 from prompt2loop.models.chat import priced
-from prompt2loop.models.waiting import wait
+from prompt2loop.models.waiting import OutOfTime, wait
 from prompt2loop.records import InputError, Message, Progress, Usage
 
 # A call waits for the others to end rather than start with less room for its reply than this.
@@ -103,6 +103,10 @@ class _SharedMeter(Meter):
         super().__init__(budget, deadline, observer)
         self.total = total
 
+    def spend(self, usage: Usage) -> None:
+        super().spend(usage)
+        self.total.spent += usage
+
     async def send(self, model: ChatModel, request: Request) -> Completion:
         total = self.total
         if total.budget.tokens is None and total.budget.dollars is None:
@@ -115,7 +119,10 @@ class _SharedMeter(Meter):
             if room >= fair or not total.held:
                 break
             total.released.clear()
-            await total.released.wait()
+            try:
+                await self.deadline.call(total.released.wait)
+            except OutOfTime:
+                raise self.out_of_time("its share of the batch's budget") from None
         if room < 1:
             raise self.failure(cap, f"what is left of the batch's {cap} cannot pay for another request")
         if room == math.inf:  # a free model under a cap in dollars
@@ -129,7 +136,6 @@ class _SharedMeter(Meter):
         finally:
             total.held.remove(hold)
             total.released.set()
-        total.spent += completion.usage
         total.longest_reply = max(total.longest_reply, completion.usage.completion_tokens)
         total.undercount = max(1.0, completion.usage.prompt_tokens / max(estimate, 1))
         if request.cut_off(completion):

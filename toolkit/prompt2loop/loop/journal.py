@@ -34,9 +34,11 @@ class Journal:
             raise InputError(f"Cannot record to {type(target).__name__}. Give a path ending in .jsonl, or an Audit.")
         self.model, self.prompt, self.input = model, prompt, input
         self.trial = uuid.uuid4().hex[:16]
+        self.rejected = 0  # an agent's accepted steps are no retries, so they do not count as attempts here
 
     def __call__(self, attempt: Attempt, completion: Completion, failure: LoopFailed | None) -> None:
         line = mask_strings(self._line(attempt, completion, failure), environment_secrets())
+        self.rejected += not attempt.passed
         try:
             if isinstance(self.target, Path):
                 # One unbuffered append, so that the lines of concurrent loops never mix.
@@ -53,7 +55,7 @@ class Journal:
             "prompt2loop": 1,
             "time": round(time.time(), 3),
             "trial": self.trial,
-            "attempt": attempt.number,
+            "attempt": self.rejected + 1,
             "model": self.model,
             "system": self.prompt,
             "input": self.input,
@@ -112,7 +114,7 @@ def _as_run(line: Mapping[str, Any], attempt: Attempt) -> Run:
         messages=messages,
         history=len(given) if messages else 0,
         trial=line["trial"],
-        attempt=attempt.number,
+        attempt=line["attempt"],
         model=line["model"],
         usage=attempt.usage,
         seconds=attempt.seconds,

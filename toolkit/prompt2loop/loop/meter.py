@@ -56,8 +56,11 @@ class Meter:
             except ProviderError as error:
                 await self.deadline.sleep(self._pause(error, next(pauses, None)))
             else:
-                self.usage += completion.usage
+                self.spend(completion.usage)
                 return completion
+
+    def spend(self, usage: Usage) -> None:
+        self.usage += usage
 
     async def check(self, checker: Callable[..., Any], *arguments: Any) -> Any:
         """What the checker returns. Its own faults end the loop, and are never fed back as the model's."""
@@ -107,7 +110,7 @@ class Meter:
 
     def stop_if_stuck(self) -> None:
         errors = [error_of(attempt) for attempt in self.attempts[-3:]]
-        if errors[-1] and errors[-1] in errors[:-1]:
+        if errors[-1] in errors[:-1] and errors[-1] and errors[-2]:
             why = "the same error came twice running" if errors[-1] == errors[-2] else "two errors alternate"
             raise self.failure(StopReason.STUCK, why)
 
@@ -126,7 +129,7 @@ class Meter:
         return self.failure(StopReason.SECONDS, f"time ran out while waiting for {waiting_for}")
 
     def _pause(self, error: ProviderError, backoff: float | None) -> float:
-        self.usage += error.usage or Usage()
+        self.spend(error.usage or Usage())
         if not error.transient:
             raise self.failure(StopReason.PROVIDER, str(error), str(error)) from error.__cause__
         if backoff is None:

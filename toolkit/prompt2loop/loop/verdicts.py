@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 
 from prompt2loop.loop.budget import StopReason
@@ -13,6 +14,8 @@ MeteredCheck = Callable[[str | Message], Awaitable[Verdict]]
 
 
 def metered_check(checker: AnyChecker, input: str | Sequence[Message], meter: Meter) -> MeteredCheck:
+    if hasattr(checker, "check_within"):  # a judge asks a model, and that is paid from the loop's budget
+        return partial(checker.check_within, meter, input)
     given = (input,) if takes_input(checker) else ()
 
     async def check(output: str | Message) -> Verdict:

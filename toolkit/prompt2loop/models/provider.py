@@ -13,7 +13,7 @@ from prompt2loop.models.chat import Completion, Price, ProviderError, Request, e
 from prompt2loop.models.errors import http_status, provider_error
 from prompt2loop.models.functions import copy_message
 from prompt2loop.models.prices import known_models, longest_reply, price_of
-from prompt2loop.models.waiting import OutOfTime, in_thread, wait
+from prompt2loop.models.waiting import OutOfTime, in_background, in_thread, wait
 from prompt2loop.records import InputError, Usage
 
 _LENGTH_OPTIONS = ("max_completion_tokens", "max_tokens")
@@ -82,7 +82,8 @@ class Model:
         messages = [copy_message(message) for message in request.messages]
         started = time.perf_counter()
         try:
-            response = await _litellm().acompletion(model=self.name, messages=messages, **(options | cap))
+            call = _litellm().acompletion(model=self.name, messages=messages, **(options | cap))
+            response = await (call if "client" in options else in_background(call))  # a client belongs to its loop
         except Exception as error:
             if cap and http_status(error) in (400, 422) and _CAP_REJECTED.search(str(error)):
                 # The budget allows more than this model can write, so the model's own limit is the tighter one.
@@ -125,9 +126,8 @@ class Model:
             return None
         if litellm.api_key or getattr(litellm, f"{provider}_key", None) or self.options.get("mock_response"):
             return None
-        variable = f"{provider.upper()}_API_KEY"
         missing = litellm.validate_environment(self.name)["missing_keys"]
-        return variable if missing == [variable] else None
+        return " or ".join(sorted(missing)) if all(name.endswith("_API_KEY") for name in missing) else None
 
     def _no_key(self, variable: str) -> str:
         local = " A local server takes any text as its key." if self._api_base else ""

@@ -21,6 +21,7 @@ _MOST_IDLE_THREADS = 16
 # Both are keyed by process, because a fork inherits the objects but not their threads.
 _idle_inboxes: dict[int, list["SimpleQueue[_Job[Any]]"]] = {}
 _event_loops: dict[int, asyncio.AbstractEventLoop] = {}
+_events_blocked = contextvars.ContextVar("events_blocked", default=False)
 
 
 class OutOfTime(Exception):
@@ -98,8 +99,9 @@ def wait(coroutine: Coroutine[Any, Any, Returned], seconds: float = math.inf) ->
     All callers share one background event loop, so connections stay open from one call to the next.
     """
     event_loop = _background_loop()
-    if threading.current_thread().name == "prompt2loop-events":  # it cannot both block here and run the coroutine
-        return call_within(seconds, lambda: asyncio.run(coroutine))
+    # The background thread cannot both block here and run the coroutine.
+    if threading.current_thread().name == "prompt2loop-events" or _events_blocked.get():
+        return call_within(seconds, lambda: _run_aside(coroutine))
     future = asyncio.run_coroutine_threadsafe(_outcome(coroutine), event_loop)
     try:
         value, error = future.result(min(seconds, threading.TIMEOUT_MAX))
@@ -111,6 +113,19 @@ def wait(coroutine: Coroutine[Any, Any, Returned], seconds: float = math.inf) ->
         raise error
     result: Returned = value
     return result
+
+
+async def in_background(coroutine: Coroutine[Any, Any, Returned]) -> Returned:
+    """Await a coroutine on the shared event loop, for a library whose global tasks cannot move between loops."""
+    event_loop = _background_loop()
+    if asyncio.get_running_loop() is event_loop or _events_blocked.get():
+        return await coroutine
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(coroutine, event_loop))
+
+
+def _run_aside(coroutine: Coroutine[Any, Any, Returned]) -> Returned:
+    _events_blocked.set(True)
+    return asyncio.run(coroutine)
 
 
 async def _outcome(coroutine: Coroutine[Any, Any, Any]) -> tuple[Any, BaseException | None]:

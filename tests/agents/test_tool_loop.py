@@ -1,0 +1,167 @@
+import json
+import threading
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import pytest
+from pydantic import Field
+
+from prompt2loop import Budget, InputError, LoopFailed, compile_checker, run_agent
+from tests.loopback import Loopback, Step, tool_call
+
+
+def calls(*made):
+    return Step(None, tool_calls=list(made))
+
+
+def results(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
+
+
+class Shop:
+    def __init__(self):
+        self.refunds = []
+
+    def refund(self, order: int, currency: Literal["USD", "EUR"] = "USD") -> dict:
+        """Refund an order."""
+        if order == 404:
+            raise LookupError("no order 404")
+        self.refunds.append((order, currency))
+        return {"refunded": order}
+
+
+@pytest.fixture
+def shop():
+    return Shop()
+
+
+def test_the_model_calls_tools_until_it_answers(shop):
+    with Loopback(calls(tool_call("refund", order="7", currency="eur")), "Refunded.") as server:
+        result = run_agent(server.model(), "Help.", "Refund 7.", [shop.refund])
+    offered = server.requests[0]["tools"][0]["function"]
+    assert (offered["name"], offered["description"]) == ("refund", "Refund an order.")
+    assert offered["parameters"]["required"] == ["order"]
+    assert (result.output, shop.refunds, results(server.requests[1])) == ("Refunded.", [(7, "EUR")], ['{"refunded":7}'])
+    assert result.attempts[0].repairs == ("number in quotes", "enum case")
+    assert [message["role"] for message in result.messages] == ["user", "assistant", "tool", "assistant"]
+    assert result.usage.tokens == sum(attempt.usage.tokens for attempt in result.attempts)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (tool_call("delete"), "expected one of refund, got delete"),
+        (tool_call("refund"), "refund.order: expected this argument"),
+        (tool_call("refund", order=True), "refund.order: expected a valid integer, got true"),
+        (tool_call("refund", order=1, all=True), "refund.all: expected no such argument"),
+        (tool_call("refund", order=1, argument_1="EUR"), "no such argument"),
+        ({"id": "1", "type": "function", "function": {"name": "refund", "arguments": '{"order": 1'}}, "JSON object"),
+        (tool_call("refund", order=404), "LookupError: no order 404"),
+    ],
+)
+def test_a_bad_call_or_an_exception_is_that_calls_result(shop, call, words):
+    with Loopback(calls(call, tool_call("refund", order=2) | {"id": "good"}), "Done.") as server:
+        run_agent(server.model(), "", "Go.", [shop.refund])
+    assert words in results(server.requests[1])[0]
+    assert shop.refunds == [(2, "USD")]
+
+
+def test_a_check_sees_repaired_arguments_before_the_tool_runs(shop):
+    def small_orders(turn):
+        order = json.loads(turn["tool_calls"][0]["function"]["arguments"])["order"]
+        return "orders above 100 need a manager" if order > 100 else None
+
+    with Loopback(calls(tool_call("refund", order="500")), calls(tool_call("refund", order=5)), "Done.") as server:
+        result = run_agent(server.model(), "", "Go.", [shop.refund], tool_checker=small_orders)
+    assert shop.refunds == [(5, "USD")]
+    assert "need a manager" in results(server.requests[1])[0]
+    assert [attempt.passed for attempt in result.attempts] == [False, True, True]
+
+
+def test_a_compiled_checker_guards_calls_and_the_answer(shop):
+    checker = compile_checker("Make only one tool call at a time.\nRespond with valid JSON only.")
+    both = calls(tool_call("refund", order=1), tool_call("refund", order=2) | {"id": "second"})
+    with Loopback(both, calls(tool_call("refund", order=1)), "Done.", '```json\n{"done": true}\n```') as server:
+        result = run_agent(server.model(), "", "Go.", [shop.refund], checker)
+    assert (shop.refunds, result.output) == ([(1, "USD")], '{"done": true}')
+
+
+@pytest.mark.parametrize(
+    ("steps", "options", "reason", "requests", "refunds"),
+    [
+        ([calls(tool_call("refund", order=1))], {"steps": 3}, "attempts", 3, 2),
+        ([calls(tool_call("delete"))], {}, "stuck", 2, 0),
+        (["a", "b", "c"], {"checker": lambda output: output, "budget": Budget(attempts=2)}, "attempts", 2, 0),
+        ([calls(tool_call("refund", order=1))], {"tool_checker": lambda turn: 1 / 0}, "checker", 1, 0),
+        (
+            [Step(tool_calls=[tool_call("refund", order=1)], usage=(1, 900))],
+            {"budget": Budget(tokens=1000)},
+            "tokens",
+            1,
+            1,
+        ),
+    ],
+)
+def test_every_cap_holds(shop, steps, options, reason, requests, refunds):
+    with Loopback(*steps) as server, pytest.raises(LoopFailed) as caught:
+        run_agent(server.model(), "", "Go.", [shop.refund], **options)
+    assert (caught.value.reason, len(server.requests), len(shop.refunds)) == (reason, requests, refunds)
+
+
+def test_a_call_in_a_cut_off_reply_never_runs(shop):
+    message = {"role": "assistant", "content": None, "tool_calls": [tool_call("refund", order=12)]}
+    body = {"choices": [{"message": message, "finish_reason": "length"}]}
+    with Loopback(Step(body=body)) as server, pytest.raises(LoopFailed, match="truncated"):
+        run_agent(server.model(), "", "Go.", [shop.refund])
+    assert shop.refunds == []
+
+
+def test_the_deadline_interrupts_a_tool():
+    release = threading.Event()
+
+    def hang():
+        release.wait(60)
+
+    with pytest.raises(LoopFailed, match="seconds"):
+        run_agent(lambda messages: {"tool_calls": [tool_call("hang")]}, "", "Go.", [hang], budget=Budget(seconds=0.3))
+    release.set()
+
+
+@dataclass
+class Point:
+    x: int
+
+
+def test_async_tools_rich_types_and_reserved_names_work_and_steps_are_recorded(tmp_path):
+    async def plot(schema: Point, size: Annotated[int, Field(gt=0, description="In pixels.")] = 1) -> Point:
+        return Point(schema.x * size)
+
+    def model(messages):
+        if messages[-1]["role"] == "tool":
+            return messages[-1]["content"]
+        return {"tool_calls": [{"function": {"name": "plot", "arguments": {"schema": {"x": 2}, "size": 3}}}]}
+
+    given, path = [{"role": "user", "content": "Go."}], tmp_path / "steps.jsonl"
+    assert run_agent(model, "", given, [plot], record=path).output == '{"x":6}'
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    assert [(line["attempt"], len(line["input"])) for line in lines] == [(1, 1), (1, 3)]
+    assert len(given) == 1
+
+
+def takes_a_lock(lock: threading.Event): ...
+def takes_anything(*things: int): ...
+
+
+@pytest.mark.parametrize(
+    ("tools", "words"),
+    [
+        ([lambda: None], "with def"),
+        ([takes_a_lock], "JSON can express"),
+        ([takes_anything], "named argument"),
+        ([Shop().refund, Shop().refund], "Two tools"),
+        (takes_a_lock, "list of functions"),
+    ],
+)
+def test_a_function_that_cannot_be_a_tool_is_explained(tools, words):
+    with pytest.raises(InputError, match=words):
+        run_agent(lambda messages: "Done.", "", "Go.", tools)

@@ -1,0 +1,19 @@
+"""Loops for agents: tool use, a model as judge, and revision against a critique."""
+
+from prompt2loop.agents.advice import advise_against_loop
+from prompt2loop.agents.files import file_tools
+from prompt2loop.agents.judge import Agreement, Judge, Opinion
+from prompt2loop.agents.refinement import Refined, refine
+from prompt2loop.agents.tool_loop import AgentResult, run_agent
+
+__all__ = [
+    "AgentResult",
+    "Agreement",
+    "Judge",
+    "Opinion",
+    "Refined",
+    "advise_against_loop",
+    "file_tools",
+    "refine",
+    "run_agent",
+]
