@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from prompt2loop.compiler.conflicts.concepts import is_literal, is_part, is_setting
-from prompt2loop.compiler.conflicts.stances import LENGTH_UNITS, Bound, Concepts, Force, Stance
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_part, is_setting
+from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Concepts, Force, Stance
 
 # Settings with two values, where to forbid one is to ask for the other.
 _OPPOSITES = {
@@ -29,12 +29,15 @@ _NEEDS = {
     "list=bullets": "list",
     "list=numbers": "list",
     "force_push": "push",
+    "markdown": "formatting",
 }
 _EXCLUDES = {"format=prose": {"list=bullets", "list=numbers"}, "format=JSON": {"list=bullets"}}
-# Verbs that bring their object into the reply, so that a ban on the object is a ban on obeying.
-_BRINGS_IN = frozenset(
-    {"begin", "end", "finish", "attach", "append", "list", "recommend", "compar", "structur", "organiz"}
+# Verbs that deal with their object without bringing it into the reply: to "replace emoji" breaks no ban on emoji.
+_HANDLES = frozenset(
+    concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
 )
+_MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
+_BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
 _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
@@ -45,21 +48,17 @@ def keys(stance: Stance) -> set[str]:
     found |= {other.partition("=")[0] for concept in stance.topic for other in _EXCLUDES.get(concept, ())}
     if stance.bound:
         unit = stance.bound.unit
-        found.add("length" if unit in LENGTH_UNITS else unit.partition("=")[0])
+        found.add("indentation" if unit == "space" else "length" if unit in LENGTH_UNITS else unit.partition("=")[0])
     return found
 
 
 def _implied(topic: Concepts) -> Concepts:
-    return topic | {_NEEDS[concept] for concept in topic if concept in _NEEDS}
+    needed = {_NEEDS[concept] for concept in topic if concept in _NEEDS}
+    return topic | needed | {_NEEDS[concept] for concept in needed if concept in _NEEDS}
 
 
-def _alike(first: Concepts, second: Concepts) -> bool:
-    """Equal, but for one incidental word in one of them."""
-    extra = first ^ second
-    if len(extra) != 1 or len(first & second) < 2:
-        return not extra
-    (word,) = extra
-    return word.isalpha() and word not in ("not", "unless", "before", "after")
+def _nested(first: Concepts, second: Concepts) -> bool:
+    return first <= second or second <= first
 
 
 def contradiction(first: Stance, second: Stance) -> str:
@@ -76,18 +75,23 @@ def contradiction(first: Stance, second: Stance) -> str:
 
 def _same_occasion(first: Stance, second: Stance) -> bool:
     if first.condition and second.condition:
-        shared = first.condition & second.condition - {"unless", "not", "question"}
-        nested = first.condition <= second.condition or second.condition <= first.condition
-        return bool(shared) and nested and not (first.condition ^ second.condition) & {"unless", "not"}
+        return _same_condition(first.condition, second.condition)
     general, special = (second, first) if first.condition else (first, second)
     # A special case refines a general rule, unless that rule allows none.
     return not special.condition or (general.absolute and special.condition.isdisjoint({"unless", "input"}))
 
 
+def _same_condition(first: Concepts, second: Concepts) -> bool:
+    """Equal, or one says a word more of a case that both plainly name."""
+    extra = first ^ second
+    if not extra:
+        return True
+    plain = any(map(is_known, first & second - {"mistake", "question"})) or len(first & second) > 1
+    return plain and len(extra) == 1 and len(first | second) < 5 and not extra & {"unless", "not"}
+
+
 def _same_subject(first: Stance, second: Stance) -> bool:
-    if first.scope != second.scope:
-        return False
-    return not (first.case and second.case) or first.case <= second.case or second.case <= first.case
+    return first.scope == second.scope and _nested(first.case, second.case)
 
 
 def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> str:
@@ -104,17 +108,13 @@ def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> st
 
 
 def _measure_the_same(first: Stance, second: Stance, unit: str) -> bool:
-    if unit in (*LENGTH_UNITS, "line", "token", "decimal", "space"):
-        return _same_subject(first, second)
-    if unit in ("", "money", "%", "hour", "day", "week", "month", "minute", "time"):
-        # A bare number means nothing without what it is a number of.
-        shared = first.topic & second.topic
-        return (
-            bool(shared)
-            and (first.topic <= second.topic or second.topic <= first.topic)
-            and len(first.topic ^ second.topic) <= 2
-        )
-    return _same_subject(first, second)
+    ours, theirs = (frozenset(c for c in stance.topic if not is_setting(c)) for stance in (first, second))
+    if unit in _MEASURES:
+        # Such a number means nothing without what it is a number of.
+        if any(" points to" in part for part in first.scope | second.scope):
+            return False
+        return bool(ours & theirs) and _nested(ours, theirs) and len(ours ^ theirs) < len(ours & theirs)
+    return _same_subject(first, second) and _nested(ours, theirs) and len(ours ^ theirs) <= 2
 
 
 def _describe(bound: Bound) -> str:
@@ -132,20 +132,30 @@ def _name(concept: str) -> str:
 
 
 def _ban_clash(ban: Stance, other: Stance) -> str:
-    if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or (other.fact and not ban.fact):
+    if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or other.fact != ban.fact:
         return ""
-    asked = _implied(other.topic)
+    asked = other.topic
     if other.bound:
         asked = asked | {other.bound.unit} if other.bound.low > 0 else frozenset()
-    if not ban.topic <= asked or len(asked - ban.topic) > 4:
+    if not ban.topic <= _implied(asked) or len(asked - ban.topic - {"after"}) > _room_beside(ban):
         return ""
-    if ban.topic <= other.scope and other.topic - ban.topic and not other.absolute and not _asks_for_part(other):
-        return ""  # "Headings are in bold" does not ask for headings
-    if any(map(is_setting, ban.topic)) and other.scope - ban.topic and not ban.absolute:
+    if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
+        return ""  # "Headings are in title case" does not ask for headings
+    if any(map(is_setting, ban.topic)) and other.scope - ban.topic - ban.scope and not ban.absolute:
         return ""
-    if other.verb and other.verb not in ban.topic and other.verb not in _BRINGS_IN and not is_setting(other.verb):
+    if (ban.aside and not ban.scope <= other.topic) or (other.verb in _HANDLES and other.verb not in ban.topic):
         return ""
     return f"one forbids what the other {'allows' if other.force is Force.PERMITTED else 'asks for'}"
+
+
+def _room_beside(ban: Stance) -> int:
+    """How much else a rule may speak of and still be asking for the banned thing. A vague ban reaches less far."""
+    definite = any(is_known(concept) and concept not in _BROAD for concept in ban.topic)
+    if ban.aside or ban.fact:
+        return 2 if definite and not ban.fact else 0
+    if definite:
+        return 3
+    return 0 if ban.topic <= {ban.verb} else min(len(ban.topic), 3) - (ban.topic <= _BROAD)
 
 
 def _asks_for_part(stance: Stance) -> bool:
@@ -153,13 +163,17 @@ def _asks_for_part(stance: Stance) -> bool:
 
 
 def _settings(stance: Stance) -> Iterator[str]:
-    if stance.force is Force.REQUIRED and stance.bound:
+    others = [concept for concept in stance.topic - stance.scope if not is_setting(concept)]
+    if stance.force is not Force.REQUIRED or len(others) > (0 if stance.fact else 3):
+        return  # a long rule that only mentions a setting is about something else
+    if stance.bound:
         if stance.bound.high <= _SHORT_REPLY.get(stance.bound.unit, -1):
             yield "length=short"
         elif stance.bound.low >= _LONG_REPLY.get(stance.bound.unit, math.inf):
             yield "length=long"
-    if stance.force is Force.REQUIRED:
-        yield from filter(is_setting, stance.topic)
+        if stance.bound.unit == "space" and "indent" in stance.topic:
+            yield "indentation=spaces"
+    yield from filter(is_setting, stance.topic)
 
 
 def _setting_clash(first: Stance, second: Stance) -> str:
@@ -176,25 +190,40 @@ def _setting_clash(first: Stance, second: Stance) -> str:
     return ""
 
 
+def says_only_a_setting(stance: Stance) -> bool:
+    return all(map(is_setting, stance.topic))
+
+
 def _normal(stance: Stance) -> tuple[Force, Concepts]:
-    """ "Do not be wordy" as "be brief"."""
-    flipped = {_OPPOSITES.get(concept, concept) for concept in stance.topic}
-    if flipped == stance.topic or stance.force is Force.PERMITTED:
-        return stance.force, stance.topic
-    return Force.REQUIRED if stance.force is Force.FORBIDDEN else Force.FORBIDDEN, frozenset(flipped)
+    """The stance in one of its two wordings: "do not be wordy" as "be brief"."""
+    topic = frozenset("markdown" if concept == "formatting" else concept for concept in stance.topic)
+    flipped = frozenset(_OPPOSITES.get(concept, concept) for concept in topic)
+    if flipped == topic or stance.force is Force.PERMITTED:
+        return stance.force, topic
+    return Force.REQUIRED if stance.force is Force.FORBIDDEN else Force.FORBIDDEN, flipped
 
 
 def says_the_same(first: Stance, second: Stance) -> bool:
-    if not _alike(first.condition, second.condition) or bool(first.bound) != bool(second.bound):
+    """A repeat may be deleted, so this allows only differences that carry no requirement."""
+    if not _same_condition(first.condition, second.condition) or bool(first.bound) != bool(second.bound):
         return False
-    if first.bound and second.bound:
-        one, other = first.bound, second.bound
-        ends = ((one.low, other.low), (one.high, other.high))
-        same = one.unit == other.unit and all(a == b or abs(a - b) < 1e-6 for a, b in ends)
-        return same and _measure_the_same(first, second, one.unit) and len(first.topic ^ second.topic) <= 2
     (force, topic), (other_force, other_topic) = _normal(first), _normal(second)
-    if force is not other_force or set(filter(is_part, first.scope)) != set(filter(is_part, second.scope)):
+    extra = topic ^ other_topic
+    if first.bound and second.bound:
+        return _same_bound(first.bound, second.bound) and first.scope == second.scope and extra <= {"length=short"}
+    if force is not other_force:
         return False
-    if first.fact or second.fact or any(map(is_literal, topic ^ other_topic)):
-        return topic == other_topic
-    return _alike(topic, other_topic)
+    if not extra:
+        return True
+    if first.fact or second.fact or len(extra) > 1 or not (shared := topic & other_topic):
+        return False
+    (word,) = extra
+    if is_part(word) or is_literal(word) or is_setting(word) or not word.isalpha():
+        return False
+    is_verb = word in (first.verb, second.verb) and word not in _HANDLES - {"treat"}
+    return is_verb if len(shared) == 1 else is_verb or word in first.case | second.case
+
+
+def _same_bound(one: Bound, other: Bound) -> bool:
+    ends = ((one.low, other.low), (one.high, other.high))
+    return one.unit == other.unit and all(a == b or abs(a - b) < 1e-6 for a, b in ends)

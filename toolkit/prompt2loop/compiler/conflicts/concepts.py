@@ -9,16 +9,27 @@ _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])(?<!si)(?<!thi)s)$")
 _DATE_FORMAT = re.compile(
     r"\b(?:yyyy|yy|mm|dd)(?:[-/. ](?:yyyy|yy|mmm?|dd)){2}\b|\biso[ -]?8601\b|\biso (?=format|date)"
 )
+_SAMPLE_DATE = re.compile(r"\b(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)\b")
+_IRREGULAR = {
+    "using": "use",
+    "used": "use",
+    "came": "come",
+    "gave": "give",
+    "sent": "send",
+    "told": "tell",
+    "ran": "run",
+}
 _LONGEST_PHRASE = 5
 
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
+    word = _IRREGULAR.get(word, word)
     if "_" in word or len(word) < 4:
         return word
     word = re.sub(r"ie[sd]$", "y", word)
     word = re.sub(r"(?<=\w{3})is(e|es|ed|ing)$", r"iz\1", word)
-    word = _SUFFIX.sub("", word)
+    word = _SUFFIX.sub("", re.sub(r"ings$", "ing", word))
     return re.sub(r"([b-df-hj-np-tv-z])\1$", r"\1", word.removesuffix("e") if len(word) > 3 else word)
 
 
@@ -39,6 +50,7 @@ def _thesaurus() -> tuple[dict[tuple[str, ...], str], dict[str, str]]:
 
 def concepts_in(text: str) -> list[str]:
     """The concepts of lower-case text, in order. A word that the thesaurus lacks is its own concept."""
+    text = _SAMPLE_DATE.sub(_date_format, text)
     found = [
         f"date format={'YYYY-MM-DD' if match.startswith('iso') else match.upper()}"
         for match in _DATE_FORMAT.findall(text)
@@ -56,6 +68,25 @@ def concepts_in(text: str) -> list[str]:
             found.append(concept)
         index += size
     return found
+
+
+def _date_format(date: re.Match[str]) -> str:
+    """The format that a sample date shows, if it can be read only one way."""
+    if len(date[1]) == 4:
+        return date[2].join(("yyyy", "mm", "dd"))
+    if len(date[4]) == 4 and max(int(date[1]), int(date[3])) > 12:
+        return date[2].join(("dd", "mm", "yyyy") if int(date[1]) > 12 else ("mm", "dd", "yyyy"))
+    return date[0]
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(concept.lstrip("-") for concept in _thesaurus()[1].values())
+
+
+def is_known(concept: str) -> bool:
+    """Whether it is one of the things that rules are commonly about, or is spelt out exactly."""
+    return concept.lstrip("-") in _known() or is_setting(concept) or is_literal(concept)
 
 
 def is_setting(concept: str) -> bool:

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from prompt2loop.compiler.conflicts.comparison import contradiction, keys, says_the_same
+from prompt2loop.compiler.conflicts.comparison import contradiction, keys, says_only_a_setting, says_the_same
+from prompt2loop.compiler.conflicts.concepts import concepts_in
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
-from prompt2loop.compiler.conflicts.stances import Stance, read_stances
+from prompt2loop.compiler.conflicts.reading import read_stances
+from prompt2loop.compiler.conflicts.stance import Stance
 from prompt2loop.compiler.plan import Plan, plan_checks
 from prompt2loop.prompts.gist import gist
 from prompt2loop.records import Conflict, InputError, Relation, Rule
@@ -40,6 +42,7 @@ def find_conflicts(rules: Iterable[Rule], plan: Plan | None = None) -> list[Conf
             second not in repeats
             and _cover(stances[first], stances[second])
             and _cover(stances[second], stances[first])
+            and _leave_little_out(rules[first], rules[second])
         ):
             repeats[second] = first, "they say the same in other words"
     contradictions = [
@@ -62,7 +65,7 @@ def _literal_repeats(rules: Sequence[Rule], plan: Plan) -> Iterator[tuple[int, t
     required = requirements(plan.checks)
     firsts: dict[object, int] = {}
     for index, rule in enumerate(rules):
-        if rule.form not in ("sentence", "item"):
+        if rule.form not in ("sentence", "item") or rule.text.endswith((":", "：")):
             continue
         words = gist(rule.statement or rule.text).casefold().rstrip(".!。")
         for key, why in (
@@ -86,7 +89,15 @@ def _candidates(stances: Sequence[list[Stance]]) -> Iterator[Pair]:
 
 
 def _cover(stances: list[Stance], others: list[Stance]) -> bool:
-    return all(any(says_the_same(stance, other) for other in others) for stance in stances)
+    """Whether the others say all that these stances do. What "A, not B" says of B adds nothing to A."""
+    said = [stance for stance in stances if not stance.implied and not (stance.aside and says_only_a_setting(stance))]
+    return bool(said) and all(any(says_the_same(one, other) for other in others if not other.implied) for one in said)
+
+
+def _leave_little_out(first: Rule, second: Rule) -> bool:
+    """Stances skip asides and what the grammar cannot read. A repeat must not differ much even there."""
+    ours, theirs = (Counter(concepts_in(gist(rule.statement or rule.text).lower())) for rule in (first, second))
+    return len(ours.keys() ^ theirs.keys()) <= 3 and ("/" not in first.text or ours == theirs)
 
 
 def _are_parallel_cases(first: Rule, second: Rule) -> bool:

@@ -1,0 +1,51 @@
+"""How many contradictions and duplicates are found, and how many other pairs are flagged.
+
+The batches in conflict_pairs/ are synthetic and model-labelled. Each was scored once before anything was changed
+for it; docs/rules.md has those figures, which are the ones that say something about unseen rules.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from prompt2loop.compiler import find_conflicts, split_rules
+from prompt2loop.decoding import read_text
+
+BATCHES = Path(__file__).parent / "conflict_pairs"
+
+Pair = tuple[str, str, str]  # the relation, and the two rules
+
+
+def read_batch(path: Path) -> list[Pair]:
+    rows = [line.split(" | ") for line in read_text(path).splitlines() if line and not line.startswith("#")]
+    return [(relation, first, second) for relation, first, second in rows]
+
+
+def relation_found(first: str, second: str) -> str:
+    conflicts = find_conflicts(split_rules(f"- {first}\n- {second}\n"))
+    return next((each.relation for each in conflicts if each.rules[0].line != each.rules[1].line), "none")
+
+
+def _score(pairs: list[Pair]) -> str:
+    results = [(expected, relation_found(first, second)) for expected, first, second in pairs]
+    related = [expected == got for expected, got in results if expected != "none"]
+    others = [got != "none" for expected, got in results if expected == "none"]
+    confused = sum(expected != got and "none" not in (expected, got) for expected, got in results)
+    return (
+        f"found {sum(related)}/{len(related)} ({sum(related) / len(related):.0%}); "
+        f"wrongly flagged {sum(others)}/{len(others)} ({sum(others) / len(others):.0%}); wrong relation {confused}"
+    )
+
+
+def report(data: Path | None = None) -> list[str]:
+    batches = {path.stem: read_batch(path) for path in sorted(BATCHES.glob("*.txt"))}
+    if data:
+        rows = map(json.loads, read_text(data / "labels" / "conflicts.jsonl").splitlines())
+        batches["labelled"] = [(row["relation"], row["a"], row["b"]) for row in rows]
+    return [f"conflicts, {name}: {_score(pairs)}" for name, pairs in batches.items()]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, help="the folder that holds labels/conflicts.jsonl")
+    print("\n".join(report(parser.parse_args().data)))

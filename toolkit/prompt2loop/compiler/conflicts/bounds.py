@@ -1,0 +1,83 @@
+"""Stances that set a number: "at most 50 words", "within 30 days"."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
+from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Force, Stance
+from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_of
+from prompt2loop.compiler.grammar import Clause, Quantity
+
+_UNIT = re.compile(
+    r"\b(char|word|sentence|paragraph|line|token|decimal|space|second|minute|hour|day|week|month)(?:acter)?s?\b"
+)
+_SAYS_BOUND = re.compile(
+    r"\b(?:long(?:er)?|length|limit\w*|cap\w*|max\w*|min(?:imum)?|exceed|short|brief|hard|count|places?|round\w*|list"
+    r"|at a time|(?:per|each|every|in a(?: single)?) (?:turn|step|reply|response|message))\b"
+)
+_NAMES_A_VERSION = re.compile(r"\b(?:iso|pep|rfc|python|utf|step|version|level|tier)[ -]?$|\d[/.:-]$")
+
+
+def bounds_in(clause: Clause) -> list[Quantity]:
+    return [quantity for quantity in clause.quantities if _is_bound(quantity, clause)]
+
+
+def _is_bound(quantity: Quantity, clause: Clause) -> bool:
+    words = clause.words
+    said, before = words[quantity.start : quantity.end], words[: quantity.start]
+    if not said.strip() or _NAMES_A_VERSION.search(before) or re.match(r"\d+[/:]\d", words[quantity.start :]):
+        return False
+    if re.search(r"\bLIMIT \d", clause.cased[max(0, quantity.start - 6) : quantity.end]):
+        return False  # SQL's keyword
+    named = concepts_in(words[quantity.start : quantity.end + 16])[:1]
+    if any(map(is_setting, named)) and not named[0].startswith("list="):
+        return False
+    is_article = quantity.plain and quantity.low == 1 and not _UNIT.search(quantity.noun)
+    return not is_article or bool(quantity.noun and re.search(r"\b(?:only|just|per|at a time)\b", words))
+
+
+def read_bounds(clause: Clause, quantities: list[Quantity], frame: Stance) -> Iterator[Stance]:
+    rest = clause.words
+    for quantity in quantities:
+        rest = rest[: quantity.start] + " " * (quantity.end - quantity.start) + rest[quantity.end :]
+    rest = _SAYS_BOUND.sub(" ", rest)
+    for quantity in quantities:
+        if required := clause.required(quantity):
+            bound = _bound(required, clause.words)
+            topic = frozenset(concepts_of(clause, rest))
+            scope = scope_of(clause, rest)
+            if bound.unit in LENGTH_UNITS and not any(part.startswith("each ") for part in scope):
+                # What stands before a length is what has that length: "write the tagline in 5 words".
+                head = _SAYS_BOUND.sub(" ", clause.words[: quantities[0].start])
+                scope |= {concept for concept in concepts_of(clause, head) if not is_setting(concept)} - {"explanation"}
+            if len(quantity.noun.split()) > 1 and bound.unit not in LENGTH_UNITS:
+                topic |= set(concepts_in(quantity.noun)) - set(concepts_in(bound.unit)) - {bound.unit}
+            yield replace(
+                frame, force=Force.REQUIRED, topic=topic, scope=scope, case=case_of(clause, rest), bound=bound
+            )
+
+
+def _bound(quantity: Quantity, words: str) -> Bound:
+    low = -math.inf if quantity.low is None else quantity.low
+    high = math.inf if quantity.high is None else quantity.high
+    if quantity.strict and quantity.low is not None:
+        low = math.nextafter(low, math.inf)
+    if quantity.strict and quantity.high is not None:
+        high = math.nextafter(high, -math.inf)
+    if quantity.approximate:
+        low, high = low * 0.8, high * 1.2
+    if quantity.plain and low == 1 and re.search(r"\b(?:only|at a time)\b", words):
+        low = -math.inf
+    return Bound(_unit(quantity, words), low, high)
+
+
+def _unit(quantity: Quantity, words: str) -> str:
+    if unit := _UNIT.search(quantity.noun):
+        return "character" if unit[1] == "char" else unit[1]
+    if re.search(r"[$€£]", words[quantity.start : quantity.end]) or re.match("dollar|euro|pound", quantity.noun):
+        return "money"
+    if quantity.noun.startswith(("%", "percent")):
+        return "%"
+    return next(reversed(concepts_in(quantity.noun)), "")

@@ -1,0 +1,177 @@
+"""Reduce a rule to its stances."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from prompt2loop.compiler.conflicts.bounds import bounds_in, read_bounds
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_part, is_setting
+from prompt2loop.compiler.conflicts.stance import Concepts, Force, Stance
+from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_of
+from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse
+from prompt2loop.prompts.gist import gist
+from prompt2loop.prompts.mood import is_directive, opens_with_verb
+from prompt2loop.records import Rule
+
+_CONTRAST = re.compile(
+    r",? (?:rather than|instead of|but not|and not|without|with no)\b|, (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
+)
+_ALTERNATIVE = re.compile(r",? (?:or|nor|and) |, ")
+_EVEN_IF = re.compile(r",? ?\b(?:even (?:if|when|for|though)|no matter|regardless|whatever (?:language )?the)\b[^,]*")
+_ILLUSTRATION = re.compile(r"(?<= )\([^()]*\)|,? \b(?:e\.g|for example|such as)\b.*")
+_ABSOLUTE = re.compile(r"\b(?:always|never|ever|under (?:no|any) circumstances|no matter|regardless|at all times)\b")
+_EDGE = re.compile(
+    rf"\b(?:(start|begin|open|lead)|(?<!the )end|finish|close|conclude|sign)(?:s|ed)?\b"
+    rf"(?:(?: \w+){{0,5}} (?:with|as|by saying)(?: \w+){{0,3}}:?| off) ({LITERAL})"
+)
+_OWN_NAME = re.compile(r"\b(?:your name is|you are called|(?:call|introduce|refer to) yourself(?: as)?) (\w+)")
+_SEQUENCE = re.compile(
+    r"^(.+?) (?:(before|above|precedes?)|after|below|follows?) (.+)|^(.+?) (first)\b,? (?:and |then )(.+)"
+)
+_NOTHING_ELSE = re.compile(
+    r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b"
+    r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with)\b"
+)
+_THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
+_STANDS_IN = frozenset({"section", "last", "part"})
+
+
+def read_stances(rule: Rule) -> list[Stance]:
+    text = gist(rule.statement or rule.text)
+    if text.endswith((":", "：")):
+        return []  # its list says what it is about
+    clauses = [each for each in parse(replace(rule, statement=text)) if each.mood not in (Mood.REASON, Mood.QUESTION)]
+    # Beside an order, a plain statement is the reason for it.
+    orders = [clause for clause in clauses if not _describes(clause)]
+    stances = [stance for clause in orders or clauses for stance in _read_clause(clause)]
+    if len(clauses) > 1 and " first" in clauses[0].words:
+        joined = replace(clauses[0], words=f"{clauses[0].words} and {clauses[1].words}")
+        stances += _read_sequence(joined, Stance(Force.REQUIRED, frozenset()))
+    section = frozenset(filter(is_part, concepts_in(rule.headings[-1].lower()))) if rule.headings else frozenset()
+    return list(dict.fromkeys(_within(section, stance) for stance in stances if stance.topic or stance.bound))
+
+
+def _describes(clause: Clause) -> bool:
+    if clause.mood is Mood.STATEMENT:
+        return not (_THE_REPLY.search(clause.subject) or clause.negated)
+    main = clause.text.rpartition(": ")[2]
+    if any(is_directive(part) or opens_with_verb(part) for part in (clause.text, main, main.partition(", ")[2])):
+        return False
+    # A fragment orders if it is made of things that rules are about: "Plain text only", but not "Minor ideas".
+    unknown = [concept for concept in concepts_of(clause, clause.words) if not is_known(concept)]
+    return clause.mood is Mood.ORDER and len(unknown) > 1 + 2 * len(clause.quantities) + clause.negated
+
+
+def _within(section: Concepts, stance: Stance) -> Stance:
+    """Under "Commit messages", "at most 72 characters" is not about the reply."""
+    measures = stance.bound or any(map(is_setting, stance.topic))
+    return replace(stance, scope=section) if measures and not stance.scope else stance
+
+
+def _read_clause(clause: Clause) -> Iterator[Stance]:
+    frame = Stance(
+        Force.PERMITTED if clause.mood is Mood.PERMISSION else Force.REQUIRED,
+        frozenset(),
+        absolute=bool(_ABSOLUTE.search(clause.words)),
+        fact=_describes(clause),
+    )
+    clause, condition = _without_qualifiers(clause)
+    if clause.about_input and clause.mood is not Mood.ORDER:
+        condition |= {"input"}
+    frame = replace(frame, condition=condition)
+    yield from _read_sequence(clause, frame)
+    if quantities := bounds_in(clause):
+        yield from read_bounds(clause, quantities, frame)
+    else:
+        yield from _read_contrasts(clause, frame)
+    if _NOTHING_ELSE.search(clause.words) and not clause.negated and not frame.fact:
+        for extra in ("explanation", "preamble", "greeting", "disclaimer", "@summary"):
+            if extra not in concepts_of(clause, clause.words):
+                yield replace(frame, force=Force.FORBIDDEN, topic=frozenset({extra}), implied=True)
+
+
+def _without_qualifiers(clause: Clause) -> tuple[Clause, Concepts]:
+    """The clause with its qualifiers blanked out, so that positions hold, and the concepts of those qualifiers."""
+
+    def blank(match: re.Match[str]) -> str:
+        return " " * len(match[0])
+
+    conceded = " ".join(_EVEN_IF.findall(clause.words))
+    words = _ILLUSTRATION.sub(blank, _EVEN_IF.sub(blank, clause.words))
+    condition: set[str] = set()
+    for phrase, mark in ((clause.condition.lower(), ""), (clause.exception.lower(), "unless")):
+        is_timing = phrase.startswith(("before", "after", "without")) and phrase in words
+        if phrase and phrase not in conceded and not is_timing:
+            found = concepts_in(phrase)
+            negated = re.search(r"\b(?:not|no)\b", phrase) and not {"unsure", "missing", "unclear"} & set(found)
+            condition |= {*found, mark, "not" if negated else ""} - {""}
+            words = re.sub(re.escape(phrase) + ",?", blank, words)
+    return replace(clause, words=words), frozenset(condition)
+
+
+def _read_sequence(clause: Clause, frame: Stance) -> Iterator[Stance]:
+    """Which of two things comes first, as a setting."""
+    if (match := _SEQUENCE.match(clause.words.strip())) and not clause.negated:
+        left, right = (
+            " ".join(sorted(set(concepts_of(clause, side)) - _STANDS_IN)).replace("=", " ").replace("@", "")
+            for side in (match[1] or match[4], match[3] or match[6])
+        )
+        if left != right:
+            pair = " and ".join(sorted((left or "answer", right or "answer")))
+            first = (left if match[2] or match[5] else right) or "answer"
+            yield replace(frame, topic=frozenset({f"order of {pair}={first} first"}), fact=False, implied=True)
+
+
+def _read_contrasts(clause: Clause, frame: Stance) -> Iterator[Stance]:
+    words = clause.words
+    if re.search(r"\b(?:prefer|favou?r)", words):
+        words = words.replace(" over ", ", not ")
+    cut = _CONTRAST.search(words)
+    main, tail = (words[: cut.start()], words[cut.end() :]) if cut else (words, "")
+    forbidden = clause.forbids(len(main.rstrip()) - 1) or clause.forbids(0)
+    if forbidden and frame.force is Force.PERMITTED:
+        return  # "no need to" asks nothing
+    frame = replace(frame, scope=scope_of(clause, main))
+    if cut and forbidden and "without" in cut[0]:
+        # "Never delete without asking" is "ask before deleting".
+        yield replace(frame, topic=frozenset(concepts_of(clause, f"{main} {tail}")))
+        return
+    yield from _read_segment(clause, main, replace(frame, force=Force.FORBIDDEN) if forbidden else frame)
+    for piece in _CONTRAST.split(tail):
+        yield from _read_segment(clause, piece, replace(frame, force=Force.FORBIDDEN, aside=not forbidden))
+
+
+def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]:
+    if edge := _EDGE.search(words):
+        value = clause.literals_or_text(edge[2]).strip(" ,.!:").lower()
+        yield replace(frame, topic=frozenset({f"{'opening' if edge[1] else 'ending'}={value}"}), fact=False)
+        if frame.force is Force.REQUIRED:
+            said = [*concepts_in(value), f'"{value}"', *(["exclamation"] if "!" in clause.restore(edge[2]) else [])]
+            yield from (replace(frame, topic=frozenset({concept}), implied=True) for concept in said)
+        return
+    if name := _OWN_NAME.search(words):
+        yield replace(frame, topic=frozenset({f"name={name[1]}"}), scope=frozenset(), fact=False)
+        return
+    opening = re.sub(r"^(?:always|please) ", "", words.strip())
+    verb = "".join(concepts_in(opening.split()[0])) if opens_with_verb(opening) else ""
+    frame = replace(frame, verb=verb, case=case_of(clause, words))
+    for concepts in _alternatives(clause, words, frame.force):
+        denied = [concept[1:] for concept in concepts if concept.startswith("-")]
+        if not denied:
+            yield replace(frame, topic=frozenset(concepts))
+        elif not frame.fact:
+            flipped = Force.REQUIRED if frame.force is Force.FORBIDDEN else Force.FORBIDDEN
+            rest = frozenset(concept for concept in concepts if not concept.startswith("-") and not is_setting(concept))
+            yield from (replace(frame, force=flipped, topic=rest | {concept}) for concept in denied)
+
+
+def _alternatives(clause: Clause, words: str, force: Force) -> Iterator[list[str]]:
+    """A ban on "emoji or hashtags" is two bans. A demand for "JSON or YAML" demands neither, so it stays as one."""
+    texts = _ALTERNATIVE.split(words)
+    pieces = [list(dict.fromkeys(concepts)) for text in texts if (concepts := concepts_of(clause, text))]
+    if force is not Force.FORBIDDEN and " or " in words and len(pieces) > 1:
+        yield ["either " + "/".join(sorted(concept.replace("=", " ") for piece in pieces for concept in piece))]
+    elif all(len(piece) == 1 for piece in pieces) and (force is Force.FORBIDDEN or " and " in words):
+        yield from pieces
+    else:
+        yield [concept for piece in pieces for concept in piece]

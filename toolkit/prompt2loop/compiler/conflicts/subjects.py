@@ -1,0 +1,52 @@
+"""What a clause is about: its concepts, the part that it constrains, and the case in which it holds."""
+
+import re
+
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_part, is_setting
+from prompt2loop.compiler.conflicts.stance import Concepts
+from prompt2loop.compiler.grammar import LITERAL, Clause
+
+_SAYS = re.compile(r"\b(?:the )?(?:words?|phrases?|terms?|expressions?|commands?)\b")
+_CASE = re.compile(r"\b(?:for|with|to|in|on) (?!the point)([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)")
+_PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
+_EACH = re.compile(
+    rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b|^(?:keep |all |the |your |make |limit )*({_PIECES})(?: point)?s\b"
+)
+_FIELD = re.compile(
+    rf"\b([a-z]+_\w+)\b|\b(\w+) (?:field|key|section|column|property)\b|^(?:\w+ )?(?:the )?({LITERAL}) (?!$)"
+)
+_POINTS_ELSEWHERE = re.compile(r"^this (?:should|must|is)\b|\b(?:for|in) (?:this|that) \w+")
+
+
+def concepts_of(clause: Clause, words: str) -> list[str]:
+    """The concepts of a piece of the clause's words, quotations included."""
+    found = []
+    for piece in re.split(f"({LITERAL})", _SAYS.sub("", words) if re.search(LITERAL, words) else words):
+        if not re.fullmatch(LITERAL, piece):
+            found += concepts_in(piece)
+            continue
+        literal = clause.literals_or_text(piece).lower().strip(" ,.!:/()")
+        inner = concepts_in(literal)
+        # `git push` and git push are one command, but "as an AI" is only those words.
+        is_phrase = len(inner) < len(re.findall(r"\w+", literal)) or not inner
+        found += [f'"{literal}"'] if is_phrase else inner
+    return found
+
+
+def scope_of(clause: Clause, words: str) -> Concepts:
+    words = words.strip()
+    scope = {concept for concept in concepts_of(clause, words) if is_part(concept)}
+    for field in _FIELD.finditer(words):
+        scope.update(concepts_of(clause, field[field.lastindex or 0]))
+    if each := _EACH.search(words):
+        scope.add(f"each {each[1] or each[2]}")
+    else:
+        scope.update(concepts_of(clause, re.sub(r"\b(?:length|limit|count|max\w*|min\w*|word)\b", "", clause.subject)))
+    if _POINTS_ELSEWHERE.search(words):
+        scope.add(f"what “{clause.words}” points to")
+    return frozenset(concept for concept in scope if not is_setting(concept) and concept != "extra")
+
+
+def case_of(clause: Clause, words: str) -> Concepts:
+    found = (concept for phrase in _CASE.findall(words) for concept in concepts_of(clause, phrase))
+    return frozenset(concept for concept in found if not is_setting(concept))
