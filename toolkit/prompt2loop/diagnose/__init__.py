@@ -1,1 +1,37 @@
 """From runs to failures: attribution, cost, backtest and drift."""
+
+from prompt2loop.diagnose.backtests import backtest, doubt_about
+from prompt2loop.diagnose.evidence import Evidence, Probe, probes_of
+from prompt2loop.diagnose.failures import UNEXPLAINED, Ranking, Witness, rank_failures
+from prompt2loop.diagnose.health import health_of
+from prompt2loop.diagnose.ledger import Labels, Ledger
+from prompt2loop.diagnose.proposals import compile_proposal, propose_rules
+from prompt2loop.diagnose.results import Backtest, Basis, Diagnosis, Example, Failure, Failures, Health
+from prompt2loop.diagnose.tallies import Tally
+from prompt2loop.diagnose.wording import RuleIndex
+
+__all__ = [
+    "UNEXPLAINED",
+    "Backtest",
+    "Basis",
+    "Diagnosis",
+    "Evidence",
+    "Example",
+    "Failure",
+    "Failures",
+    "Health",
+    "Labels",
+    "Ledger",
+    "Probe",
+    "Ranking",
+    "RuleIndex",
+    "Tally",
+    "Witness",
+    "backtest",
+    "compile_proposal",
+    "doubt_about",
+    "health_of",
+    "probes_of",
+    "propose_rules",
+    "rank_failures",
+]

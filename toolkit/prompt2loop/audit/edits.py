@@ -1,0 +1,71 @@
+"""The user's own version of the checker's source."""
+
+import ast
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from prompt2loop.compiler import Checker
+from prompt2loop.diagnose import Probe, probes_of
+from prompt2loop.records import InputError
+
+
+@dataclass(frozen=True)
+class Edit:
+    generated: str  # what the user started from
+    source: str
+    changed: list[str]  # names of the checks that they added, or whose code they altered
+
+    @classmethod
+    def between(cls, generated: Checker, edited: Checker) -> "Edit":
+        before = {(probe.name, probe.key) for probe in probes_of(generated)}
+        changed = [probe.name for probe in probes_of(edited) if (probe.name, probe.key) not in before]
+        return cls(generated.source, edited.source, changed)
+
+    def applied_to(self, regenerated: str) -> str:
+        from prompt2loop.compiler import merge_source
+
+        return self.source if regenerated == self.generated else merge_source(self.generated, self.source, regenerated)
+
+    @cached_property
+    def probes(self) -> list[Probe]:
+        """Runs the source."""
+        try:
+            return [probe for probe in probes_of(Checker(self.source)) if probe.name in self.changed]
+        except InputError:
+            # It loaded when it was saved, perhaps with other packages. Asking for the checker says what is wrong.
+            return []
+
+
+def without_checks(source: str, names: Collection[str]) -> str:
+    """The source with these checks taken out of CHECKS, and their functions left in place."""
+    if not names:
+        return source
+    data = source.encode()
+    starts = [0, *(line.end() for line in re.finditer(rb"\r\n|\r|\n", data))]
+    entries = [entry for entry in _entries(source) if _name_of(entry) in names]
+    for entry in reversed(entries):
+        start = starts[entry.lineno - 1] + entry.col_offset
+        end = starts[(entry.end_lineno or entry.lineno) - 1] + (entry.end_col_offset or 0)
+        data = data[:start].rstrip(b" ") + re.sub(rb"\A\s*,?[ ]*(?:\r?\n)?", b"", data[end:])
+    source = data.decode()
+    # A check that code appends to the list has no line of its own to remove.
+    if elsewhere := sorted(set(names) - set(map(_name_of, entries))):
+        code, guard, command = source.partition('\n\nif __name__ == "__main__":')
+        return f"{code}\n\nCHECKS = [each for each in CHECKS if each.name not in {elsewhere!a}]\n{guard}{command}"
+    return source
+
+
+def _entries(source: str) -> list[ast.expr]:
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.List):
+            target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+            if isinstance(target, ast.Name) and target.id == "CHECKS":
+                return statement.value.elts
+    return []
+
+
+def _name_of(entry: ast.expr) -> object:
+    first = entry.args[0] if isinstance(entry, ast.Call) and entry.args else None
+    return first.value if isinstance(first, ast.Constant) else None

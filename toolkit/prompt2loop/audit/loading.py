@@ -1,0 +1,159 @@
+"""The Load step: prompts and logs."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.progress import progress_bar
+from prompt2loop.audit.results import ImportedFile, LoggedPrompt, LogSummary
+from prompt2loop.audit.summary import imported_files, logged_prompts, summarise
+from prompt2loop.audit.workspace import Change, Step, text_key
+from prompt2loop.diagnose import Evidence
+from prompt2loop.logs import Logs, read_log_bytes, read_logs
+from prompt2loop.masking import environment_secrets, mask_secrets
+from prompt2loop.prompts import prompt_from_bytes, read_prompt
+from prompt2loop.records import InputError, Progress, Run
+from prompt2loop.store import StoredFile
+from prompt2loop.tables import Table
+
+Columns = Mapping[str, str]
+FilePath = str | os.PathLike[str]
+
+
+class LoadStep(Step):
+    def __init__(self) -> None:
+        super().__init__()
+        # An upload's bytes may hold secrets, so they stay out of the audit file.
+        self._uploads: dict[str, bytes] = {}
+        self._listing: tuple[Evidence, Table[ImportedFile], Table[LoggedPrompt]] | None = None
+        self._summary: tuple[Analysis, LogSummary] | None = None
+
+    @property
+    def prompt(self) -> str:
+        """The prompt's text, with any secrets masked; empty if there is none yet."""
+        return self._work.analysis.compiled.text
+
+    @property
+    def prompt_history(self) -> list[str]:
+        """Every version of the prompt that this audit has held, oldest first."""
+        return self._work.store.prompts.values()
+
+    @property
+    def name(self) -> str:
+        return str(self._work.store.settings.get("name", "untitled"))
+
+    @property
+    def logs(self) -> LogSummary:
+        analysis, listing, summary = self._work.analysis, self._listing, self._summary
+        if listing is None or listing[0] is not analysis.evidence:
+            store = self._work.store
+            listing = self._listing = analysis.evidence, imported_files(store), logged_prompts(store)
+        if summary is None or summary[0] is not analysis:
+            summary = self._summary = analysis, summarise(analysis, *listing[1:])
+        return summary[1]
+
+    def load_prompt(self, path: FilePath, *, progress: Progress | None = None) -> None:
+        """Read the prompt from a file. Decisions on rules that it still has are kept."""
+        text = read_prompt(path)
+        with self._work.change("load a prompt", progress) as change:
+            self._take_prompt_file(change, Path(path), text)
+
+    def set_prompt(self, text: str, *, progress: Progress | None = None) -> None:
+        """Replace the prompt's text. Decisions on unchanged rules are kept, and no file of yours is written."""
+        with self._work.change("edit the prompt", progress) as change:
+            change.prompt = usable_prompt(text)
+
+    def load_logs(self, source: Any, *, columns: Columns | None = None, progress: Progress | None = None) -> None:
+        """Add whatever `read_logs` takes. Runs that the audit already has are not added again."""
+        with self._work.change(progress=progress) as change:
+            self._take_logs(change, source, columns, progress)
+
+    def load_upload(
+        self,
+        data: bytes,
+        name: str,
+        role: Literal["prompt", "logs"],
+        *,
+        columns: Columns | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Load a prompt or a log from the bytes of a file that was uploaded or pasted."""
+        if role not in ("prompt", "logs"):
+            raise InputError(f'role must be "prompt" or "logs", and it is {role!r}.')
+        with self._work.change("load a prompt" if role == "prompt" else "", progress) as change:
+            if role == "prompt":
+                change.prompt = usable_prompt(prompt_from_bytes(bytes(data), name))
+                self._work.store.settings.put("name", name)
+            else:
+                self._take_upload(change, bytes(data), name, columns)
+
+    def remap(self, name: str, columns: Columns, *, progress: Progress | None = None) -> None:
+        """Read one of `logs.files` again, with other columns for some roles."""
+        stored = self._stored_file(name)
+        if stored.log.digest in self._uploads:
+            self.load_upload(self._uploads[stored.log.digest], name, "logs", columns=columns, progress=progress)
+        elif Path(stored.origin).is_absolute() and Path(stored.origin).is_file():
+            with self._work.change(progress=progress) as change:
+                self._work.store.logs.remove(stored)
+                change.runs_changed = True
+                self._take_logs(change, stored.origin, columns, progress)
+        else:
+            raise InputError(f"The audit keeps the runs of {name}, but not the file. Load it again with these columns.")
+
+    def remove_log(self, name: str, *, progress: Progress | None = None) -> None:
+        """Take the runs of one of `logs.files` out of the audit. The file itself is not touched."""
+        with self._work.change(progress=progress) as change:
+            self._work.store.logs.remove(self._stored_file(name))
+            change.runs_changed = True
+
+    def record(self, run: Run) -> None:
+        """Add one run. A loop that is given `record=audit` calls this for each attempt."""
+        if not isinstance(run, Run):
+            raise InputError(f"record takes a Run, not {type(run).__name__}. For dictionaries, use load_logs([...]).")
+        self._work.record(run)
+
+    def _take_prompt_file(self, change: Change, path: Path, text: str) -> None:
+        change.prompt = usable_prompt(text)
+        file = {"path": str(path.resolve()), "text": text_key(text)}
+        self._work.store.settings.put_all({"name": path.name, "prompt file": file})
+
+    def _take_logs(self, change: Change, source: Any, columns: Columns | None, progress: Progress | None) -> None:
+        if columns is None and isinstance(source, str | os.PathLike):
+            columns = self._columns_chosen_for(os.path.realpath(Path(source).expanduser()))
+        with progress_bar("Reading the logs", progress) as report:
+            self._import(change, read_logs(source, columns=columns, progress=report), columns)
+
+    def _take_upload(self, change: Change, data: bytes, name: str, columns: Columns | None) -> None:
+        logs = read_log_bytes(data, name, columns=columns)
+        self._import(change, logs, columns, uploaded=True)
+        self._uploads.update((file.digest, data) for file in logs.files)
+
+    def _import(self, change: Change, logs: Logs, columns: Columns | None, *, uploaded: bool = False) -> None:
+        store = self._work.store
+        change.runs_changed |= store.logs.add(logs, columns, uploaded=uploaded)
+        if not change.prompt and (versions := logged_prompts(store)):
+            change.prompt = versions[0].text
+            store.settings.put("name", "the system prompt in the logs")
+
+    def _columns_chosen_for(self, origin: str) -> Columns | None:
+        chosen = [stored.chosen_columns for stored in self._work.store.logs.all() if stored.origin == origin]
+        return chosen[-1] or None if chosen else None
+
+    def _stored_file(self, name: str | ImportedFile) -> StoredFile:
+        files = self._work.store.logs.all()
+        wanted = name.name if isinstance(name, ImportedFile) else os.fspath(name)
+        for stored in reversed(files):
+            if wanted == stored.log.name or os.path.realpath(wanted) == stored.origin:
+                return stored
+        loaded = ", ".join(stored.log.name for stored in files) or "none"
+        raise InputError(f"No log named {wanted!r} is loaded. The loaded ones are: {loaded}.")
+
+
+def usable_prompt(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A prompt is text, not {type(text).__name__}. To read a file, use load_prompt(path).")
+    if not text.strip():
+        raise InputError("The prompt is empty. Give the text of a system prompt.")
+    return mask_secrets(text, environment_secrets()).encode(errors="replace").decode()

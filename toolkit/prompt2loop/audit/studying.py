@@ -1,0 +1,222 @@
+"""The Shrink step: measure shorter prompts against the original."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.compiled import Extension
+from prompt2loop.audit.loading import FilePath
+from prompt2loop.audit.lookup import find_rule
+from prompt2loop.audit.progress import progress_bar
+from prompt2loop.audit.workspace import Step, text_key
+from prompt2loop.models import AnyModel, ChatModel, Completion, Model, NotRecorded, Replies, as_model
+from prompt2loop.records import InputError, Progress, Rule
+from prompt2loop.shrink import (
+    Estimate,
+    Options,
+    Setup,
+    Study,
+    Task,
+    estimate,
+    read_tasks,
+    run_study,
+    study_from_json,
+    study_to_json,
+    tasks_from_runs,
+)
+
+Correct = Callable[[str, str], bool]
+
+_OUT_OF_DATE = "The prompt, the checker or your decisions have changed since this study. Run it again to measure them."
+
+
+@dataclass(frozen=True)
+class SampleKit:
+    """What a bundled sample brings to its audit, so that a study needs no model."""
+
+    tasks: Sequence[Task]
+    replies: Replies
+    model_name: str
+    reference: Callable[[], Study] | None = None  # the study of the sample as it ships
+    correct: Correct | None = None
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    extend_checker: Extension | None = None  # its source counts as generated, and needs no approval
+
+
+class _UnsavedReplies:
+    def __init__(self) -> None:
+        self._replies: dict[str, Completion] = {}
+
+    def get(self, key: str) -> Completion | None:
+        return self._replies.get(key)
+
+    def put(self, key: str, completion: Completion) -> None:
+        self._replies[key] = completion
+
+
+class ShrinkStep(Step):
+    def __init__(self) -> None:
+        super().__init__()
+        self._kit: SampleKit | None = None
+        self._unfinished: tuple[AnyModel, _UnsavedReplies] | None = None
+        self._last_study: tuple[dict[str, str], Study] | None = None
+
+    @property
+    def recorded_model(self) -> str:
+        """The model whose replies a bundled sample replays; empty for any other audit."""
+        return self._kit.model_name if self._kit else ""
+
+    @property
+    def study(self) -> Study | None:
+        """The latest study. Its `notice` says so if the audit has changed since."""
+        store = self._work.store
+        latest, known = store.settings.get("study"), self._last_study
+        if latest is None:
+            return None
+        if known is None or known[0] != latest:
+            known = self._last_study = latest, study_from_json(json.dumps(store.studies.get(latest["key"])))
+        study = known[1]
+        return study if latest["of"] == _state_key(self._work.analysis) else replace(study, notice=_OUT_OF_DATE)
+
+    def estimate(
+        self,
+        model: AnyModel | None = None,
+        *,
+        tasks: FilePath | None = None,
+        limit: int | None = 60,
+        prompts: Mapping[str, str] | None = None,
+        without: Iterable[Rule | str] = (),
+        attempts: int = 4,
+        search: int = 3,
+    ) -> Estimate:
+        """The calls, tokens and dollars that `shrink` is likely to take with the same arguments. Nothing is sent."""
+        analysis = self._work.analysis
+        options = Options(self._prompts(prompts), _rule_ids(analysis, without), attempts, search)
+        return estimate(self._setup(analysis, tasks, limit, None), None if model is None else as_model(model), options)
+
+    def shrink(
+        self,
+        model: AnyModel | None = None,
+        *,
+        tasks: FilePath | None = None,
+        limit: int | None = 60,
+        prompts: Mapping[str, str] | None = None,
+        without: Iterable[Rule | str] = (),
+        attempts: int = 4,
+        search: int = 3,
+        margin: float = 0.1,
+        dollars: float | None = None,
+        tokens: int | None = None,
+        concurrency: int = 4,
+        correct: Correct | None = None,
+        progress: Progress | None = None,
+    ) -> Study:
+        """Run up to `limit` tasks, from the logs or a file, under shorter and shorter prompts.
+
+        `prompts` adds steps of your own by title, and `without` a step for each rule left out. `dollars` and `tokens`
+        cap the study. Replies are saved as they come, so one that is stopped goes on where it was. A bundled sample
+        replays its recording when given no model.
+        """
+        analysis = self._work.analysis
+        if model is None and self._kit is None:
+            raise InputError('A study needs a model, as in audit.shrink(model="ollama_chat/llama3.2").')
+        steps = self._prompts(prompts), _rule_ids(analysis, without)
+        options = Options(*steps, attempts, search, margin, dollars, tokens, concurrency)
+        setup = self._setup(analysis, tasks, limit, correct)
+        with progress_bar("Running the study", progress) as report:
+            if model is not None:
+                live = as_model(model)
+                if progress is None and isinstance(live, Model):
+                    print(estimate(setup, live, options).sentence, file=sys.stderr)
+                study = run_study(setup, live, self._replies(model, live), options, progress=report)
+                self._unfinished = None
+            else:
+                assert self._kit is not None
+                study = _replay(self._kit, setup, options, report)
+        self._save_study(study, analysis)
+        return study
+
+    def _attach(self, kit: SampleKit) -> None:
+        self._kit = kit
+        if kit.extend_checker:
+            self._work.extend_checker(kit.extend_checker)
+
+    def _prompts(self, given: Mapping[str, str] | None) -> dict[str, str]:
+        if not isinstance(given, Mapping | None) or not all(isinstance(text, str) for text in (given or {}).values()):
+            raise InputError('prompts maps a title to a prompt\'s text, as in prompts={"My version": text}.')
+        return {**(self._kit.prompts if self._kit else {}), **(given or {})}
+
+    def _setup(self, analysis: Analysis, tasks: FilePath | None, limit: int | None, correct: Correct | None) -> Setup:
+        prompt = analysis.compiled.text
+        if not prompt:
+            raise InputError("There is no prompt to shrink. Load one first.")
+        if limit is not None and (not isinstance(limit, int) or limit < 1):
+            raise InputError(f"limit is how many tasks to run, or None for all of them. It is {limit!r}.")
+        chosen: Sequence[Task]
+        if tasks is not None:
+            chosen = read_tasks(tasks, prompt, limit)
+        elif self._kit:
+            chosen, correct = self._kit.tasks[:limit], correct or self._kit.correct
+        else:
+            chosen = tasks_from_runs(
+                (run for _, runs in analysis.evidence.ledger.batches() for run in runs), prompt, limit
+            )
+        return Setup(
+            prompt=prompt,
+            rules=list(analysis.rules.values()),
+            conflicts=analysis.conflicts,
+            checker=analysis.checker,
+            checks=analysis.enabled_specs,
+            tasks=chosen,
+            disabled=analysis.disabled_specs,
+            overruled=set(analysis.overruled),
+            pinned=set(analysis.decisions.pinned),
+            correct=correct,
+        )
+
+    def _replies(self, model: AnyModel, live: ChatModel) -> Replies:
+        if isinstance(live, Model):
+            return self._work.store.replies(repr(live))  # with its options: another temperature is another model
+        # Nothing names a function for good, so its replies serve only to resume it while this process lasts.
+        if self._unfinished is None or self._unfinished[0] != model:
+            self._unfinished = model, _UnsavedReplies()
+        return self._unfinished[1]
+
+    def _save_study(self, study: Study, analysis: Analysis) -> None:
+        text = study_to_json(study)
+        latest: dict[str, Any] = {"key": text_key(text), "of": _state_key(analysis)}
+        store = self._work.store
+        with store.file.transaction():
+            store.studies.put(latest["key"], json.loads(text))
+            store.settings.put("study", latest)
+        self._last_study = latest, study
+        self._work.touch()
+
+
+def _replay(kit: SampleKit, setup: Setup, options: Options, progress: Progress) -> Study:
+    try:
+        return run_study(setup, None, kit.replies, options, model_name=kit.model_name, progress=progress)
+    except NotRecorded:
+        if kit.reference is None:
+            raise
+    notice = (
+        f"Your changes ask for replies that are not in the recording of {kit.model_name}, so this is the study of the "
+        'sample as it ships. To measure your version, give a live model: audit.shrink(model="...").'
+    )
+    return replace(kit.reference(), notice=notice)
+
+
+def _rule_ids(analysis: Analysis, rules: Iterable[Rule | str]) -> list[str]:
+    return [find_rule(analysis, rule).id for rule in ([rules] if isinstance(rules, Rule | str) else rules)]
+
+
+def _state_key(analysis: Analysis) -> str:
+    """Changes when anything does that a study depends on, without generating the checker to find out."""
+    decisions = analysis.decisions
+    enabled = [check.name for check in analysis.checks.values() if check.enabled]
+    edit = analysis.edit.source if analysis.edit and analysis.trusted else ""
+    state = [analysis.compiled.text, enabled, edit, decisions.kinds, decisions.pinned, decisions.winners]
+    return text_key(json.dumps(state, sort_keys=True))

@@ -1,0 +1,91 @@
+"""What the logs hold, in figures that they can support."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.results import ImportedFile, LoggedPrompt, LogSummary
+from prompt2loop.diagnose.run_sets import members
+from prompt2loop.logs import prompt_versions, template_values
+from prompt2loop.store import Store
+from prompt2loop.tables import Table
+
+# A template filled with each run's own values gives as many system prompts as runs; this many show its shape.
+_MOST_SYSTEM_PROMPTS = 2000
+
+
+def logged_prompts(store: Store) -> Table[LoggedPrompt]:
+    versions = prompt_versions(store.system_prompts(_MOST_SYSTEM_PROMPTS))
+    return Table(LoggedPrompt(version.text, version.runs) for version in versions)
+
+
+def imported_files(store: Store) -> Table[ImportedFile]:
+    counts = store.logs.run_counts()
+    return Table(
+        ImportedFile(
+            (log := stored.log).name,
+            log.format,
+            counts.get(stored.id, 0),
+            log.skipped,
+            tuple(log.problems),
+            tuple(log.columns),
+            dict(log.mapping),
+            tuple(log.notes),
+        )
+        for stored in store.logs.all()
+    )
+
+
+def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[LoggedPrompt]) -> LogSummary:
+    ledger, labels = analysis.evidence.ledger, analysis.labels
+    if not len(ledger):
+        return LogSummary(files=files)
+    passed, failed = labels.passed.bit_count(), labels.failed.bit_count()
+    failures = Counter(ledger.task_key[position] for position in members(labels.failed & ~analysis.evidence.outages))
+    del failures[None]
+    ever_passed = ledger.tasks_in(labels.passed)
+    found = LogSummary(
+        files=files,
+        read=len(ledger),
+        skipped=sum(file.skipped for file in files),
+        passed=passed,
+        failed=failed,
+        unlabelled=len(ledger) - passed - failed,
+        # A log of failures alone says nothing of how many calls went well.
+        failure_rate=failed / (passed + failed) if passed else None,
+        tasks=len(set(ledger.task_key) - {None}) + ledger.task_key.count(None),
+        always_fail=sum(count > 1 and task not in ever_passed for task, count in failures.items()),
+        sometimes_fail=len(ever_passed & failures.keys()),
+        prompt_versions=versions,
+        notes=tuple(_notes(analysis.compiled.text, versions)),
+    )
+    return replace(found, summary=" ".join(_sentences(found)))
+
+
+def _sentences(logs: LogSummary) -> Iterator[str]:
+    runs = f"{logs.read:,} run{'s' * (logs.read != 1)}"
+    if logs.failure_rate is not None:
+        labelled = f" of the {logs.passed + logs.failed:,} with a verdict" if logs.unlabelled else ""
+        yield f"{runs}: {logs.failed:,}{labelled} failed ({logs.failure_rate:.0%})."
+    elif logs.failed:
+        yield f"{runs}: {logs.failed:,} failed, and none is marked as passed, so there is no failure rate."
+    else:
+        yield f"{runs} with no verdicts, so any failures are those that checks and errors show."
+    if logs.passed and (logs.always_fail or logs.sometimes_fail):
+        yield f"Of {logs.tasks:,} tasks, {logs.always_fail:,} always fail and {logs.sometimes_fail:,} only sometimes."
+    if logs.skipped:
+        yield f"{logs.skipped:,} broken record{' was' if logs.skipped == 1 else 's were'} skipped."
+
+
+def _notes(prompt: str, versions: Table[LoggedPrompt]) -> Iterator[str]:
+    if len(versions) > 1:
+        yield f"The logs hold {len(versions):,} versions of the system prompt. Every run is checked against one prompt."
+    if versions and prompt and not any(_is_version(prompt, version.text) for version in versions):
+        yield "The prompt differs from the one in the logs, so a run may break a rule that it was never given."
+
+
+def _is_version(prompt: str, logged: str) -> bool:
+    return prompt.split() == logged.split() or any(
+        template_values(*pair) is not None for pair in ((prompt, logged), (logged, prompt))
+    )

@@ -1,0 +1,36 @@
+"""An audit as plain text, for a terminal and for viewers that show no widgets."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.results import LogSummary
+from prompt2loop.records import Kind
+
+_FAILURES_SHOWN = 5
+
+
+def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
+    yield f"Audit of {name}"
+    kinds = Counter(rule.kind for rule in analysis.rules.values())
+    if kinds:
+        by_kind = ", ".join(f"{kinds[kind]} {kind.label}" for kind in Kind if kinds[kind])
+        yield f"  Rules     {kinds.total()}, about {sum(analysis.compiled.tokens.values()):,} tokens: {by_kind}"
+    else:
+        yield "  Rules     No prompt is loaded."
+    if relations := Counter(conflict.relation for conflict in analysis.conflicts):
+        counts = (f"{count} {relation}{'s' * (count > 1)}" for relation, count in relations.items())
+        yield f"  Conflicts {', '.join(counts)}"
+    if analysis.checks:
+        enabled = sum(check.enabled for check in analysis.checks.values())
+        yield f"  Checks    {enabled} of {len(analysis.checks)} enabled"
+    if not analysis.trusted:
+        yield "            This file holds code that has not run. Read audit.checker_source, then call audit.trust()."
+    yield f"  Logs      {logs.summary}"
+    failures = analysis.ranking.failures
+    if failures:
+        yield f"  Failures  {len(failures)}, costliest first"
+        width = max(len(failure.cost_text) for failure in failures[:_FAILURES_SHOWN])
+        for failure in failures[:_FAILURES_SHOWN]:
+            title = failure.title if len(failure.title) <= 70 else f"{failure.title[:69]}…"
+            yield f"    {failure.cost_text:>{width}}  {failure.diagnosis:16}  {title}"

@@ -1,0 +1,174 @@
+"""An audit's state: kept in its file, changed by one thread at a time, and read by any without waiting."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.compiled import CompiledPrompt, Extension
+from prompt2loop.audit.decisions import Decisions
+from prompt2loop.audit.edits import Edit
+from prompt2loop.audit.progress import progress_bar
+from prompt2loop.diagnose import Evidence
+from prompt2loop.records import Progress, Run
+from prompt2loop.store import Documents, Store, is_approved
+
+_UNDO_STEPS = 200
+
+
+@dataclass
+class Change:
+    """The state that a change will leave. Everything in it can be undone."""
+
+    prompt: str
+    decisions: Decisions
+    edit: Edit | None
+    current: Analysis = field(compare=False)
+    description: str = field(default="", compare=False)  # for undo; a change without one is not a step of its own
+    runs_changed: bool = False
+
+    def decide(self, table: str, values: dict[str, Any]) -> None:
+        self.decisions = self.decisions.changed(table, values)
+
+
+class Workspace:
+    def __init__(self, path: Path | None) -> None:
+        self.store = Store(path)
+        self.revision = 0
+        self._extension: Extension | None = None
+        self._writing = threading.RLock()
+        self._recorded = False
+        self._seen = self.store.file.outside_changes()
+        self._analysis: Analysis | None = None
+        self._catch_up(None)
+
+    @property
+    def analysis(self) -> Analysis:
+        """The latest complete one. It is brought up to date first, unless another thread is making the next."""
+        if self._writing.acquire(blocking=False):
+            try:
+                return self.refresh()
+            finally:
+                self._writing.release()
+        assert self._analysis is not None
+        return self._analysis
+
+    def refresh(self, progress: Progress | None = None) -> Analysis:
+        """Take in attempts that were recorded, and whatever another process wrote to the file."""
+        with self._writing:
+            seen = self.store.file.outside_changes()
+            if self._analysis is None or self._recorded or seen != self._seen:
+                return self._catch_up(progress, seen)
+            return self._analysis
+
+    @contextmanager
+    def change(self, description: str = "", progress: Progress | None = None) -> Iterator[Change]:
+        """If the block raises, or `progress` does, neither the file nor the audit changes."""
+        with self._writing:
+            self.refresh(progress)
+            with self.store.file.transaction():
+                current = self.refresh(progress)  # another process may have written while this one waited its turn
+                before = Change(current.compiled.text, current.decisions, current.edit, current)
+                after = Change(current.compiled.text, current.decisions, current.edit, current, description)
+                yield after
+                saved = self._save(after)
+                if after.description and saved != (previous := self._save(before)):
+                    self._remember(after.description, previous)
+                self.store.settings.put("state", saved)
+                analysis = self._analyse(after.prompt, after.decisions, after.edit, after.runs_changed, progress)
+            self._publish(analysis)
+
+    def undo(self) -> str | None:
+        with self.change() as change:
+            steps = self.store.history.names()
+            if not steps:
+                return None
+            step = self.store.history.get(steps[-1])
+            self.store.history.delete(steps[-1])
+            self.store.settings.delete("draft")
+            change.prompt, change.decisions, change.edit = self._load(step["state"])
+        return str(step["description"])
+
+    def record(self, run: Run) -> None:
+        self.store.logs.record(run)
+        self._recorded = True
+        self.touch()
+
+    def extend_checker(self, extension: Extension | None) -> None:
+        with self.change():
+            self._extension = extension
+
+    def touch(self) -> None:
+        self.revision += 1
+
+    def _catch_up(self, progress: Progress | None, seen: int | None = None) -> Analysis:
+        self._recorded = False
+        try:
+            analysis = self._analyse(*self._load(self.store.settings.get("state", {})), True, progress)
+        except BaseException:
+            self._recorded = True
+            raise
+        self._seen = self._seen if seen is None else seen
+        self._publish(analysis)
+        return analysis
+
+    def _publish(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self.touch()
+
+    def _analyse(
+        self, prompt: str, decisions: Decisions, edit: Edit | None, runs_changed: bool, progress: Progress | None
+    ) -> Analysis:
+        """Whatever has not changed is carried over from the last analysis, with all that it has worked out."""
+        last = self._analysis
+        if last and (last.compiled.text, last.compiled.extension) == (prompt, self._extension):
+            compiled = last.compiled
+        else:
+            compiled = CompiledPrompt(prompt, self._extension)
+        evidence = last.evidence if last and not runs_changed else Evidence(self.store.ledger(), self.store.scans)
+        edit = last.edit if last and last.edit == edit else edit
+        with progress_bar("Checking the runs", progress) as report:
+            return Analysis(compiled, evidence, decisions, edit, edit is None or is_approved(edit.source), report)
+
+    def _save(self, state: Change) -> dict[str, Any]:
+        return {
+            "prompt": _keep(self.store.prompts, state.prompt, state.prompt),
+            "edit": state.edit
+            and _keep(self.store.edits, state.edit.generated + state.edit.source, asdict(state.edit)),
+            "decisions": vars(state.decisions),
+        }
+
+    def _load(self, saved: dict[str, Any]) -> tuple[str, Decisions, Edit | None]:
+        prompt = self.store.prompts.get(saved["prompt"]) if saved.get("prompt") else ""
+        edit = Edit(**self.store.edits.get(saved["edit"])) if saved.get("edit") else None
+        return prompt, Decisions(**saved.get("decisions", {})), edit
+
+    def _remember(self, description: str, state: dict[str, Any]) -> None:
+        steps = self.store.history.names()
+        self.store.history.put(str(int(steps[-1]) + 1 if steps else 1), {"description": description, "state": state})
+        for step in steps[:-_UNDO_STEPS]:
+            self.store.history.delete(step)
+
+
+class Step:
+    """The calls of one step of the job. `Audit` inherits them all."""
+
+    _work: Workspace
+
+
+def text_key(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def _keep(documents: Documents, text: str, value: Any) -> str:
+    """Store a long value once, under a hash of its text."""
+    if not text:
+        return ""
+    key = text_key(text)
+    if key not in documents.names():
+        documents.put(key, value)
+    return key

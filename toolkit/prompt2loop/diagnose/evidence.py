@@ -1,0 +1,175 @@
+"""Everything that is learned by reading the runs. Each run is read once for each check, and the outcome is kept."""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+from prompt2loop.compiler import Checker
+from prompt2loop.diagnose.check_keys import check_keys
+from prompt2loop.diagnose.cost import Costs, costs_of
+from prompt2loop.diagnose.ledger import Labels, Ledger
+from prompt2loop.diagnose.run_sets import RunSet, set_of, union
+from prompt2loop.diagnose.symptoms import Symptoms
+from prompt2loop.diagnose.tallies import Tally, tally_batch
+from prompt2loop.records import Progress
+
+# Raise this when a change to symptoms or tallies makes those that audit files have kept wrong.
+_METHOD = 1
+_RETESTS_IN_FIRST_BATCH = 25
+
+
+class Cache(Protocol):
+    def get(self, key: str) -> Any: ...
+
+    def put_all(self, values: Mapping[str, Any]) -> None: ...
+
+
+class Probe(NamedTuple):
+    """One check of one checker."""
+
+    checker: Checker
+    position: int  # in its CHECKS
+    key: str
+
+    @property
+    def name(self) -> str:
+        return self.checker.checks[self.position].name
+
+    @property
+    def rule(self) -> str:
+        return self.checker.checks[self.position].rule
+
+
+def probes_of(checker: Checker) -> list[Probe]:
+    return [Probe(checker, *numbered) for numbered in enumerate(check_keys(checker.source, len(checker)))]
+
+
+class Evidence:
+    """Two threads may scan at once: at worst they do the same work twice."""
+
+    def __init__(self, ledger: Ledger, cache: Cache) -> None:
+        self.ledger = ledger
+        self._cache = cache
+        self._tallies: dict[str, Tally] = {}
+        self._labels: tuple[Mapping[str, bool], Labels] | None = None
+        self.symptoms = self._saved_symptoms()
+
+    @cached_property
+    def costs(self) -> Costs:
+        return costs_of(self.ledger)
+
+    def scan(
+        self, probes: Sequence[Probe], *, executor: Executor | None = None, progress: Progress | None = None
+    ) -> list[Tally]:
+        """Bring the symptoms and these checks' tallies up to date, in one pass over the runs that they lack."""
+        size = len(self.ledger)
+        wanted = {probe.key: probe for probe in probes if probe.key not in self._tallies}
+        tallies = {key: self._saved_tally(key) for key in wanted}
+        behind = {key: tally for key, tally in tallies.items() if tally.covered < size}
+        if behind or self.symptoms.covered < size:
+            symptoms = self._saved_symptoms() if self.symptoms.covered < size else None
+            start = min(each.covered for each in [*behind.values(), symptoms or self.symptoms])
+            # Tallies that stopped at different places start again together.
+            if any(tally.covered != start for tally in behind.values()):
+                start, behind = 0, {key: Tally() for key in behind}
+            self._read(start, [wanted[key] for key in behind], behind, symptoms, executor, progress)
+            found: dict[str, Tally | Symptoms] = dict(behind)
+            if symptoms:
+                symptoms.settle(self.costs.amounts)
+                found["symptoms"] = self.symptoms = symptoms
+            self._cache.put_all({self._key(key): each.to_json() for key, each in found.items()})
+        self._tallies.update(tallies | behind)
+        return [self._tallies[probe.key] for probe in probes]
+
+    def labels(self, corrections: Mapping[str, bool]) -> Labels:
+        """The user's labels, else the log's, else what an expected answer or a retry implies."""
+        known = self._labels
+        if known and known[0] == corrections:
+            return known[1]
+        passed, failed = self._logged_labels
+        corrected = {self.ledger.position_of_key(key): label for key, label in corrections.items()}
+        confirmed = set_of(position for position, label in corrected.items() if position is not None and label)
+        denied = set_of(position for position, label in corrected.items() if position is not None and not label)
+        passed, failed = passed & ~denied | confirmed, failed & ~confirmed | denied
+        both = self.ledger.tasks_in(passed) & self.ledger.tasks_in(failed & ~self.outages)
+        labels = Labels(passed, failed, confirmed, self.ledger.runs_of(both))
+        self._labels = dict(corrections), labels
+        return labels
+
+    @property
+    def outages(self) -> RunSet:
+        return self.showing({"outage"})
+
+    def showing(self, families: Collection[str]) -> RunSet:
+        """The runs with a symptom of their own, not a tool's, from one of these families."""
+        groups = self.symptoms.groups.values()
+        return union(group.runs for group in groups if group.family in families and not group.in_tool)
+
+    @cached_property
+    def _logged_labels(self) -> tuple[RunSet, RunSet]:
+        passed, failed = self.ledger.labelled(True), self.ledger.labelled(False)
+        failed |= (self.showing({"wrong answer"}) | self.ledger.retried) & ~passed
+        return passed | self.symptoms.right & ~failed, failed
+
+    def _read(
+        self,
+        start: int,
+        probes: list[Probe],
+        tallies: dict[str, Tally],
+        symptoms: Symptoms | None,
+        executor: Executor | None,
+        progress: Progress | None,
+    ) -> None:
+        by_source: dict[str, list[Probe]] = defaultdict(list)
+        for probe in probes:
+            by_source[probe.checker.source].append(probe)
+        work = [(source, [probe.position for probe in group]) for source, group in by_source.items()]
+        in_order = [tallies[probe.key] for group in by_source.values() for probe in group]
+
+        def batches() -> Iterator[tuple[Any, ...]]:
+            for first, runs in self.ledger.batches(start):
+                if symptoms:
+                    symptoms.add(first, runs)
+                if progress:
+                    progress(first - start, len(self.ledger) - start)
+                if work:
+                    yield work, runs, _RETESTS_IN_FIRST_BATCH if first == start else 1
+
+        results = _on_executor(executor, batches()) if executor else (tally_batch(*batch) for batch in batches())
+        for found in results:
+            for tally, later in zip(in_order, found, strict=True):
+                tally.extend(later)
+        if progress:
+            progress(len(self.ledger) - start, len(self.ledger) - start)
+
+    def _key(self, name: str) -> str:
+        return f"{_METHOD}.{self.ledger.generation}.{name}"
+
+    def _saved(self, name: str) -> Any:
+        saved = self._cache.get(self._key(name)) if len(self.ledger) else None
+        return saved if saved and saved["covered"] <= len(self.ledger) else None
+
+    def _saved_symptoms(self) -> Symptoms:
+        return Symptoms.from_json(saved) if (saved := self._saved("symptoms")) else Symptoms()
+
+    def _saved_tally(self, key: str) -> Tally:
+        return Tally.from_json(saved) if (saved := self._saved(key)) else Tally()
+
+
+def _on_executor(executor: Executor, batches: Iterator[tuple[Any, ...]]) -> Iterator[list[Tally]]:
+    """Results in order. `Executor.map` would read every batch into memory before the first result came back."""
+    most_waiting = max(64, 2 * (os.cpu_count() or 1))
+    waiting: deque[Future[list[Tally]]] = deque()
+    try:
+        for batch in batches:
+            waiting.append(executor.submit(tally_batch, *batch))
+            while waiting and (waiting[0].done() or len(waiting) >= most_waiting):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()

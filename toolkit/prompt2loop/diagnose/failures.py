@@ -1,0 +1,180 @@
+"""Sort the runs that did not pass into failures, and rank those by cost."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from prompt2loop.diagnose.evidence import Evidence, Probe
+from prompt2loop.diagnose.examples import Exhibit, breach_in, find_examples, sign_in
+from prompt2loop.diagnose.ledger import Labels
+from prompt2loop.diagnose.reasons import Case, Explanation, explain_breach, explain_nothing, explain_symptom
+from prompt2loop.diagnose.results import Basis, Failure, Failures
+from prompt2loop.diagnose.run_sets import RunSet, union
+from prompt2loop.diagnose.symptoms import Symptom
+from prompt2loop.diagnose.tallies import Tally
+from prompt2loop.diagnose.wording import RuleIndex
+from prompt2loop.records import Rule, Run
+
+UNEXPLAINED = "unexplained"
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A check whose word counts in the diagnosis."""
+
+    probe: Probe
+    tally: Tally
+    requirement: str
+    rules: tuple[Rule, ...]
+    caveat: str = ""  # set if the rule itself is in dispute, and then only runs known to have failed count
+
+
+@dataclass
+class _Group:
+    id: str
+    runs: RunSet  # those that count as failures
+    seen_in: RunSet
+    occurrences: int
+    explain: Callable[[Case], Explanation]
+    exhibit: Callable[[Run], Exhibit]
+    checks: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    failures: Failures
+    runs: Mapping[str, RunSet]  # by failure id
+
+
+def rank_failures(
+    evidence: Evidence,
+    labels: Labels,
+    witnesses: Sequence[Witness],
+    *,
+    prompt: str,
+    rules: Mapping[str, Rule],
+    index: RuleIndex,
+    dollars_each: Mapping[str, float],
+    scaffolded: Mapping[str, Sequence[str]],
+) -> Ranking:
+    """`scaffolded` names the checks that were made for a failure, by its id."""
+    groups = [group for group in _groups(evidence, labels, witnesses) if group.runs]
+    costs = evidence.costs
+    shares = costs.share([group.runs for group in groups], labels.failed)
+    failures = []
+    for group, share in zip(groups, shares, strict=True):
+        count = group.runs.bit_count()
+        found = group.explain(Case(count, (group.runs & labels.flaky).bit_count(), prompt, index))
+        cost, basis, source = share, costs.basis, costs.source(group.runs)
+        if (each := dollars_each.get(group.id)) is not None:
+            in_dollars = basis is Basis.DOLLARS
+            cost, basis = each * count + share * in_dollars, Basis.DOLLARS
+            source = f"your {basis.format(each)} a failure" + f", plus usage ({source})" * in_dollars
+        failures.append(
+            Failure(
+                id=group.id,
+                count=count,
+                cost=cost,
+                basis=basis,
+                cost_source=source,
+                checks=(*group.checks, *scaffolded.get(group.id, ())),
+                occurrences=group.occurrences,
+                in_passed=(group.seen_in & labels.passed & ~group.runs).bit_count(),
+                dollars_each=each,
+                find_examples=partial(find_examples, evidence.ledger, labels, group.runs, group.exhibit),
+                **found._replace(rules=tuple(rules[rule.id] for rule in found.rules))._asdict(),
+            )
+        )
+    # The user's dollars cannot be weighed against tokens or counts, so they come first.
+    failures.sort(key=lambda each: (-each.cost * (each.basis is Basis.DOLLARS), -_usage(each), -each.count, each.id))
+    runs = {group.id: group.runs for group in groups}
+    affected = union(runs.values()).bit_count()
+    totals = Failures(
+        failures,
+        runs=affected,
+        unexplained=runs.get(UNEXPLAINED, 0).bit_count(),
+        wasted=affected if costs.basis is Basis.COUNT else sum(shares),
+        basis=costs.basis,
+    )
+    return Ranking(totals, runs)
+
+
+def _usage(failure: Failure) -> float:
+    return 0 if failure.basis is Basis.DOLLARS else failure.cost
+
+
+def _groups(evidence: Evidence, labels: Labels, witnesses: Sequence[Witness]) -> list[_Group]:
+    not_passed = evidence.ledger.everything & ~labels.passed
+    unfinished = evidence.showing({"outage", "cut off", "refused"})
+    breaches = _breach_groups(witnesses, not_passed & ~unfinished, labels.failed)
+    symptoms = evidence.symptoms.groups
+
+    def group_of(key: str, runs: RunSet) -> _Group:
+        symptom = symptoms[key]
+        explain = partial(explain_symptom, symptom)
+        return _Group(key, symptom.runs & runs, symptom.runs, symptom.occurrences, explain, partial(sign_in, key))
+
+    # An outage, an unknown name or a tool's error stands whatever the checks say.
+    certain = [key for key, symptom in symptoms.items() if symptom.in_tool or symptom.family in _CERTAIN]
+    groups = [group_of(key, not_passed) for key in certain]
+    for group in groups:
+        if symptoms[group.id].family == "unknown name":
+            _absorb_breaches(group, symptoms[group.id], breaches)
+
+    caught = union(group.runs for group, _ in breaches) | unfinished
+    for key, symptom in symptoms.items():
+        if symptom.family == "wrong answer":
+            # A log's "passed" may mean only that the reply parsed, but a scorer may be right to allow a rewording.
+            suspect = evidence.ledger.everything & ~labels.confirmed if symptom.pattern else not_passed
+            on_field = union(group.runs for group, subject in breaches if _speaks_of(subject, symptom.pattern))
+            groups.append(group_of(key, suspect & ~on_field & ~unfinished))
+    caught |= union(group.runs for group in groups if symptoms[group.id].family == "wrong answer")
+    rest = [key for key, symptom in symptoms.items() if key not in certain and symptom.family != "wrong answer"]
+    groups += [group_of(key, not_passed & ~caught) for key in rest]
+    groups += [group for group, _ in breaches]
+
+    left = labels.failed & ~union(group.runs for group in groups)
+    return [*groups, _Group(UNEXPLAINED, left, left, left.bit_count(), explain_nothing, partial(sign_in, ""))]
+
+
+_CERTAIN = ("outage", "unknown name", "cut off", "refused")
+
+
+def _breach_groups(witnesses: Sequence[Witness], open_to_blame: RunSet, failed: RunSet) -> list[tuple[_Group, str]]:
+    """Each group with the words that say what its checks are about. A rule that is said twice is one failure."""
+    alike: dict[tuple[str, RunSet], list[Witness]] = {}
+    for witness in witnesses:
+        if witness.tally.broken:
+            alike.setdefault((witness.requirement, witness.tally.broken), []).append(witness)
+    groups = []
+    for (requirement, broken), same in alike.items():
+        first = same[0]
+        rules = list({rule.id: rule for witness in same for rule in witness.rules}.values())
+        disputed = all(witness.caveat for witness in same)
+        group = _Group(
+            f"check: {first.probe.name}",
+            broken & open_to_blame & failed if disputed else broken & open_to_blame,
+            broken,
+            first.tally.breaches,
+            partial(explain_breach, requirement, rules, first.caveat if disputed else ""),
+            partial(breach_in, first.probe),
+            [witness.probe.name for witness in same],
+        )
+        groups.append((group, requirement if rules else ""))
+    return groups
+
+
+def _absorb_breaches(group: _Group, symptom: Symptom, breaches: list[tuple[_Group, str]]) -> None:
+    """A check that trips on the very name which does not exist has found the same failure, not another."""
+    thing, _, name = symptom.pattern.partition(" ")
+    for breach, subject in breaches:
+        same_subject = not subject or thing in subject.lower() or _speaks_of(subject, name)
+        if same_subject and group.runs and (breach.runs & group.runs).bit_count() >= 0.9 * group.runs.bit_count():
+            breach.runs &= ~group.runs
+            group.checks += breach.checks
+
+
+def _speaks_of(subject: str, path: str) -> bool:
+    name = path.rpartition(".")[2].removesuffix("[]")
+    return not name or (name in subject and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", subject)))

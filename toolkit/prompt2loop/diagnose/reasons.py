@@ -1,0 +1,182 @@
+"""Give a failure its title and diagnosis, and say in plain words what the evidence for it is."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from prompt2loop.answers import mentions
+from prompt2loop.diagnose.errors import OUTAGES
+from prompt2loop.diagnose.results import Diagnosis
+from prompt2loop.diagnose.symptoms import Symptom
+from prompt2loop.diagnose.wording import RuleIndex
+from prompt2loop.records import Rule
+
+_LOOP = "Check each reply, and retry with the check's message when it fails."
+_LOOK = "Read the examples. If code could tell them from good replies, scaffold a check."
+_ADD_LINE = "Add the fact to the prompt. No retry can supply it."
+_CODE_SAW_IT = re.compile(
+    r"json|yaml|\bxml|schema|validation|syntax|pars(?:e|ing)|decode|malformed|required (?:field|key|property)"
+    r"|missing (?:required|field|key)|keyerror|too (?:long|short|many)|does not (?:match|compile)|assertion",
+    re.IGNORECASE,
+)
+_LACKED_A_FACT = re.compile(
+    r"(?:did ?n[o']t|does ?n[o']t|could ?n[o']t|no way to) know|\bunaware|not aware|(?:never|not|n't) told"
+    r"|out.?(?:of.)?date|deprecated|renamed|no longer (?:exists?|offer|support|sell|valid)"
+    r"|\b(?:old|stale) (?:price|policy)",
+    re.IGNORECASE,
+)
+_WARNS_OFF = r"(?:\bnever|\bnot|n't|\bno longer|\binstead of|\bavoid|\bformerly|\breplace[sd])\b[^.;,:]{0,40}"
+_IS_GONE = r"\W{0,3}(?:\w+ )?(?:is|was|has been) (?:deprecated|renamed|removed|replaced|dropped|gone)"
+
+
+class Explanation(NamedTuple):
+    title: str
+    diagnosis: Diagnosis
+    reason: str
+    advice: str
+    rules: tuple[Rule, ...] = ()
+    draft: str = ""
+
+
+@dataclass(frozen=True)
+class Case:
+    """What is known around one failure."""
+
+    count: int
+    flaky: int  # its runs whose task passed on another run
+    prompt: str
+    index: RuleIndex
+
+    @property
+    def luck(self) -> str:
+        if not self.flaky:
+            return ""
+        return f" In {self.flaky:,} of its {self.count:,} runs, the same task passed on another try."
+
+    @property
+    def mostly_flaky(self) -> bool:
+        return self.flaky >= 2 and self.flaky * 2 >= self.count
+
+
+def explain_breach(requirement: str, rules: Sequence[Rule], caveat: str, case: Case) -> Explanation:
+    stated = f"{_lines(rules)} it, and the model breaks it anyway." if rules else "A check of yours rejects these runs."
+    reason = f"{stated}{case.luck} {caveat}".strip()
+    return Explanation(f"Rule broken: {requirement}", Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
+
+
+def explain_symptom(symptom: Symptom, case: Case) -> Explanation:
+    return _EXPLAINERS[symptom.family](symptom, case)
+
+
+def explain_nothing(case: Case) -> Explanation:
+    reason = f"These runs failed, but they break no check and the logs give no reason.{case.luck}"
+    return Explanation("Unexplained failures", Diagnosis.UNKNOWN, reason, _LOOK)
+
+
+def _outage(symptom: Symptom, case: Case) -> Explanation:
+    advice = next((outage.advice for outage in OUTAGES if outage.title == symptom.pattern), "")
+    if symptom.in_tool:
+        reason = f"A tool's own service failed, whatever the model asked of it: “{symptom.sample}”"
+        return Explanation(f"In a tool: {symptom.pattern}", Diagnosis.INFRASTRUCTURE, reason, "Mend or retry the tool.")
+    reason = f"The call failed before the model's work could be judged: “{symptom.sample}”"
+    return Explanation(symptom.pattern, Diagnosis.INFRASTRUCTURE, reason, advice)
+
+
+def _unknown_name(symptom: Symptom, case: Case) -> Explanation:
+    thing, _, name = symptom.pattern.partition(" ")
+    title = f"Unknown {thing} `{name}`"
+    short = name.rpartition(".")[2]
+    naming = case.index.naming(short)
+    whole = rf"(?<!\w){re.escape(short)}(?!\w)"
+    warning = [rule for rule in naming if re.search(f"{_WARNS_OFF}{whole}|{whole}{_IS_GONE}", rule.statement, re.I)]
+    if warning:
+        reason = f"{_lines(warning)} that `{name}` is not to be used, and the model uses it anyway.{case.luck}"
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(warning))
+    reason = f"The model used a {thing} that does not exist, and nothing that it is given warns it off `{name}`."
+    if naming:
+        reason += f" The prompt itself mentions `{short}` (line {naming[0].line}), which may be out of date."
+    draft = f"There is no {thing} `{name}`; use <the right {thing}> instead."
+    return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, tuple(naming[:3]), draft)
+
+
+def _error(symptom: Symptom, case: Case) -> Explanation:
+    wording = symptom.wording
+    title = f"Tool error: {re.sub(r'^[Ee]rror: ?', '', wording)}" if symptom.in_tool else wording
+    if _LACKED_A_FACT.search(wording):
+        reason = "The error says that the model lacked a fact, or had an old one."
+        return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, draft=f"<The fact behind: {wording}>")
+    if rules := case.index.stating(wording):
+        reason = f"Going by the error's words, {_lines(rules).lower()} the rule, and it is broken anyway.{case.luck}"
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
+    if _CODE_SAW_IT.search(wording):
+        reason = f"Code rejected the form of the model's work, so a check could say so in time for a retry.{case.luck}"
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP)
+    if case.mostly_flaky:
+        reason = f"No rule matches this error, but the model is able to avoid it with what it is given.{case.luck}"
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP)
+    reason = f"No rule matches this error, and the logs do not show whether the model had the facts.{case.luck}"
+    return Explanation(title, Diagnosis.UNKNOWN, reason, _LOOK)
+
+
+def _wrong_answer(symptom: Symptom, case: Case) -> Explanation:
+    field = symptom.pattern
+    what = f"`{field}`" if field else "answer"
+    title = f"Wrong {what}"
+    rules = tuple(case.index.naming(field.rpartition(".")[2].removesuffix("[]"))[:3]) if field else ()
+    if case.mostly_flaky:
+        reason = f"The {what} differs from the expected one, yet no fact is missing.{case.luck}"
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, rules)
+    if symptom.absent * 2 <= symptom.occurrences and rules:
+        reason = f"The prompt asks for {what}, the right value is usually in front of the model, and it gives another."
+        advice = "A check that ties the value to the input would catch some of these."
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason + case.luck, advice, rules)
+    # Numbers, dates and yes or no can be worked out, so their absence proves nothing.
+    facts = [answer for answer in symptom.absent_answers if _is_a_name(answer) and not mentions(case.prompt, answer)]
+    if symptom.absent * 2 > symptom.occurrences and len(facts) * 2 > len(symptom.absent_answers) and not case.flaky:
+        reason = f"The expected {what}, such as “{facts[0]}”, is in neither the prompt nor the input."
+        draft = f"The {what} is “{facts[0]}” when <the case in which it applies>."
+        return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, rules, draft)
+    reason = f"The {what} differs from the expected one, and the logs do not show why.{case.luck}"
+    return Explanation(title, Diagnosis.UNKNOWN, reason, _LOOK, rules)
+
+
+def _always(title: str, diagnosis: Diagnosis, reason: str, advice: str) -> Callable[[Symptom, Case], Explanation]:
+    return lambda symptom, case: Explanation(title, diagnosis, reason, advice)
+
+
+def _is_a_name(answer: str) -> bool:
+    return bool(re.search(r"[^\W\d]{2}", answer)) and answer.lower() not in ("true", "false", "null", "yes", "no")
+
+
+def _lines(rules: Sequence[Rule]) -> str:
+    lines = sorted({rule.line for rule in rules})
+    if len(lines) == 1:
+        return f"Line {lines[0]} states"
+    return f"Lines {', '.join(map(str, lines[:-1]))} and {lines[-1]} state"
+
+
+_EXPLAINERS: dict[str, Callable[[Symptom, Case], Explanation]] = {
+    "outage": _outage,
+    "unknown name": _unknown_name,
+    "error": _error,
+    "wrong answer": _wrong_answer,
+    "cut off": _always(
+        "Reply cut off",
+        Diagnosis.INFRASTRUCTURE,
+        "The reply reached the limit on its length before it was finished.",
+        "Raise max_tokens, or ask for less.",
+    ),
+    "refused": _always(
+        "Reply refused or filtered",
+        Diagnosis.UNKNOWN,
+        "The model or the provider's filter refused. The logs do not show whether it was right to.",
+        "Read the examples. A retry seldom changes a refusal.",
+    ),
+    "empty": _always(
+        "Empty reply", Diagnosis.UNKNOWN, "The log holds no reply, and no error that says why.", "Log the call's error."
+    ),
+    "other": _always(
+        "Other errors", Diagnosis.UNKNOWN, "These errors are too varied and too cheap to list one by one.", _LOOK
+    ),
+}

@@ -1,0 +1,43 @@
+"""An audit's work in one SQLite file."""
+
+from pathlib import Path
+
+from prompt2loop.diagnose import Ledger
+from prompt2loop.masking import mask_secrets
+from prompt2loop.store.approvals import approve, is_approved
+from prompt2loop.store.database import AuditFile
+from prompt2loop.store.documents import Documents
+from prompt2loop.store.files import LogFiles, StoredFile
+from prompt2loop.store.replies import StoredReplies
+from prompt2loop.store.runs import read_ledger, read_texts
+
+__all__ = ["Documents", "Store", "StoredFile", "approve", "is_approved"]
+
+
+class Store:
+    """With no path, nothing outlasts the process. Any thread may use it."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.file = AuditFile(path)
+        self.settings = Documents(self.file, "setting")
+        self.prompts = Documents(self.file, "prompt")
+        self.edits = Documents(self.file, "edit")
+        self.history = Documents(self.file, "history")
+        self.studies = Documents(self.file, "study")
+        self.findings = Documents(self.file, "finding")
+        self.scans = Documents(self.file, "scan")
+        self.logs = LogFiles(self.file, self.settings, self.scans)
+
+    def ledger(self) -> Ledger:
+        return read_ledger(self.file, self.logs.generation)
+
+    def replies(self, model: str) -> StoredReplies:
+        return StoredReplies(Documents(self.file, f"replies of {mask_secrets(model)}"))
+
+    def system_prompts(self, limit: int) -> dict[str, int]:
+        """The most used system prompts in the logs, each with its number of runs."""
+        counts = self.file.query(
+            "SELECT system, count(*) FROM runs WHERE system IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", [limit]
+        )
+        texts = read_texts(self.file, (text for text, _ in counts))
+        return {texts[text]: runs for text, runs in counts}

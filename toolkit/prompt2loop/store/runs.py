@@ -1,0 +1,185 @@
+"""Runs as rows. Every text and message is stored once, and rows refer to it by number."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from prompt2loop.diagnose.ledger import Ledger
+from prompt2loop.masking import environment_secrets, mask_secrets
+from prompt2loop.records import Progress, Run, Usage
+from prompt2loop.store.database import AuditFile
+from prompt2loop.store.documents import masked_json
+
+_TEXTS = ("system", "input", "output", "error", "expected", "settings")
+_USAGE = ("prompt_tokens", "completion_tokens", "cached_tokens", "dollars", "estimated")
+_PLAIN = ("history", "passed", "task", "trial", "attempt", "model", "seconds", "time", "finish_reason", "source")
+_CONTENT = (*_TEXTS, "messages", *_USAGE, *_PLAIN)
+_COLUMNS = ("file", "identity", "fingerprint", "task_key", "trial_key", "turns", *_CONTENT)
+_INSERT = f"INSERT INTO runs ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_BATCH = 500
+
+
+def digest(text: str) -> int:
+    """A hash that fits SQLite's integers."""
+    return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8], signed=True)
+
+
+def write_runs(file: AuditFile, file_id: int, runs: Iterable[Run], progress: Progress | None = None) -> None:
+    with file.transaction():
+        texts = _TextWriter(file)
+        remaining, done = iter(runs), 0
+        while batch := list(islice(remaining, _BATCH)):
+            digests = [_text_digests(run, texts) for run in batch]
+            ids = texts.save()
+            file.change_many(_INSERT, [_row(file_id, *pair, ids) for pair in zip(batch, digests, strict=True)])
+            done += len(batch)
+            if progress:
+                progress(done, None)
+
+
+def read_runs(file: AuditFile, ids: Sequence[int]) -> list[Run]:
+    """The runs with these ids, in the order of their ids."""
+    rows = file.query(f"SELECT {', '.join(_CONTENT)} FROM runs WHERE id {_IN_LIST} ORDER BY id", [json.dumps(ids)])
+    wanted = {text for row in rows for text in row[:6]}
+    wanted.update(message for row in rows if row[6] for message in json.loads(row[6]))
+    texts = read_texts(file, wanted - {None})
+    settings = {text: json.loads(texts[text]) for text in {row[5] for row in rows} - {None}}
+    return [_run(row, texts, settings) for row in rows]
+
+
+def read_ledger(file: AuditFile, generation: int) -> Ledger:
+    ledger = Ledger(partial(read_runs, file), generation)
+    names = [column.name for column in fields(Ledger) if column.default_factory is list]
+    page = f"SELECT {', '.join(names)} FROM runs WHERE id > ? ORDER BY id LIMIT 10000"
+    while rows := file.query(page, ledger.id[-1:] or [0]):
+        for name, values in zip(names, zip(*rows, strict=True), strict=True):
+            getattr(ledger, name).extend(map(sys.intern, values) if name == "model" else values)
+    return ledger
+
+
+def read_texts(file: AuditFile, ids: Iterable[int]) -> dict[int, str]:
+    return dict(file.query(f"SELECT id, text FROM texts WHERE id {_IN_LIST}", [json.dumps(list(ids))]))
+
+
+def delete_runs(file: AuditFile, ids: Sequence[int]) -> None:
+    file.change(f"DELETE FROM runs WHERE id {_IN_LIST}", [json.dumps(ids)])
+
+
+def delete_unused_texts(file: AuditFile) -> None:
+    used = [f"SELECT {column} FROM runs WHERE {column} IS NOT NULL" for column in _TEXTS]
+    used.append("SELECT value FROM runs, json_each(runs.messages)")
+    file.change(f"DELETE FROM texts WHERE id NOT IN ({' UNION '.join(used)})")
+
+
+class _TextWriter:
+    """Collects one batch's texts, and stores those that the file lacks."""
+
+    def __init__(self, file: AuditFile) -> None:
+        self._file = file
+        self._secrets = environment_secrets()
+        self._digests: dict[str, int] = {}
+
+    def add(self, text: str | None) -> int | None:
+        if text is None:
+            return None
+        if text not in self._digests:
+            self._digests[text] = digest(text)
+        return self._digests[text]
+
+    def add_json(self, value: Any) -> int | None:
+        return None if value is None else self.add(masked_json(value, self._secrets))
+
+    def save(self) -> dict[int | None, int]:
+        """Return the id for each digest."""
+        batch, self._digests = self._digests, {}
+        known = self._file.query(f"SELECT digest, id FROM texts WHERE digest {_IN_LIST}", [str(list(batch.values()))])
+        ids: dict[int | None, int] = dict(known)
+        last = self._file.query("SELECT coalesce(max(id), 0) FROM texts")[0][0]
+        rows: list[tuple[int, int, str]] = []
+        for text, key in batch.items():
+            if key not in ids:
+                ids[key] = last + len(rows) + 1
+                rows.append((ids[key], key, _storable(mask_secrets(text, self._secrets))))
+        self._file.change_many("INSERT INTO texts VALUES (?, ?, ?)", rows)
+        return ids
+
+
+def _storable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, where a reply was cut inside an emoji. SQLite cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _label(text: str) -> str:
+    return _storable(mask_secrets(text)) if text else ""
+
+
+def _text_digests(run: Run, texts: _TextWriter) -> list[int | None]:
+    """The digests of a run's texts in the order of `_TEXTS`, and then of its messages."""
+    add = texts.add
+    digests = [add(run.system or None), add(run.input), add(run.output or None), add(run.error), add(run.expected)]
+    digests.append(texts.add_json(dict(run.settings) if run.settings else None))
+    digests.extend(map(texts.add_json, run.messages))
+    return digests
+
+
+def _row(file_id: int, run: Run, digests: list[int | None], ids: dict[int | None, int]) -> tuple[Any, ...]:
+    usage = run.usage
+    # The identity outlasts a change to the run's verdict or usage in the log; the fingerprint does not.
+    identity = digest(repr((digests[1], digests[2], digests[6:], run.time)))
+    plain = (
+        *(
+            (usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens, usage.dollars, usage.estimated)
+            if usage
+            else (None,) * len(_USAGE)
+        ),
+        *(run.history, run.passed, _label(run.task), _label(run.trial), run.attempt, _label(run.model)),
+        *(run.seconds, run.time, _storable(run.finish_reason)),
+    )
+    fingerprint = digest(repr((identity, digests[0], digests[3:6], plain)))
+    messages = str([ids[key] for key in digests[6:]]) if run.messages else None
+    keys = (identity, fingerprint, _task_key(run, digests), digest(f"{run.task}\n{run.trial}") if run.trial else None)
+    return (file_id, *keys, _turns(run), *map(ids.get, digests[:6]), messages, *plain, _storable(run.source))
+
+
+def _task_key(run: Run, digests: list[int | None]) -> int | None:
+    if run.task:
+        return digest(f"task {run.task}")
+    if run.history > 1:  # "Yes, please" is another task in each conversation
+        return digest(repr(digests[6 : 6 + run.history]))
+    return digests[1] if run.input else None
+
+
+def _turns(run: Run) -> int:
+    own = sum(message.get("role") == "assistant" for message in run.messages[run.history :]) if run.messages else 0
+    return own or int(bool(run.output))
+
+
+def _run(row: Sequence[Any], texts: dict[int, str], settings: dict[int, Any]) -> Run:
+    system, input, output, error, expected = map(texts.get, row[:5])
+    history, passed, task, trial, attempt, model, seconds, time, finish_reason, source = row[12:]
+    return Run(
+        input=input or "",
+        output=output or "",
+        passed=None if passed is None else bool(passed),
+        error=error,
+        system=system or "",
+        messages=tuple(json.loads(texts[message]) for message in json.loads(row[6])) if row[6] else (),
+        history=history,
+        expected=expected,
+        task=task,
+        trial=trial,
+        attempt=attempt,
+        model=model,
+        usage=None if row[7] is None else Usage(row[7], row[8], row[9], row[10], bool(row[11])),
+        seconds=seconds,
+        time=time,
+        finish_reason=finish_reason,
+        settings=settings.get(row[5]),
+        source=source,
+    )
