@@ -1,14 +1,13 @@
 """Validate a reply against one JSON Schema, and share the errors out among the rules that asked for each part."""
 
-import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from prompt2loop.checks.json_text import FoundData, data_of, find_json
+from prompt2loop.checks.json_text import FoundData, data_of, find_json, path_name, show_json
 from prompt2loop.checks.runtime import CannotJudge, Reply
 from prompt2loop.records import Violation
 
@@ -49,30 +48,28 @@ _KEYWORD_WORDS = {
 }
 
 
-def show_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def path_name(path: Iterable[str | int]) -> str:
-    """Such as "lines[2].price"."""
-    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
-    return name if len(name) <= 80 else f"{name[:80]}…"
-
-
 def expected_by(keyword: str, schema: Mapping[str, Any]) -> str:
     """What one keyword of a schema asks for, in words."""
     value = schema[keyword]
+    if keyword == "type" and value == "string" and (closer := schema.keys() & {"format", "enum", "x-expected"}):
+        return expected_by(min(closer).replace("x-expected", "pattern"), schema)
     if keyword == "type":
         return " or ".join(_TYPE_WORDS[name] for name in ([value] if isinstance(value, str) else value))
     if keyword == "enum":
         shown = [option if isinstance(option, str) and option else show_json(option) for option in value[:30]]
         return f"one of {', '.join(shown)}{', …' if len(value) > 30 else ''}"
     if keyword == "format":
-        return _STRING_FORMATS[value][0] if value in _STRING_FORMATS else f"the format {value}"
+        if value in _STRING_FORMATS:
+            return _STRING_FORMATS[value][0]
+        return f"a real {'date' if 'YY' in value else 'time'} as {value}" if is_date_layout(value) else str(value)
     if keyword == "pattern":
         return str(schema.get("x-expected") or f"text matching {value}")
+    if keyword == "not" and isinstance(value, dict) and value:
+        return f"anything but {expected_by(next(iter(value)), value).removeprefix('one of ')}"
+    if keyword == "minLength" and value == 1:
+        return "some text"
     if keyword in ("anyOf", "oneOf"):
-        kinds = [expected_by("type", each) for each in value if isinstance(each, dict) and "type" in each]
+        kinds = [expected_by("type", {"type": "object", **each}) for each in value if isinstance(each, dict)]
         return " or ".join(kinds) if len(set(kinds)) == len(value) else "one of the allowed forms"
     if keyword in _KEYWORD_WORDS:
         plural = "s" if keyword.endswith(("Length", "nItems", "xItems", "Properties")) and value != 1 else ""
@@ -91,22 +88,41 @@ def _explain_error(error: Any) -> Iterator[tuple[tuple[str | int, ...], str, str
     elif keyword == "required":
         for key in error.validator_value:
             if key not in got:
-                yield (*path, key), keyword, "this key", "none"
+                yield (*path, key), keyword, "this key", "nothing"
     elif keyword == "additionalProperties":
         patterns = error.schema.get("patternProperties", ())
         for key in got:
             if key not in error.schema.get("properties", ()) and not any(re.search(one, key) for one in patterns):
                 yield path, keyword, "no other keys", show_json(key)
     elif keyword is None or (keyword == "not" and not error.validator_value):
-        yield path, "not", "no such key", show_json(got)
+        yield path, "not", "to be left out", show_json(got)
     else:
-        counted = keyword.startswith(("min", "max")) and isinstance(got, str | list | dict)
-        yield path, keyword, expected_by(keyword, error.schema), str(len(got)) if counted else show_json(got)
+        counted = keyword.startswith(("min", "max")) and isinstance(got, str | list | dict) and got != ""
+        expected = expected_by(keyword, error.schema)
+        if list(error.schema_path)[-3:-2] == ["allOf"]:
+            keyword = f"allOf/{error.schema_path[-2]}"
+        yield path, keyword, expected, str(len(got)) if counted else show_json(got)
 
 
-def _has_format(name: str) -> Callable[[object], bool]:
-    _, pattern, parse = _STRING_FORMATS[name]
-    return lambda value: not isinstance(value, str) or bool(re.fullmatch(pattern, value) and parse(value.upper()))
+def is_date_layout(name: str) -> bool:
+    """Whether a format is one such as DD/MM/YYYY or HH:mm, which JSON Schema has no name for."""
+    return bool(re.fullmatch(r"(?:YY|MM|DD|HH|mm|ss|[-/.: TZ])+", name))
+
+
+def _has_format(name: str, value: object) -> bool:
+    if not isinstance(value, str):
+        return True
+    try:
+        if name in _STRING_FORMATS:
+            _, pattern, parse = _STRING_FORMATS[name]
+            return bool(re.fullmatch(pattern, value) and parse(value.upper()))
+        if is_date_layout(name):
+            codes = {"YYYY": "%Y", "YY": "%y", "MM": "%m", "DD": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
+            layout = re.sub("|".join(codes), lambda part: codes[part[0]], name)
+            return len(value) == len(name) and bool(datetime.strptime(f"{value}Z", f"{layout}%z"))
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 class Shape:
@@ -155,8 +171,8 @@ class Shape:
         from referencing import Registry
 
         formats = FormatChecker(formats=())
-        for name in _STRING_FORMATS:
-            formats.checks(name, raises=ValueError)(_has_format(name))
+        for name in re.findall(r'"format": "([^"]+)"', show_json(self.schema)):
+            formats.checks(name)(partial(_has_format, name))
         draft = validators.validator_for(self.schema, default=Draft202012Validator)
         # Without a registry of our own, jsonschema would fetch a remote $ref.
         return draft(self.schema, format_checker=formats, registry=Registry())
@@ -172,7 +188,10 @@ class Shape:
             errors = [each for error in self._validator.iter_errors(value) for each in _explain_error(error)]
         except RecursionError:
             raise CannotJudge("the reply is nested too deeply") from None
+        mistyped = {path for path, keyword, _, _ in errors if keyword == "type"}
         for path, keyword, expected, got in dict.fromkeys(errors):
+            if path in mistyped and keyword != "type":
+                continue
             name = "".join("[]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
             yield (name, keyword), self._tagged(Violation(path_name(path) or "reply", expected, got))
 

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
@@ -32,14 +32,24 @@ def _finite_number(text: str) -> float:
 _JSON_DECODER = json.JSONDecoder(parse_constant=_finite_number, parse_float=_finite_number)
 
 
+def _json_fault(text: str, error: json.JSONDecodeError) -> str:
+    """In words of our own, since Python's differ from one version to the next."""
+    rest = text[error.pos :]
+    if not rest.strip("`\n\r\t ") or error.msg.startswith("Unterminated"):
+        return "JSON that is never closed"
+    if re.match(r",\s*[}\]]", rest) or (rest[0] in "}]" and text[: error.pos].rstrip().endswith(",")):
+        return "a trailing comma"
+    if error.msg.startswith("Invalid control"):
+        return "a raw line break or tab inside a string"
+    faults = {"'": "single quotes", "/": "a comment", "#": "a comment"}
+    return faults.get(rest[0]) or f"a syntax error on line {error.lineno} at: {' '.join(rest[:30].split())}"
+
+
 def _json_at(text: str, start: int) -> FoundData:
     try:
         value, end = _JSON_DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
-        if not text[error.pos :].strip("`\n\r\t ") or error.msg.startswith("Unterminated"):
-            return FoundData(None, start, len(text), "JSON that is never closed")
-        near = json.dumps(" ".join(text[max(start, error.pos - 15) : error.pos + 15].split()), ensure_ascii=False)
-        return FoundData(None, error.pos, error.pos + 1, f"a syntax error on line {error.lineno}, near {near}")
+        return FoundData(None, error.pos, min(error.pos + 1, len(text)), _json_fault(text, error))
     except ValueError as error:
         return FoundData(None, start, len(text), str(error).partition(":")[0])
     except RecursionError:
@@ -74,6 +84,17 @@ def data_of(reply: Reply, find: Callable[[str], FoundData]) -> Any:
     raise CannotJudge("the reply's fields cannot be read")
 
 
+def show_json(value: Any) -> str:
+    """A reply can escape half of a surrogate pair, which no file or request could then carry."""
+    return json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace").decode()
+
+
+def path_name(path: Iterable[str | int]) -> str:
+    """Such as "lines[2].price"."""
+    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+    return show_json(name if len(name) <= 80 else f"{name[:80]}…")[1:-1]
+
+
 def valid_json(
     reply: Reply,
     *,
@@ -81,22 +102,54 @@ def valid_json(
     prose: bool = False,
     schema: Mapping[str, Any] | None = None,
 ) -> Iterator[Violation]:
-    """The reply is JSON, with no code fence or text around it unless the rule allows them."""
+    """The reply is JSON, with no code fence or text around it unless the prompt allows them."""
     found = reply.parsed(find_json)
-    if found.error and reply.tool_calls:
-        raise NotApplicable
-    if found.error:
+    if found.error and not reply.tool_calls:
         yield Violation("reply", "valid JSON", found.error, span=(found.start, found.end), schema=schema or {})
-        return
+    else:
+        yield from json_wrapping(reply, fence=fence, prose=prose, schema=schema)
+
+
+def json_wrapping(
+    reply: Reply,
+    *,
+    fence: Literal["never", "allowed", "required"] = "never",
+    prose: bool = False,
+    schema: Mapping[str, Any] | None = None,
+) -> Iterator[Violation]:
+    """What stands around the JSON: no code fence, or a required one, and no text unless it is allowed."""
+    found = reply.parsed(find_json)
+    if found.error:
+        raise NotApplicable
     before, after = reply.text[: found.start].strip(), reply.text[found.end :].strip()
-    opening = re.search(r"```\w*\Z", before) if after.startswith("```") else None
+    opening = re.search(r"```\w*\Z", before[-30:]) if after.startswith("```") else None
     if opening:
-        before, after = before[: opening.start()], after[3:]
+        before, after = before.removesuffix(opening[0]), after[3:]
     if (before or after) and not prose:
         span = (0, found.start) if before else (found.end, len(reply.text))
         got = f"text {'before' if before else 'after'} it"
         yield Violation("reply", "only JSON", got, span=span, schema=schema or {})
-    elif opening and fence == "never":
-        yield Violation("reply", "only JSON", "a code fence around it", span=(0, found.start), schema=schema or {})
-    elif not opening and fence == "required":
+    if opening and fence == "never":
+        span = (reply.text.rfind("```", 0, found.start), found.start)
+        yield Violation("reply", "only JSON", "a code fence around it", span=span, schema=schema or {})
+    if not opening and fence == "required":
         yield Violation("reply", "JSON in a code fence", "no fence", schema=schema or {})
+
+
+def json_lines(reply: Reply) -> Iterator[Violation]:
+    """Each line of the reply is one JSON value."""
+    if not reply.text.strip():
+        yield Violation("reply", "a JSON value on each line", "an empty reply")
+    for number, line in enumerate(reply.text.split("\n"), 1):
+        found = _json_at(line.strip(), 0)
+        if line.strip() and (found.error or found.end < len(line.strip())):
+            yield Violation(f"line {number}", "one JSON value", show_json(line))
+            return
+
+
+def not_json(reply: Reply) -> Iterator[Violation]:
+    """The reply is not a JSON object or list."""
+    found = reply.parsed(find_json)
+    around = reply.text[: found.start] + reply.text[found.end :]
+    if isinstance(found.value, dict | list) and around.replace("`", "").strip().lower() in ("", "json"):
+        yield Violation("reply", "no JSON", "JSON", span=(found.start, found.end))

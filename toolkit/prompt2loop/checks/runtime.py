@@ -68,10 +68,14 @@ class Check(NamedTuple):
 
 
 def run_checks(checks: Iterable[Check], reply: Reply) -> Verdict:
+    """Where a prompt repeats a rule, its first wording stands for all, so that a model is reminded only once."""
     verdict = Verdict()
+    first_rule: dict[str, str] = {}
     for check in checks:
         try:
-            verdict.violations.extend(check.violations(reply))
+            for violation in check.violations(reply):
+                rule = first_rule.setdefault(violation.message, violation.rule)
+                verdict.violations.append(violation if rule == violation.rule else replace(violation, rule=rule))
         except NotApplicable:
             continue
         except CannotJudge as why:

@@ -1,6 +1,7 @@
 """From rules to checks, and from checks to source."""
 
 from collections.abc import Mapping
+from itertools import permutations
 from typing import Any
 
 from prompt2loop.compiler.checker import Checker, Outcome
@@ -10,7 +11,7 @@ from prompt2loop.compiler.plan import Plan, name_checks, plan_checks
 from prompt2loop.compiler.source import Stub, write_source
 from prompt2loop.compiler.structured import clashes, schema_checks
 from prompt2loop.prompts import split
-from prompt2loop.records import Declined, InputError, Rule
+from prompt2loop.records import Declined, InputError, Relation, Rule
 
 __all__ = [
     "Checker",
@@ -44,13 +45,24 @@ def compile_checker(text: str, *, schema: Mapping[str, Any] | type | None = None
     """
     if not isinstance(text, str):
         raise InputError(f"compile_checker takes the prompt's text, not {type(text).__name__}. Read the file first.")
-    plan = plan_checks(split(text))
+    rules = split(text)
+    plan = plan_checks(rules)
     given = [] if schema is None else schema_checks(schema)
-    reasons = {
-        rule: f"it contradicts {'another rule' if first.rules else 'the schema'}: {why}"
-        for first, second, why in clashes([*given, *plan.checks])
-        for rule in (*first.rules, *second.rules)
-    }
+    reasons = _contradicted(rules, plan)
+    for first, second, why in clashes([*given, *plan.checks]):
+        other = "another rule" if first.rules else "the schema"
+        reasons = dict.fromkeys((*first.rules, *second.rules), f"it contradicts {other}: {why}") | reasons
     checks = given + [spec for spec in plan.checks if reasons.keys().isdisjoint(spec.rules)]
-    declined = plan.declined + [Declined(rule, reason) for rule, reason in reasons.items()]
+    declined = plan.declined + [Declined(rule.id, reasons[rule.id]) for rule in rules if rule.id in reasons]
     return Checker(write_source(checks), checks, declined)
+
+
+def _contradicted(rules: list[Rule], plan: Plan) -> dict[str, str]:
+    """Why each rule must go unchecked. A rule that has no check, such as "be concise", cannot block a reply."""
+    checked = {rule for spec in plan.checks for rule in spec.rules}
+    reasons: dict[str, str] = {}
+    for conflict in find_conflicts(rules, plan):
+        if conflict.relation == Relation.CONTRADICTION and checked >= {rule.id for rule in conflict.rules}:
+            for rule, other in permutations(conflict.rules, 2):
+                reasons.setdefault(rule.id, f"it contradicts the rule on line {other.line}: remove one of the two")
+    return reasons

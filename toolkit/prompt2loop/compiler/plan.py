@@ -4,13 +4,17 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from prompt2loop.compiler import actions, structured
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
 
 # Narrowest first. A later reader would take "`summary` is at most 20 words" for the whole reply, and "never run
 # `git push`" for a banned phrase. The second item says whether what a reader made of a rule leaves room for more.
-_FAMILIES: list[tuple[Reader, Callable[[CheckSpec | Declined], bool]]] = []
+_FAMILIES: list[tuple[Reader, Callable[[CheckSpec | Declined], bool]]] = [
+    (structured.read_rules, structured.leaves_room),
+    (actions.read_rules, lambda found: isinstance(found, Declined)),
+]
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,8 @@ def merge_schemas(schemas: Iterable[Mapping[str, Any]]) -> Schema:
 def _merge_into(merged: Schema, schema: Mapping[str, Any]) -> None:
     for keyword, value in schema.items():
         old = merged.get(keyword)
+        if keyword == "x-expected" and merged.get("pattern") != schema.get("pattern"):
+            continue
         if keyword not in merged:
             merged[keyword] = deepcopy(value)
         elif old == value or keyword in NOTES:
@@ -70,7 +72,9 @@ def _merge_into(merged: Schema, schema: Mapping[str, Any]) -> None:
             merged[keyword] = (max if keyword in _LOWER else min)(merged[keyword], value)
         else:
             notes = {"x-expected": schema["x-expected"]} if "x-expected" in schema else {}
-            merged.setdefault("allOf", []).append({keyword: deepcopy(value), **notes})
+            further = {keyword: deepcopy(value), **notes}
+            if further not in merged.setdefault("allOf", []):
+                merged["allOf"].append(further)
 
 
 def _merged_pair(first: Any, second: Any) -> Any:

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from prompt2loop.checks.json_shape import Shape, fits_schema
-from prompt2loop.checks.json_text import valid_json
+from prompt2loop.checks.json_text import json_wrapping, valid_json
 from prompt2loop.checks.yaml_text import find_yaml, valid_yaml
 from prompt2loop.compiler.literals import Call, Name
 from prompt2loop.compiler.structured.schemas import Schema, merge_schemas, requirements, why_impossible
@@ -31,7 +31,7 @@ def clashes(checks: Sequence[CheckSpec]) -> list[tuple[CheckSpec, CheckSpec, str
         for first, second in combinations(shaped, 2):
             if why := why_impossible([first.arguments["schema"], second.arguments["schema"]]):
                 found.append((first, second, why))
-    for first, second in combinations([spec for spec in checks if spec.function is valid_json], 2):
+    for first, second in combinations([spec for spec in checks if spec.function in (valid_json, json_wrapping)], 2):
         if {first.arguments.get("fence", "never"), second.arguments.get("fence", "never")} == {"never", "required"}:
             found.append((first, second, "the JSON cannot be both in a code fence and bare"))
     return found
@@ -76,5 +76,9 @@ def _claim(spec: CheckSpec, merged: Schema, clashing: bool) -> Call:
         standing = list(requirements(merged))
         if all(each in standing for each in asked):
             return Call("SHAPE.field", (fields[0], *keywords))
+        further = next((value for name, keyword, value in standing if (name, keyword) == (fields[0], "allOf")), [])
+        for index, part in enumerate(further):
+            if [(fields[0], *rest) for _, *rest in requirements(part)] == asked:
+                return Call("SHAPE.field", (fields[0], f"allOf/{index}"))
     # The schema holds another rule's limit. Claiming its errors would blame this rule for replies that keep to it.
     return Call("SHAPE.apart", (spec.arguments["schema"],))
