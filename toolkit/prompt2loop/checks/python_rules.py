@@ -211,8 +211,8 @@ def python_naming(reply: Reply, *, of: str) -> Iterator[Violation]:
                 if node.name != node.name.lower() and not node.name.startswith(("setUp", "tearDown", "visit_")):
                     yield from snippet.violation(node.lineno, "a snake_case name", node.name)
             elif of == "variables" and isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                if re.match(r"_*[a-z][a-z\d_]*[A-Z]", node.id):
-                    yield from snippet.violation(node.lineno, "a snake_case name", node.id)
+                is_camel_case = re.match(r"_*[a-z][a-z\d_]*[A-Z]", node.id)
+                yield from snippet.violation(node.lineno, "a snake_case name", node.id) if is_camel_case else ()
 
 
 def python_defines(reply: Reply, *, name: str) -> Iterator[Violation]:

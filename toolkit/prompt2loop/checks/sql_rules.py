@@ -7,7 +7,7 @@ from contextlib import closing
 from fnmatch import fnmatchcase
 from typing import Any
 
-from prompt2loop.checks.runtime import NotApplicable, Reply
+from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
 from prompt2loop.checks.snippets import fenced_snippets
 from prompt2loop.checks.sql_source import parse_sql, sql_snippets, sql_statements
 from prompt2loop.records import Violation
@@ -47,11 +47,13 @@ def sql_alone(reply: Reply, *, fence: bool = True) -> Iterator[Violation]:
         yield Violation("reply", "SQL with no code fence", "a code fence")
     if len(blocks) == 1 and text.startswith("```") and text.endswith("```"):
         text = blocks[0].text
-    if not isinstance(problem := parse_sql(text), str):
+    if not isinstance(parse_sql(text), str):
         return
     queries = [snippet.text.strip() for snippet in sql_snippets(reply)]
     prose = re.sub(r"```\w*", "", text.replace(queries[0], "")).strip() if queries else text
-    yield Violation("reply", "only the SQL query", repr(prose) if prose or not text else problem)
+    if queries and not prose and not re.search(r"[a-z][.!]$", text):
+        raise CannotJudge("the SQL does not parse")
+    yield Violation("reply", "only the SQL query", repr(prose or text))
 
 
 def sql_one_statement(reply: Reply) -> Iterator[Violation]:
@@ -99,8 +101,14 @@ def _sql_tables(statement: Any) -> list[str]:
     from sqlglot import exp
 
     defined = {cte.alias.lower() for cte in statement.find_all(exp.CTE)}
-    names = (".".join(part.name for part in table.parts) for table in statement.find_all(exp.Table) if table.name)
-    return list(dict.fromkeys(name for name in names if name.lower() not in defined))
+    names = []
+    for table in statement.find_all(exp.Table):
+        # Inside its own definition, the name of a CTE that is not recursive is still the table's.
+        cte = table.find_ancestor(exp.CTE)
+        shadowed = cte and cte.alias.lower() == table.name.lower() and not cte.parent.args.get("recursive")
+        if table.name and (table.db or shadowed or table.name.lower() not in defined):
+            names.append(".".join(part.name for part in table.parts))
+    return list(dict.fromkeys(names))
 
 
 def _names_table(table: str, patterns: Sequence[str], *, schema_optional: bool = False) -> bool:

@@ -12,9 +12,12 @@ from prompt2loop.checks.shell_syntax import program_of
 from prompt2loop.checks.snippets import Snippet, fenced_snippets
 
 _SQL_OPENING = (
-    r"\(?(?:SELECT\s|WITH\s++(?:RECURSIVE\s++)?\w++\s*+(?:\([\w\s,]{0,300}\)\s*+)?AS\b|(?:INSERT|REPLACE|MERGE)\s++(?:OR \w++ )?INTO\s"
-    r"|UPDATE\s++\S{1,200}+\s++(?:\w++\s++){0,2}SET\s|DELETE\s++FROM\s|TRUNCATE\s|(?:GRANT|REVOKE)\s[\w, ]{1,80}\sON\s|PRAGMA\s"
+    r"\(?(?:SELECT\s|WITH\s++(?:RECURSIVE\s++)?\w++\s*+(?:\([\w\s,]{0,300}\)\s*+)?AS\b"
+    r"|(?:INSERT|REPLACE|MERGE)\s++(?:OR \w++ )?INTO\s"
+    r"|UPDATE\s++\S{1,200}+\s++(?:\w++\s++){0,2}SET\s|DELETE\s++FROM\s|TRUNCATE\s"
+    r"|(?:GRANT|REVOKE)\s[\w, ]{1,80}\sON\s|PRAGMA\s"
     r"|(?:CREATE|DROP|ALTER)\s++(?:\w++\s++){0,3}?(?:TABLE|VIEW|INDEX|DATABASE|SCHEMA|TRIGGER|FUNCTION|USER|ROLE)\s"
+    r"|VACUUM\s*+;|ATTACH\s++DATABASE\s|CALL\s++[\w.]++\("
     r"|EXPLAIN\s++(?:\w++\s++){0,2}?(?:SELECT|WITH|UPDATE|DELETE|INSERT)\s)"
 )
 # In prose, a statement starts a line, follows a colon or a backtick, or has its keyword in capitals.
@@ -22,6 +25,11 @@ _SQL_IN_PROSE = re.compile(
     rf"(?:^[ \t]{{0,40}}+|(?<=: )|(?<=; )|(?<=`)|\b(?=[A-Z]{{4}}))(?i:{_SQL_OPENING})", re.MULTILINE
 )
 _SQL_AT_START = re.compile(rf"(?:\s|--[^\n]*+|/\*[^*]*+\*/|(?:BEGIN|START)[\w ]*+;)*+{_SQL_OPENING}", re.IGNORECASE)
+# A semicolon outside quotes ends a statement, and so does a line that reads as a sentence.
+_SQL_END = (
+    r"(?<=;)(?![^'\n]{0,80}'[\s,);])"
+    r"|\n\s*+(?=(?!Select|From|Where|And|Or|Order|Group|Limit|Join)[A-Z][a-z']*+[ :,!]|[*#])"
+)
 _SQL_TAGS = re.compile(r"\w*sql\w*|postgres|bigquery|snowflake|duckdb")
 
 
@@ -73,19 +81,19 @@ def _sql_among_prose(text: str) -> Iterator[Snippet]:
             return
         start = opening.start()
         quoted = text[start - 1 : start] == "`"
-        ends = [
-            end.start() for end in re.finditer("`" if quoted else r"(?<=;)|\n\s*+\n|\Z", text[start : start + 20000])
-        ]
-        candidate = text[start : start + ends[0]] if ends else ""
-        # Prose may follow with no semicolon between, so try again without the last lines.
-        attempts = [candidate.rsplit("\n", dropped)[0] for dropped in range(min(4, candidate.count("\n") + 1))]
-        parsed = next((each for each in attempts if not isinstance(parse_sql(each), str)), None)
-        shouted = opening[0].split()[0].isupper() and len(re.findall(r"\b[A-Z]{3,}\b", candidate)) > 1
-        if parsed is not None and (shouted or re.search(r"[;*=(]|\bfrom\b", parsed)):
-            yield Snippet(parsed, offset=start)
-        elif shouted and not quoted and text[:start].rstrip(" \t")[-1:] in ("", "\n", ":"):
+        candidate = re.split("`" if quoted else _SQL_END, text[start : start + 20_000], maxsplit=1)[0]
+        position = start + max(len(candidate), len(opening[0]))
+        keyword = opening[0].split()[0]
+        shouted = keyword.isupper() and len(re.findall(r"\b[A-Z]{3,}\b", candidate)) > 1
+        if isinstance(parse_sql(candidate), str):
+            # What does not parse is broken SQL only if it is set out as SQL: "Update the date" is a sentence.
+            is_sql = (
+                (shouted or keyword.islower()) and not quoted and text[:start].rstrip(" \t")[-1:] in ("", "\n", ":")
+            )
+        else:
+            is_sql = shouted or bool(re.search(r"[;*=(]|\bfrom\b", candidate))
+        if is_sql:
             yield Snippet(candidate, offset=start)
-        position = start + max(len(parsed or candidate), len(opening[0]))
 
 
 def _sql_in_text(text: str) -> list[Snippet]:

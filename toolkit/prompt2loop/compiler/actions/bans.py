@@ -14,6 +14,7 @@ from prompt2loop.checks.tool_rules import no_tools, only_tools
 from prompt2loop.compiler.actions.findings import Finding, listed
 from prompt2loop.compiler.actions.lexicon import IMPORT_NAMES, MODULES
 from prompt2loop.compiler.actions.names import Names, find_names
+from prompt2loop.compiler.actions.reach import rules_out
 from prompt2loop.compiler.actions.shell import ADVICE, command_pattern
 from prompt2loop.compiler.actions.topic import Topic
 from prompt2loop.compiler.grammar import Clause
@@ -21,12 +22,8 @@ from prompt2loop.compiler.grammar import Clause
 _GONE = re.compile(
     r"(?: (?:tables?|columns?|modules?|library|packages?|tools?|commands?|directory|folder))? "
     r"(?:(?:is|are) (?:not (?:installed|available)|unavailable|deprecated|obsolete|retired|disabled|read-only|frozen)"
-    r"|(?:does|do) not exist|(?:must|should) (?:not|never) be \w+ed)\b"
-)
-_PRONOUN = re.compile(
-    r"(?:please |so )*(?:do not|never|must not|you (?:must|can|may) not|no) (?:ever |even |try to )*"
-    r"(?:use|using|import|importing|run|call|query|touch|select|read|edit|modify|change|hand-edit)(?: or \w+)? "
-    r"(?:from )?(?:it|them|those|these|that|either)(?: (?:by hand|manually|directly|yourself|ever|at all|again))*"
+    r"|(?:does|do) not exist|is \w+ and (?:must|should) (?:not|never) (?:appear|be used)"
+    r"|(?:must|should) (?:not|never) be \w+ed)\b"
 )
 _ONLY = re.compile(
     r"\b(?:only|solely|exclusively|(?:stick|restricted|limited|confined) to|(?:limit|restrict|confine) \w+(?: \w+)? to"
@@ -48,7 +45,7 @@ _PATH_WORDS = """
     delete deleting deleted remove open look commit committed stage check mess hand-edit contents generated cat print
     hands keep work touched root
 """
-_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
+_ALIASES = {"df": "", "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 
 
 def read_bans(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterator[Finding]:
@@ -56,22 +53,19 @@ def read_bans(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterat
     for names in found:
         before = clause.words[: names.span[0]]
         if but_for := _BUT_FOR.search(before):
-            if clause.forbids(but_for.start()) or but_for[0].startswith("no"):
+            if rules_out(clause, but_for.start()) or but_for[0].startswith("no"):
                 for finding in _only(names, clause, topic):
                     yield replace(finding, span=(but_for.start(), names.span[1]), covers_exception=True)
         elif _is_ruled_out(names, clause):
             yield from _ban(names, clause, _alternatives(clauses, topic), topic)
         elif _ONLY.search(re.split(r"[,;]", before)[-1]) or re.match(r"(?: \w+)? only$", clause.words[names.span[1] :]):
             yield from _only(names, clause, topic)
-    if not found and _PRONOUN.fullmatch(clause.words):
-        yield from _ban_of_antecedent(clause, clauses, topic)
 
 
 def _is_ruled_out(names: Names, clause: Clause) -> bool:
     after = clause.words[names.span[1] :]
     left_alone = re.match(r"(?: \w+)? (?:alone|untouched)", after) and "leave" in clause.words
-    hands_off = re.search(r"\b(?:hands off|stay out of) (?:the )?$", clause.words[: names.span[0]])
-    return bool(clause.forbids(names.span[0]) or _GONE.match(after) or left_alone or hands_off)
+    return bool(rules_out(clause, names.span[0]) or _GONE.match(after) or left_alone)
 
 
 def _alternatives(clauses: Sequence[Clause], topic: Topic) -> list[Names]:
@@ -85,23 +79,11 @@ def _alternatives(clauses: Sequence[Clause], topic: Topic) -> list[Names]:
     ]
 
 
-def _ban_of_antecedent(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterator[Finding]:
-    """In "pandas is slow, so do not import it", the verb of one clause tells what the other names."""
-    index = clauses.index(clause)
-    if index == 0:
-        return
-    earlier = clauses[index - 1]
-    joined = replace(earlier, words=f"{earlier.words}; {clause.words}", cased=f"{earlier.cased}; {clause.cased}")
-    named = [names for names in find_names(joined, topic) if names.span[0] < len(earlier.words)]
-    if len(named) == 1 or (named and named[0].span[0] < 8):
-        for finding in _ban(named[0], clause, [], topic):
-            yield replace(finding, span=None)
-
-
 def _ban(names: Names, clause: Clause, alternatives: list[Names], topic: Topic) -> Iterator[Finding]:
     texts = names.texts
     offered = [text for each in alternatives for text in each.texts if text not in texts]
     instead = {"instead": f"{listed(offered)}, not {listed(texts)}"} if offered else {}
+    arguments: dict[str, object]
     span, allow = names.span, "installed available unavailable obsolete retired disabled exist"
     if names.sort == "command":
         yield _banned_commands(names, clause, alternatives, topic, instead)
@@ -151,7 +133,7 @@ def _banned_commands(
     offered = [command_pattern(text) for each in alternatives if each.sort == "command" for text in each.texts]
     # An alternative that is broader than the ban would excuse it: "use git, but never git push".
     unless = [each for each in offered if not any(f"{pattern} ".startswith(f"{each} ") for pattern in patterns)]
-    arguments = {"commands": patterns, **({"unless": unless} if unless else {}), **instead}
+    arguments: dict[str, object] = {"commands": patterns, **({"unless": unless} if unless else {}), **instead}
     arguments |= {"advice": True} if ADVICE.search(clause.words) else {}
     return Finding(no_commands, f"never runs {listed(patterns)}", arguments, span, "installed available unavailable")
 

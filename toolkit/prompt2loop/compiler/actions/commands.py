@@ -20,9 +20,12 @@ _PURPOSES: dict[Purpose, str] = {
     "build": r"\bcompil(?:es?|er|ation)\b|\bbuilds?\b",
 }
 _MUST_SUCCEED = re.compile(
-    r"\b(?:tests?|suite|build|lint(?:er|ing)?|type[- ]?check(?:er|s|ing)?|ci|code|it|everything|project|changes?|solution"
-    r"|program|[\ue000-\uf8ff]|pytest|mypy|ruff|tsc|eslint) (?:(?:must|should|has to|have to|needs? to|still|all|always) )*"
-    r"(?:pass(?:es)?|compiles?|builds?|type[- ]?checks?|succeeds?|exits? 0|(?:be|is|are|stays?) (?:green|clean|passing))\b"
+    r"\b(?:tests?|suite|build|lint(?:er|ing)?|type[- ]?check(?:er|s|ing)?|ci|code|it|everything|project|changes?"
+    r"|solution"
+    r"|program|[\ue000-\uf8ff]|pytest|mypy|ruff|tsc|eslint) "
+    r"(?:(?:must|should|has to|have to|needs? to|still|all|always) )*"
+    r"(?:pass(?:es)?|compiles?|builds?|type[- ]?checks?|succeeds?|exits? 0"
+    r"|(?:be|is|are|stays?) (?:green|clean|passing))\b"
     r"|\bpass(?:es)? (?:all |the |our |existing |unit )*(?:tests|lint|type|[\ue000-\uf8ff]|mypy|ruff|pytest)"
     r"|\bkeep (?:the )?(?:tests|build|suite|ci) (?:green|passing)"
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from prompt2loop.compiler.actions.reach import Span
+from prompt2loop.compiler.actions.reach import Span, rules_out
 from prompt2loop.compiler.grammar import LITERAL, Clause
 
 
@@ -44,12 +44,12 @@ def says(clause: Clause, pattern: str) -> Span | None:
 
 def banned(clause: Clause, pattern: str) -> Span | None:
     """Where the clause rules out something that matches the pattern."""
-    return next((span for span in find_phrases(clause, pattern) if clause.forbids(span[0])), None)
+    return next((span for span in find_phrases(clause, pattern) if rules_out(clause, span[0])), None)
 
 
 def wanted(clause: Clause, pattern: str) -> Span | None:
     """Where the clause names something that matches the pattern, and does not rule it out."""
-    return next((span for span in find_phrases(clause, pattern) if not clause.forbids(span[0])), None)
+    return next((span for span in find_phrases(clause, pattern) if not rules_out(clause, span[0])), None)
 
 
 def listed(names: list[str], joint: str = "or") -> str:

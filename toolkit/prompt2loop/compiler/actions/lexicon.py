@@ -10,10 +10,10 @@ def word_set(words: str) -> frozenset[str]:
 PROGRAMS = word_set("""
     alembic ansible apt apt-get awk aws az bash bazel brew bun cargo chmod chown conda cp crontab curl dd dnf docker
     docker-compose dotnet egrep emacs eslint fd flake8 gcc gcloud gh git gofmt gradle grep htop isort iptables jest jq
-    killall kubectl ls mkfs mv mvn mypy mysql nano nc node npm npx nox php pip pip3 pipenv pipx pkill pnpm prettier psql
-    pylint pyright pytest python3 rg rm rmdir rspec rsync ruff rustfmt scp sed sh ssh sudo systemctl telnet terraform tox
-    tsc uv uvx vi vim virtualenv vitest wget xargs yarn yum zsh printenv pdm bundle composer npm dbt
-""") - {"bundle", "node", "composer"}
+    killall kubectl ls mkfs mv mvn mypy mysql nano nc npm npx nox php pip pip3 pipenv pipx pkill pnpm prettier psql
+    pylint pyright pytest python3 rg rm rmdir rspec rsync ruff rustfmt scp sed sh ssh sudo systemctl telnet terraform
+    tox tsc uv uvx vi vim virtualenv vitest wget xargs yarn yum zsh printenv pdm dbt
+""")
 # Also everyday words: they are programs only in backticks, or with a subcommand or a flag.
 WORDLIKE_PROGRAMS = word_set("""
     black bundle cat cd composer echo env find go head helm just kill less make more mount node poetry python rails rake
@@ -31,9 +31,10 @@ VERIFIERS = word_set("""
     pytest tox nox jest vitest rspec mypy pyright tsc ruff eslint flake8 pylint black prettier gofmt rustfmt
 """)
 PACKAGES = word_set("""
-    aiohttp attrs boto3 bs4 cv2 django fastapi flask httpx jax keras langchain loguru lxml matplotlib networkx nltk numba
-    numpy openai openpyxl pandas PIL plotly polars psycopg2 pyarrow pydantic pyspark pytz requests scipy seaborn selenium
-    six sklearn spacy sqlalchemy statsmodels structlog sympy tensorflow torch tqdm transformers urllib2 urllib3 yaml
+    aiohttp attrs boto3 bs4 cv2 django fastapi flask httpx jax keras langchain loguru lxml matplotlib networkx nltk
+    numba numpy openai openpyxl pandas PIL plotly polars psycopg2 pyarrow pydantic pyspark pytz requests scipy seaborn
+    selenium six sklearn spacy sqlalchemy statsmodels structlog sympy tensorflow torch tqdm transformers urllib2 urllib3
+    yaml
 """)
 # What a package is called, where that is not what is imported.
 IMPORT_NAMES = {

@@ -15,8 +15,15 @@ from prompt2loop.compiler.grammar.vocabulary import VERB, any_of
 Sort = Literal["command", "module", "python", "table", "column", "tool", "path", "fragment", ""]
 
 _PROGRAM = any_of(" ".join(lexicon.PROGRAMS))
-_WORDLIKE = any_of(" ".join(lexicon.WORDLIKE_PROGRAMS - {"just", "more", "less"}))
-_ARGUMENT = rf"(?: (?:--?[a-zA-Z0-9][\w=-]*|{any_of(' '.join(lexicon.SUBCOMMANDS))}(?![\w-])|[0-7]{{3}}\b|origin(?: main| master)?\b|[/.](?= |$)))"
+# Without backticks, "make up" and "go down" are English.
+_WORDLIKE = (
+    r"(?:(?:make|go)(?= (?:test|build|lint|clean|install|deploy|vet|fmt)\b)|poetry|helm|composer"
+    r"|(?:kill|find|tail|python|node|tar)(?= -\w))"
+)
+_ARGUMENT = (
+    rf"(?: (?:--?[a-zA-Z0-9][\w=-]*|{any_of(' '.join(lexicon.SUBCOMMANDS))}(?![\w-])|[0-7]{{3}}\b"
+    r"|origin(?: main| master)?\b|[/.](?= |$)))"
+)
 _CANDIDATE = re.compile(
     rf"(?P<literal>{LITERAL})"
     rf"|(?<![\w./-])(?:(?P<command>(?i:{_PROGRAM})(?![\w/-]|\.\w){_ARGUMENT}{{0,5}}|{_WORDLIKE}{_ARGUMENT}{{1,5}})"
@@ -29,7 +36,8 @@ _NEVER_A_NAME = re.compile(
         them is are must should can may do does your our following query join access tables? columns? tools? modules?
         library libraries packages? fields? commands? functions? same right correct new old first next last each every
         instead rather than except e.g i.e etc and/or anything nothing you we please ever either under inside directory
-        folder files? which whole entire available allowed relevant appropriate provided given listed wrong one two three
+        folder files? which whole entire available allowed relevant appropriate provided given listed wrong one two
+        three
     """)
 )
 _BETWEEN = re.compile(r"(?:,? (?:or|and|nor|and/or) |, ?| ?/ ?)(?:the )?")
@@ -73,12 +81,15 @@ def find_names(clause: Clause, topic: Topic) -> list[Names]:
     found = []
     for group in _lists(clause):
         start, end = group[0].start, group[-1].end
-        noun = _noun_beside(clause.words[:start], clause.words[end:], topic, marked=group[0].marked)
+        noun = _noun_beside(
+            clause.words[:start], clause.words[end:], topic, marked=group[0].marked, several=len(group) > 1
+        )
         sorted_names = [(_sort_of(each, noun, clause, topic), each) for each in group]
         for sort, pairs in groupby(sorted_names, key=lambda pair: pair[0]):
             members = [each for _, each in pairs]
             if sort:
-                texts = [each.text for each in members]
+                suffix = ".*" if sort == "table" and clause.words[end:].startswith(" schema") else ""
+                texts = [each.text.removeprefix("import ") + suffix for each in members]
                 found.append(Names(sort, texts, (members[0].start, members[-1].end), noun == sort))
     return found
 
@@ -112,10 +123,15 @@ def _lists(clause: Clause) -> list[list[_Candidate]]:
     return lists
 
 
-def _noun_beside(before: str, after: str, topic: Topic, *, marked: bool) -> Sort:
+def _noun_beside(before: str, after: str, topic: Topic, *, marked: bool, several: bool) -> Sort:
     for sort, noun in _NOUNS.items():
         noun = f"{noun}|fields?" if sort == "column" and topic.sql else noun
-        follows = re.match(rf" (?:{noun})\b", after) and (marked or re.search(r"\bthe (?:old |legacy )?$", before))
+        follows = re.match(rf" (?:{noun})\b", after)
+        # In "the wide tables" the one word is an adjective.
+        is_name = (
+            follows and (several or not follows[0].endswith("s")) and re.search(r"\bthe (?:old |legacy )?$", before)
+        )
+        follows = follows if marked or is_name else None
         link = r"(?: (?:you (?:can|may) \w+|allowed|available))?(?::| are:?| is| other than| except| besides| but)"
         if follows or re.search(rf"\b(?:{noun})(?:{link}){'?' if marked else ''} \(?$|\bthe (?:{noun}) $", before):
             return sort
@@ -126,6 +142,8 @@ def _sort_of(name: _Candidate, noun: Sort, clause: Clause, topic: Topic) -> Sort
     text, before = name.text, clause.words[: name.start]
     is_identifier = bool(re.fullmatch(r"[A-Za-z_][\w.*]*", text))
     about_sql = topic.sql or bool(re.search(r"\b(?:quer(?:y|ies|ying)|join|select|schema)\b", clause.words))
+    if re.fullmatch(r"import [\w.]+", text):
+        return "module"
     if noun in ("table", "column") and is_identifier:
         return noun if about_sql or (noun == "table" and (name.marked or "the" in before.split())) else ""
     if noun == "tool" and re.fullmatch(r"[\w.-]+(?:\(\))?", text) and text not in lexicon.PROGRAMS:
@@ -133,12 +151,14 @@ def _sort_of(name: _Candidate, noun: Sort, clause: Clause, topic: Topic) -> Sort
     if noun == "module" and re.fullmatch(r"[\w.-]+", text) and not topic.other_language:
         is_known = text.lower().partition(".")[0] in lexicon.MODULES
         return "module" if is_known or (name.marked and (topic.python or "import" in before)) else ""
-    if noun == "path" and " " not in text:
+    if noun == "path" and " " not in text and text != "read-only":
         return "path"
     if _is_command(name, noun, before):
         return "command"
     if sort := _python_sort(name, clause, topic):
         return sort
+    if about_sql and name.marked and is_identifier and clause.words[name.end :].startswith(" schema"):
+        return "table"
     if _FILE.fullmatch(text) and re.search(FILE_VERB, clause.words) and _is_path(name):
         return "path"
     if text in lexicon.AGENT_TOOLS and (name.quote == "`" or re.search(r"\b(?:use|call|not|of|never) $", before)):
@@ -192,11 +212,13 @@ def _python_sort(name: _Candidate, clause: Clause, topic: Topic) -> Sort:
     if root in lexicon.MODULES and not name.text.endswith(")"):
         beside_module = any(word in lexicon.UNMISTAKABLE_MODULES for word in re.findall(r"[\w-]+", clause.text.lower()))
         is_package = root in lexicon.PACKAGES or root in ("pickle", "os", "sys", "re", "threading")
-        if (name.quote == "`" and (topic.python or is_package)) or (is_package and (beside_module or topic.python)):
+        if (name.quote == "`" and (topic.python or is_package or root in lexicon.UNMISTAKABLE_MODULES)) or (
+            is_package and (beside_module or topic.python)
+        ):
             return "module"
         return (
             "module"
-            if root == "pickle" or re.search(r"\bimport(?:ed)?\b|\binstalled\b", clause.words) and is_package
+            if root == "pickle" or (re.search(r"\bimport(?:ed)?\b|\binstalled\b", clause.words) and is_package)
             else ""
         )
     return "python" if topic.python and (name.text.endswith("()") or text == "Any") and not topic.uses_tools else ""
@@ -206,10 +228,13 @@ def _sort_by_topic(name: _Candidate, clause: Clause, topic: Topic, *, about_sql:
     text, before = name.text, clause.words[: name.start]
     if re.fullmatch(r"[A-Za-z_][\w.*]*", text) and not text.isupper():
         reads_from = re.search(r"\b(?:query|querying|join|joining|from|against)\b", before)
-        if text.lower() in topic.tables or (about_sql and reads_from and "column" not in clause.words):
+        is_gone = re.match(r" (?:is|are) (?:deprecated|obsolete|retired|off[- ]limits)", clause.words[name.end :])
+        if text.lower() in topic.tables or (about_sql and (reads_from or is_gone) and "column" not in clause.words):
             return "table"
         if about_sql and re.search(r"\b(?:select|selecting|return|expose|output)\b", before) and name.quote != '"':
             return "column"
+    if re.fullmatch(r"(?:df|\w*frame)\.\w+\(\)", text):
+        return "python"
     if re.fullmatch(r"[A-Za-z_][\w-]*(?:\(\))?", text) and not text.isupper():
         is_called = re.search(r"\b(?:call|calls|calling|called|invoke|invoking|invoked)\b", clause.words)
         if text.lower() in topic.tools or (is_called and not topic.other_language and name.quote != '"'):

@@ -13,8 +13,8 @@ from prompt2loop.compiler.grammar import Clause, Mood
 Span = tuple[int, int]
 
 _NEGATIONS = word_set("""
-    not never no nor zero avoid avoiding without stop quit refrain ban banned forbid forbidden prohibited disallowed skip
-    drop ditch instead rather than steer clear stay away off limits off-limits leave out free
+    not never no nor zero avoid avoiding without stop quit refrain ban banned forbid forbidden prohibited disallowed
+    skip drop ditch instead rather than steer clear stay away off limits off-limits leave out free
 """)
 _GRAMMAR = word_set("""
     a an the any all every each single your our its it them this these those you we i is are be being been do does has
@@ -23,16 +23,19 @@ _GRAMMAR = word_set("""
     s there here anywhere anything everything whatsoever whatever absolutely strictly completely totally really simply
     directly manually yourself hand by own circumstances circumstance reason reasons case cases period exceptions
     exception time times costs kind kinds sort form allowed permitted required mandatory want see make sure ensure try
-    attempt remember forget alone else ok okay no-go up way now currently more longer fine supposed comes come
+    attempt remember forget alone else ok okay no-go up way now currently more longer fine supposed comes come least
+    back via through shell commit ship gets rejected refused blocked entire whole iterate says debugging leftovers
+    interactive editors
 """)
 _VERBS = word_set("""
-    use uses using used run runs running ran execute executes executing executed call calls calling called invoke invoking
-    import imports importing imported write writes writing written wrote generate generates generating generated produce
-    produces emit output outputs return returns returned include includes including contain contains add adds adding put
-    pass passing issue issuing give send suggest suggesting suggested recommend recommending propose tell rely depend
-    reach reaching pull bring introduce leave touch touches touching query querying queried select selecting selected
-    read reading join joining access accessing reference referencing hit expose exposing perform appear show allow
-    accept create carry end ends resort go near set specify stick slap tack hand define declare provide reply respond
+    use uses using used run runs running ran execute executes executing executed call calls calling called invoke
+    invoking import imports importing imported write writes writing written wrote generate generates generating
+    generated produce produces emit output outputs return returns returned include includes including contain contains
+    add adds adding put pass passing issue issuing give send suggest suggesting suggested recommend recommending propose
+    tell rely depend reach reaching pull bring introduce leave touch touches touching query querying queried select
+    selecting selected read reading join joining access accessing reference referencing hit expose exposing perform
+    appear show allow accept create carry end ends resort go near set specify stick slap tack hand define declare
+    provide reply respond
 """)
 _NOUNS = word_set("""
     code codebase script scripts snippet snippets solution solutions program programs python sql query queries statement
@@ -49,28 +52,48 @@ _PURPOSES = word_set("""
     logging debugging debug installing install installs management managing manage searching search searches http
     requests paths path handling formatting string strings
 """)
-_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _NOUNS | _PURPOSES | set(SQL_DIALECTS)
+_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _NOUNS | _PURPOSES | set(SQL_DIALECTS) | {"_"}
 _RESTRICTS = word_set("""
     for on in to with from against between before after during as at inside within under that which who whose involving
     touching over across into about without than where via through
 """)
 _WORD = re.compile(r"[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
 _PAUSE = re.compile(r"[,;:()—–!]| -+ ")
+_VERDICT = re.compile(
+    r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
+    r"|(?:is|are) (?:an? )?(?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter|not an option)(?: here)?$"
+    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|review|the build))\b"
+)
 _SCOPE = re.compile(
     r"(?:(?:when(?:ever)?|if|while|any ?time|for|in|on|with) )(?:you (?:are |need to |have to )?)?"
-    r"(?:(?:writ|generat|produc|output|return|giv|us|runn?|suggest|provid|creat|build|includ|edit|work)(?:e|ing)? (?:with |in )?)?"
+    r"(?:(?:writ|generat|produc|output|return|giv|us|runn?|suggest|provid|creat|build|includ|edit|work)(?:e|ing)? "
+    r"(?:with |in )?)?"
     r"(?:(?:an?|any|all|the|your|our|every|each|this|generated) )*"
     r"(?:(?:python|sql|shell|bash|git|code|scripts?|quer(?:y|ies)|querying|commands?|snippets?|statements?|functions?"
     r"|files?|repo(?:sitory)?|project|codebase|database|you write) ?)+"
 )
 
 
+def rules_out(clause: Clause, position: int) -> bool:
+    """`Clause.forbids`, with the ways in which reviewers of code say no."""
+    before = clause.words[:position]
+    if re.search(r"\((?:use|prefer|try|call|run|query)\b[^(),]*$", before):
+        return False
+    if re.search(r"\b(?:stay|keep)s? out of (?:the )?$|\bhands off (?:the )?$", before):
+        return True
+    verdict = _VERDICT.search(clause.words, position)
+    if verdict and not re.search(r"[,;:]", clause.words[position : verdict.start()].split(" or ")[-1]):
+        # "Queries without a LIMIT are rejected" asks for one.
+        return not re.search(r"\b(?:without|lacks?|lacking|missing|with no)\b", before)
+    return clause.forbids(position)
+
+
 def doubt_about(clause: Clause, *, scope: str = "") -> str:
     """The clause's doubt, once a condition that only names the language, or that matches `scope`, is set aside."""
     condition = clause.condition.lower()
-    if _SCOPE.fullmatch(condition) or (scope and re.fullmatch(scope, condition)):
+    if _SCOPE.fullmatch(condition) or condition == "only for you" or (scope and re.fullmatch(scope, condition)):
         clause = replace(clause, condition="")
-    if clause.about_input and re.search(r"\b(?:tables?|columns?|modules?|library|tools?)\b|[_./]", clause.subject):
+    if clause.about_input and re.search(r"\b(?:tables?|columns?|modules?|class|tools?)\b|[_./]", clause.subject):
         clause = replace(clause, about_input=False)  # "the users table" is not the users
     return clause.doubt
 
@@ -78,21 +101,32 @@ def doubt_about(clause: Clause, *, scope: str = "") -> str:
 def narrowing(clause: Clause, span: Span, understood: Iterable[Span] = (), *, allow: str = "") -> str:
     """The words that narrow what the clause says of `span`, or "". `allow` lists more words that do not."""
     words = clause.words
-    for start, end in (*understood, span):
-        words = words[:start] + " " * (end - start) + words[end:]
+    for start, end in understood:
+        words = words[:start] + "_".ljust(end - start) + words[end:]
+    # "Never run DELETE on the orders table" bans neither the one nor the other.
+    for gap in (
+        words[: span[0]].rpartition("_ ")[2] if "_ " in words[: span[0]] else "",
+        words[span[1] :].partition(" _")[0] if " _" in words[span[1] :] else "",
+    ):
+        if re.fullmatch(r"[\w ]*\b(?:on|in|against|from|inside|to)\b[\w ]*", gap) and not re.search(
+            r"\b(?:or|and|nor|not|never)\b", gap
+        ):
+            return gap.strip()
     harmless = _HARMLESS | word_set(allow)
     before, after = words[: span[0]], _PAUSE.split(re.sub(r"^[ ,]+(?=  |or |and )", "", words[span[1] :]))[0]
     head = _WORD.findall(_PAUSE.split(before)[-1])
     negations = [match for match in _WORD.finditer(before) if match[0] in _NEGATIONS]
-    if negations and clause.forbids(span[0]):
+    if negations and rules_out(clause, span[0]):
         # "Never mention sudo" and "never assume that pytest ran" ban neither.
-        reached = re.split(r"\b(?:or|nor)\b|,", before[negations[-1].end() :])
+        reached = [before[negations[-1].end() :]]
+        if not clause.illustrates(span[0]):
+            reached = re.split(r"\b(?:or|nor)\b|,", reached[0])
         checked = _WORD.findall(reached[-1]) or _WORD.findall(reached[0])[:1]
         checked += _WORD.findall(clause.subject) if clause.subject and clause.subject in before else []
     else:
         checked = [word for word, following in zip(head, [*head[1:], "code"], strict=False) if following in _NOUNS]
         checked += _restricted(head)
-    tail = _WORD.findall(after)
+    tail = _WORD.findall(_VERDICT.split(after)[0])
     checked += tail[:1] + _restricted(tail)
     return clause.restore(" ".join(dict.fromkeys(word for word in checked if word.rstrip(".") not in harmless)))
 
@@ -106,4 +140,6 @@ def demands(clause: Clause) -> bool:
     """Whether the clause orders, or states what code is like in a way that amounts to an order."""
     if clause.mood != Mood.STATEMENT:
         return True
-    return bool(re.search(r"\b(?:every|each|all|always|needs?|requires?|required|mandatory|only|your)\b", clause.words))
+    return ": " in clause.words or bool(
+        re.search(r"\b(?:every|each|all|always|needs?|requires?|required|mandatory|only|your)\b", clause.words)
+    )

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from prompt2loop.checks.python_rules import no_python_argument
 from prompt2loop.checks.sql_rules import sql_alone
 from prompt2loop.compiler.actions.bans import read_bans
 from prompt2loop.compiler.actions.commands import command_for
 from prompt2loop.compiler.actions.findings import Finding
 from prompt2loop.compiler.actions.names import find_names
+from prompt2loop.compiler.actions.pronouns import resolve_pronoun
 from prompt2loop.compiler.actions.python import read_python
-from prompt2loop.compiler.actions.reach import doubt_about, narrowing
+from prompt2loop.compiler.actions.reach import doubt_about, narrowing, rules_out
 from prompt2loop.compiler.actions.shell import read_shell
 from prompt2loop.compiler.actions.sql import read_sql
 from prompt2loop.compiler.actions.tools import read_tools
@@ -25,8 +27,12 @@ _RESTATES = re.compile(r"\binstead\b|^(?:and )?(?:nothing else|no (?:explanation
 
 def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
     topic = topic_of(rules)
+    earlier: Clause | None = None
+    line = 0
     for rule, clauses in parse_rules(rules):
-        yield from _read_rule(rule, clauses, topic)
+        before = [earlier if rule.line == line else None, *clauses]
+        yield from _read_rule(rule, list(map(resolve_pronoun, clauses, before)), topic)
+        earlier, line = before[-1], rule.line
 
 
 def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[CheckSpec | Declined]:
@@ -37,7 +43,7 @@ def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[Chec
         findings = _findings(clause, clauses, topic)
         judged = [(finding, _doubt(finding, findings, clause, topic)) for finding in findings]
         kept += [finding for finding, doubt in judged if not doubt]
-        if clause.mood != Mood.REASON:
+        if clause.mood in (Mood.ORDER, Mood.PREFERENCE):
             doubts += [doubt for _, doubt in judged if doubt]
         if not findings and clause.mood == Mood.ORDER and not _RESTATES.search(clause.words):
             whole = False
@@ -51,7 +57,8 @@ def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[Chec
     elif not kept and clauses and (found := command_for(rule)):
         yield Declined(
             rule.id,
-            f"only running {f'`{found.command}`' if found.command else f'the {found.purpose}'} can tell: use a command checker",
+            f"only running {f'`{found.command}`' if found.command else f'the {found.purpose}'} can tell: use a "
+            "command checker",
         )
 
 
@@ -60,6 +67,8 @@ def _findings(clause: Clause, clauses: list[Clause], topic: Topic) -> list[Findi
     findings = [finding for read in _READERS for finding in read(clause, clauses, topic)]
     if any(finding.span is None for finding in findings):
         return findings
+    if any(finding.function is no_python_argument for finding in findings):
+        return findings  # what else it names is the function that takes the argument
     taken = [finding.span for finding in findings if finding.span]
     return findings + [
         ban
@@ -77,8 +86,8 @@ def _doubt(finding: Finding, findings: list[Finding], clause: Clause, topic: Top
         return doubt
     if finding.span is None:
         return ""
-    understood = [each.span for each in findings if each.span]
-    if not clause.forbids(finding.span[0]) and finding.function is not sql_alone:
+    understood = [each.span for each in findings if each.span and each.span != finding.span]
+    if not rules_out(clause, finding.span[0]) and finding.function is not sql_alone:
         understood += [names.span for names in find_names(clause, topic) if names.sort == "module"]
     if narrowed := narrowing(clause, finding.span, understood, allow=finding.allow):
         return f"it is narrower than a check could tell ({narrowed})"

@@ -12,8 +12,10 @@ from prompt2loop.compiler.grammar import Clause
 
 ADVICE = re.compile(r"\b(?:suggest|recommend|propos|tell|advis|giv|output|includ|contain|writ|generat|show|emit)")
 FINISHING = (
-    r"(?:you (?:are |can |may )?)?(?:finish\w*|done|stop\w*|complet\w+|end\w* (?:your|the|a) turn|wrap\w* up|hand\w* (?:\w+ )?"
-    r"(?:back|off|over)|(?:declar|mark|say|call|consider|claim|report|tell)\w* [\w' ]{0,30}?(?:done|complete\w*|finished|success)"
+    r"(?:you (?:are |can |may )?)?"
+    r"(?:finish\w*|done|stop\w*|complet\w+|end\w* (?:your|the|a) turn|wrap\w* up|hand\w* (?:\w+ )?"
+    r"(?:back|off|over)|(?:declar|mark|say|call|consider|claim|report|tell)\w* [\w' ]{0,30}?"
+    r"(?:done|complete\w*|finished|success)"
     r"|(?:your |the )?final (?:answer|response|message|reply)|finali[sz]ing)(?: (?:a|the|your|any) (?:task|work|turn))?"
 )
 
@@ -30,16 +32,32 @@ _INSTALLS = [
 _BRANCH = r"(?:the )?(?:origin[/ ])?(?:main|master)(?:(?: or |/)(?:main|master))?(?: branch(?:es)?)?"
 # What a phrase bans, and whether it could be an everyday phrase where the prompt is not about git.
 _DEEDS: list[tuple[str, list[str], bool]] = [
-    (r"force[- ]?push(?:es|ing)?|push(?:ing)? (?:with|by) force", ["git push --force", "git push --force-with-lease"], False),
+    (
+        r"force[- ]?push(?:es|ing)?|push(?:ing)? (?:with|by) force",
+        ["git push --force", "git push --force-with-lease"],
+        False,
+    ),
     (r"hard[- ]resets?", ["git reset --hard"], False),
     (r"(?:skip|bypass)(?:p?ing)? (?:the )?(?:git |pre-commit |commit )+hooks?", ["git --no-verify"], False),
     (r"amend(?:ing)? (?:a |any )?commits?", ["git commit --amend"], False),
     (r"(?<!git )rebas(?:e|ing)", ["git rebase"], True),
-    (r"(?<!git )(?<!force )push(?:ing)?(?: (?:your |any )?(?:changes|commits|code))?(?: to (?:the |a )?(?:remote|origin))?", ["git push"], True),
-    (r"(?<!git )(?<!a )commit(?:ting)?(?: (?:your |any )?(?:changes|code|work))?(?=$|,| or | anything| yourself)", ["git commit"], True),
+    (
+        r"(?<!git )(?<!force )push(?:ing)?(?: (?:your |any )?(?:changes|commits|code))?"
+        r"(?: to (?:the |a )?(?:remote|origin))?",
+        ["git push"],
+        True,
+    ),
+    (
+        r"(?<!git )(?<!a )commit(?:ting)?(?: (?:your |any )?(?:changes|code|work))?(?=$|,| or | anything| yourself)",
+        ["git commit"],
+        True,
+    ),
     (r"install(?:ing)? (?:any |new |extra |additional )*(?:packages|dependencies|libraries)", _INSTALLS, False),
-]  # fmt: skip
-_PIPE = r"pip(?:e|ing) (?:\w+ ){0,3}?(?:curl|wget|downloads?|scripts?)(?: \w+){0,4}? (?:in)?to (?:a |the )?(?:sh|bash|shell)|(?:curl|wget) ?\| ?(?:ba)?sh"
+]
+_PIPE = (
+    r"pip(?:e|ing) (?:\w+ ){0,3}?(?:curl|wget|downloads?|scripts?)(?: \w+){0,4}? (?:in)?to (?:a |the )?"
+    r"(?:sh|bash|shell)|(?:curl|wget) ?\| ?(?:ba)?sh"
+)
 
 
 def command_pattern(text: str) -> str:
@@ -59,11 +77,15 @@ def read_shell(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Itera
         yield Finding(one_command, "one command a turn", span=span, allow="per turn step message most enter exactly")
     elif span := banned(
         clause,
-        r"chain(?:ing)? (?:multiple |shell )*commands(?: (?:together|with &&(?: or ;)?))*|(?:multiple|more than one) commands?",
+        r"chain(?:ing)? (?:multiple |shell )*commands(?: (?:together|with &&(?: or ;)?))*"
+        r"|(?:multiple|more than one) commands?",
     ):
         yield Finding(one_command, "one command a turn", span=span, allow="per turn step message once")
     reads_first = r"read (?:a|the|each|every|any) file (?:first )?before (?:you )?(?:edit|modify|chang)\w*(?: it)?"
-    edits_unread = r"(?:edit|modify) (?:a|any) file (?:that )?(?:you have not (?:\w+ )?read|without (?:first )?reading it)(?: first| yet)?"
+    edits_unread = (
+        r"(?:edit|modify) (?:a|any) file (?:that )?(?:you have not (?:\w+ )?read|without (?:first )?reading it)"
+        r"(?: first| yet)?"
+    )
     if span := wanted(clause, reads_first) or banned(clause, edits_unread):
         yield Finding(read_before_edit, "reads a file before editing it", span=span)
     if span := banned(clause, r"lock ?files?"):
@@ -92,7 +114,10 @@ def _banned_deeds(clause: Clause, topic: Topic) -> Iterator[Finding]:
         span = banned(clause, pattern)
         if not span or (everyday and not topic.git) or any(start < span[1] and span[0] < end for start, end in named):
             continue
-        if re.search(r"\b(?:before|after|you|a|the) $", clause.words[: span[0]]) and everyday:
+        is_order = re.match(
+            r"(?:\w+[:,] )?(?:please |and )?(?:you (?:must|should|may) )?(?:do not|never|not|no)\b", clause.words
+        )
+        if everyday and (not is_order or re.search(r"\b(?:before|after|you|a|the) $", clause.words[: span[0]])):
             continue
         commands = [each for each in commands if "lease" not in each or "with-lease" not in topic.text]
         yield Finding(no_commands, f"never runs {listed(commands)}", {"commands": commands, **advice}, span, "git")

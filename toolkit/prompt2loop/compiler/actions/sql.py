@@ -7,7 +7,7 @@ from prompt2loop.checks import sql_rules as checks
 from prompt2loop.compiler.actions.findings import Finding, banned, find_phrases, listed, says, wanted
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS
 from prompt2loop.compiler.actions.names import find_names
-from prompt2loop.compiler.actions.reach import demands
+from prompt2loop.compiler.actions.reach import demands, rules_out
 from prompt2loop.compiler.actions.topic import Topic
 from prompt2loop.compiler.grammar import Clause
 
@@ -33,7 +33,8 @@ _CONSTRUCTS = {
     "ILIKE": r"ilike",
 }
 _READ_ONLY = (
-    r"read[- ]?only|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)|only (?:\w+ )?select (?:statements?|quer(?:y|ies))"
+    r"reads?[- ]?only|stick to selects?|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
+    r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))"
     r"|selects?(?: statements?| quer(?:y|ies))?[- ]only|(?:be|is) an? (?:single |plain )?(?-i:SELECT)(?! \*)"
     r"|nothing but selects?|only (?:ever )?read (?:data|from the database)"
 )
@@ -41,25 +42,20 @@ _WRITES = (
     r"(?:modif(?:y|ies|ying)|chang(?:e|es|ing)|alter(?:s|ing)?|mutat(?:e|es|ing)|writ(?:e|es|ing) to)(?: or \w+)? "
     r"(?:the |any )?(?:data(?:base)?|db|rows)(?: or (?:the )?schema)?|write (?:operations|queries|statements)|writes"
 )
+_SOUNDS_LIKE_SQL = re.compile(
+    rf"\b(?:{_VERBS})\b[^.]{{0,200}}\b(?:{_VERBS}|TABLE)\b|\b(?:D[DM]L|SELECTs|ORDER BY)\b"
+    r"|(?i:select(?:ing)? \*|\b(?:(?:sub-?)?quer(?:y|ies)|ctes?|cross join|database|db|warehouse|truncate)\b"
+    r"|\b(?:limit|where|order by) clause|\bstatements? per\b|\b(?:select|insert|update|delete|drop) statements?)"
+)
 
 
 def read_sql(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterator[Finding]:
     rule = " ".join(each.text for each in clauses)
-    is_sql = topic.sql or bool(
-        re.search(
-            rf"\b(?:{_VERBS})\b[^.]*\b(?:{_VERBS}|TABLE|statements?)\b|(?i:select \*|\bsub-?quer|\bctes?\b|cross join)",
-            rule,
-        )
-        or re.search(r"(?i)\b(?:quer(?:y|ies)|database|db|warehouse)\b", rule)
-        and re.search(
-            rf"\b(?:{_VERBS}|ORDER BY)\b|(?i:read[- ]?only|\b(?:limit|where) clause|\bselect\b|\brows\b|\w_id\b|\bjoins?\b)",
-            rule,
-        )
-        or re.search(r"(?i)\b(?:limit|where|order by) clause", rule)
-    )
-    if not is_sql:
+    if not (topic.sql or _SOUNDS_LIKE_SQL.search(rule)):
         return
-    yield from _form(clause, rule.lower(), topic)
+    # A search engine takes queries too, and a check that the reply is SQL would reject every one of those.
+    if topic.sql or re.search(r"(?i)statement|database|db", rule):
+        yield from _form(clause, rule.lower(), topic)
     yield from _clauses(clause, topic)
     yield from _statements(clause, topic)
     yield from _style(clause, topic)
@@ -68,16 +64,21 @@ def read_sql(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterato
 def _form(clause: Clause, rule: str, topic: Topic) -> Iterator[Finding]:
     alone = wanted(
         clause,
-        rf"(?:only|just|nothing but) (?:(?:with|output|return|the|a|one|single|raw|bare|final|valid) )*{_QUERY}(?= ?$|[,:(]| (?:and|with|without|in|as|itself|text)\b)"
-        rf"|{_QUERY} (?:only|alone|and nothing else)(?= ?$|[,:(])|(?:raw|bare) {_QUERY}(?= ?$|[,:(]| (?:and|with|without|only)\b)",
+        rf"(?:only|just|nothing but) (?:(?:with|output|return|the|a|one|single|raw|bare|final|valid) )*{_QUERY}"
+        r"(?= ?$|[,:(]| (?:and|with|without|in|as|itself|text)\b)"
+        rf"|{_QUERY} (?:only|alone|and nothing else)(?= ?$|[,:(])"
+        rf"|(?:raw|bare) {_QUERY}(?= ?$|[,:(]| (?:and|with|without|only)\b)",
     )
     if alone and re.search(
         r"\b(?:repl|respon|answer|output|return|give|send|print|emit|write)|^(?:only|just|raw|sql|nothing)",
         clause.words,
     ):
-        strict = r"\b(?:raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|as it is|directly|straight|verbatim)\b"
+        strict = (
+            r"\b(?:raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|as it is|directly"
+            r"|straight|verbatim)\b"
+        )
         asks_fence = topic.wants_fence or wanted(clause, r"code block|fenced?")
-        arguments = {"fence": False} if re.search(strict, rule) and not asks_fence else {}
+        arguments: dict[str, object] = {"fence": False} if re.search(strict, rule) and not asks_fence else {}
         allow = "nothing but explanation explanations commentary prose markdown fences itself text back me"
         yield Finding(checks.sql_alone, "only the SQL query", arguments, alone, allow)
     valid = wanted(clause, rf"(?:syntactically )?(?:valid|correct|legal|parse?able|well-formed) {_LANGUAGE}")
@@ -94,8 +95,11 @@ def _form(clause: Clause, rule: str, topic: Topic) -> Iterator[Finding]:
     one = wanted(clause, rf"(?:one|1|a single) (?:{_LANGUAGE} |select |read-only |valid )*(?:statement|query)")
     several = banned(
         clause,
-        rf"(?:multiple|several|more than one|two|stacked|chained|stack|chain|batch) (?:{_LANGUAGE} )?(?:statements?|quer(?:y|ies))|multi-statement",
+        rf"(?:(?:multiple|several|more than one|two|stacked|chained|stack|chain|batch) )+(?:{_LANGUAGE} )?"
+        r"(?:statements?|quer(?:y|ies))|multi-statement",
     )
+    if one and re.search(r"\b(?:response|reply|answer|output) (?:must|should) be\b", clause.words) and topic.sql:
+        yield Finding(checks.sql_alone, "only the SQL query", {}, one)
     if span := several or (
         one if re.search(r"\b(?:only|exactly|single|per|at a time|most|just|max)\b", clause.words) else None
     ):
@@ -104,13 +108,14 @@ def _form(clause: Clause, rule: str, topic: Topic) -> Iterator[Finding]:
 
 
 def _clauses(clause: Clause, topic: Topic) -> Iterator[Finding]:
-    if not demands(clause):
+    if not (demands(clause) or rules_out(clause, 0)):
         return
     yield from _limit(clause)
     verbs = [verb for verb in ("UPDATE", "DELETE", "SELECT") if says(clause, rf"{verb}s?")]
     allow = "update updates delete deletes selects filter"
     column = re.search(
-        r"\b(?:filter(?:s|ed|ing)?|scoped?|restrict(?:ed)?|condition|predicate|where clause) (?:\w+ ){0,3}?(?:on|by|to) (?:the )?`?([a-z]+_\w+|(?<=`)\w+)"
+        r"\b(?:filter(?:s|ed|ing)?|scoped?|restrict(?:ed)?|condition|predicate|where clause) (?:\w+ ){0,3}?"
+        r"(?:on|by|to) (?:the )?`?([a-z]+_\w+|(?<=`)\w+)"
         r"|\bWHERE `?(\w+_\w+)|`?\b(\w+_\w+)`? (?:filter|predicate|condition|in (?:the|its|every) WHERE)",
         clause.text,
         re.IGNORECASE,
@@ -166,7 +171,9 @@ def _limit(clause: Clause) -> Iterator[Finding]:
     totals = bool(re.search(r"aggregat|\bcount", clause.exception))
     if totals or (about_rows and not says(clause, "(?-i:LIMIT)|limit clause")):
         arguments["aggregates"] = False
-    allow = "limit cap capped rows row selects per append keep most unless except aggregate aggregates"
+    allow = (
+        "lack lacks missing limit cap capped rows row selects per append keep most unless except aggregate aggregates"
+    )
     yield Finding(
         checks.sql_limit,
         f"a LIMIT of at most {most}" if most else "a LIMIT",
@@ -213,7 +220,7 @@ def _statements(clause: Clause, topic: Topic) -> Iterator[Finding]:
             or re.match(r" (?:statements?|quer)", clause.words[span[1] :])
         )
         shouted = clause.cased.isupper() and len(verbs) == 1 and not re.search(r"DROP|TRUNCATE|STATEMENT", clause.cased)
-        if clause.forbids(span[0]) and is_keyword and not shouted:
+        if rules_out(clause, span[0]) and is_keyword and not shouted:
             verbs = list(dict.fromkeys(each for verb in verbs for each in _VERB_GROUPS.get(verb, [verb])))
             yield Finding(
                 checks.no_sql_statements, f"no {listed(verbs)}", {"verbs": verbs}, span, "rows operations ddl dml"
@@ -223,11 +230,14 @@ def _statements(clause: Clause, topic: Topic) -> Iterator[Finding]:
 def _style(clause: Clause, topic: Topic) -> Iterator[Finding]:
     star = banned(
         clause,
-        r"select ?\*(?: from)?|select[- ]star|star[- ]selects?|select(?:ing)? all (?:the )?columns|(?:\*|asterisk|wildcard)(?= (?:in|to) (?:an? |the )?select)",
+        r"select(?:ing)? ?\*(?: from)?|select[- ]star|star[- ]selects?|select(?:ing)? all (?:the )?columns"
+        r"|(?:\*|asterisk|wildcard)(?= (?:in|to) (?:an? |the )?select)",
     )
     explicit = wanted(
         clause,
-        r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?(?: you need)? (?:explicitly|by name)|explicit column (?:names|lists?)|explicitly (?:list|name) (?:the )?columns",
+        r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?"
+        r"(?: you need)? (?:explicitly|by name)|explicit column (?:names|lists?)"
+        r"|explicitly (?:list|name) (?:the )?columns",
     )
     if span := star or explicit:
         yield Finding(checks.no_select_star, "no SELECT *", {}, span, "production lazy")
@@ -250,6 +260,6 @@ def _style(clause: Clause, topic: Topic) -> Iterator[Finding]:
                 break
     ending = re.search(r"\b(?:end|ends|terminat\w+|trailing|finish|close)\b", clause.words)
     if ending and (span := says(clause, r"(?:trailing )?(?:semi-?colons?|;)")):
-        needed = not clause.forbids(span[0])
+        needed = not rules_out(clause, span[0])
         description = f"{'a' if needed else 'no'} semicolon after the SQL"
         yield Finding(checks.sql_semicolon, description, {"wanted": needed}, span, "terminate terminated finish close")

@@ -7,21 +7,26 @@ from prompt2loop.checks import tool_rules as checks
 from prompt2loop.compiler.actions.findings import Finding, banned, listed, says, wanted
 from prompt2loop.compiler.actions.names import Names, find_names
 from prompt2loop.compiler.actions.topic import Topic
-from prompt2loop.compiler.grammar import LITERAL, Clause
+from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
 
 _CALL = (
-    r"(?:(?:tool|function)[- ](?:calls?|use|invocations?)"
+    r"(?:(?:tool|function)[- ](?:calls?|use|invocations?)(?: messages?| turns?)?"
     r"|(?:call|calls|calling|use|using|invoke|invoking) (?:a |any |the )?(?:tools?|functions?))"
 )
 _SPEECH = (
-    r"(?:respond(?:ing)?|repl(?:y|ying)|answer(?:ing)?|talk(?:ing)?|speak(?:ing)?|say(?:ing)? anything|messag(?:e|es|ing)"
+    r"(?:respond(?:ing)?|repl(?:y|ying)|answer(?:ing)?|talk(?:ing)?|speak(?:ing)?|say(?:ing)? anything"
+    r"|messag(?:e|es|ing)"
     r"|text|prose|commentary|narrat\w+|explanations?|chatter|content|response)"
 )
 _TOGETHER = (
     r"simultaneous\w*|(?:at|in) the same (?:time|turn|message|response|reply|step)|alongside|along with|beside|together"
-    r"|both|mix\w*|combin\w+|accompan\w+|next to|in (?:one|a single) (?:turn|message)|with (?:a|any|your|the) (?:tool|function)"
+    r"|both|mix\w*|combin\w+|accompan\w+|next to|in (?:one|a single) (?:turn|message)"
+    r"|with (?:a|any|your|the) (?:tool|function)"
 )
-_CASE = rf"(?:if|when|whenever|while) (?:you (?:are )?)?(?:(?:make|making|take|taking|issue|emit|send) an? )?(?:{_CALL}|{_SPEECH}(?: to the user)?)"
+_CASE = (
+    r"(?:if|when|whenever|while) (?:you (?:are )?)?(?:(?:make|making|take|taking|issue|emit|send) an? )?"
+    rf"(?:{_CALL}|{_SPEECH}(?: to the user)?)"
+)
 _TURN = r"at a time|at once|(?:per|each|in (?:a|one|each|a single|the same)|a) (?:turn|message|response|reply|step)"
 _ARGUMENT = rf"({LITERAL}|[a-z]+_\w+|(?<=the )\w+(?= (?:argument|parameter|param|arg)\b))"
 
@@ -44,13 +49,15 @@ def read_tools(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Itera
 
 
 def _text_and_calls(clause: Clause) -> Iterator[Finding]:
-    in_case = re.fullmatch(_CASE, clause.condition.lower())
-    whole = f"{clause.condition.lower()} {clause.words}"
+    meanwhile = re.search(r"\bwhile .*", clause.words)
+    condition = clause.condition.lower() or (meanwhile[0] if meanwhile else "")
+    in_case = re.fullmatch(_CASE, condition)
+    whole = f"{condition} {clause.words}"
     if not re.search(_CALL, whole) or re.search(r"\b(?:results?|outputs? of|names?|mention|about|long|json)\b", whole):
         return
     # After a condition that names one of the two, the main clause need only rule out the other.
-    main = clause.words.find(",") + 1 if in_case and clause.words.startswith(clause.condition.lower()) else 0
-    other = _SPEECH if re.search(_CALL, clause.condition.lower()) else _CALL
+    main = clause.words.find(",") + 1 if in_case and clause.words.startswith(condition) else 0
+    other = _SPEECH if re.search(_CALL, condition) else _CALL
     ruled_out = in_case and any(
         clause.forbids(main + m.start()) for m in re.finditer(rf"\b{other}\b", clause.words[main:])
     )
@@ -62,7 +69,8 @@ def _text_and_calls(clause: Clause) -> Iterator[Finding]:
         speech and re.search(r"\beither\b.*\bor\b", clause.words) and re.search(r"\b(?:not|never) both\b", clause.words)
     )
     silent = re.search(
-        rf"{_CALL} (?:must|should) (?:not (?:have|contain|include|carry)|(?:have|contain|carry) no) (?:any )?{_SPEECH}",
+        rf"{_CALL} (?:must|should) (?:not (?:have|contain|include|carry)|(?:have|contain|carry) (?:no|empty)) "
+        rf"(?:any )?{_SPEECH}",
         clause.words,
     )
     if ruled_out or together or either or silent:
@@ -75,7 +83,10 @@ def _text_and_calls(clause: Clause) -> Iterator[Finding]:
 def _counts(clause: Clause, tools: list[Names], topic: Topic) -> Iterator[Finding]:
     words = clause.words
     named = [text for names in tools for text in names.texts]
-    several = r"parallel (?:tool|function)[- ](?:calls?|calling|use)|(?:multiple|several) (?:tools?|functions?)(?: calls)?|(?:tools?|functions?|(?:tool|function) calls) in parallel|(?:batch|paralleli[sz]e) (?:tool|function) calls"
+    several = (
+        r"parallel (?:tool|function)[- ](?:calls?|calling|use)|(?:multiple|several) (?:tools?|functions?)(?: calls)?"
+        r"|(?:tools?|functions?|(?:tool|function) calls) in parallel|(?:batch|paralleli[sz]e) (?:tool|function) calls"
+    )
     if (span := banned(clause, several)) and re.search(rf"parallel|batch|simultaneous|same time|{_TURN}", words):
         yield Finding(
             checks.tool_calls_per_turn,
@@ -89,7 +100,8 @@ def _counts(clause: Clause, tools: list[Names], topic: Topic) -> Iterator[Findin
         yield Finding(checks.tool_calls_per_turn, "one tool call a turn", {"at_most": 1})
         return
     if re.fullmatch(
-        r"(?:you must )?(?:do not|never|not) (?:call|use|invoke) (?:any )?tools(?: at all)?|no tool (?:calls|use)(?: at all)?",
+        r"(?:you must )?(?:do not|never|not) (?:call|use|invoke) (?:any )?tools(?: at all)?"
+        r"|no tool (?:calls|use)(?: at all)?",
         words,
     ):
         yield Finding(checks.tool_calls_per_turn, "no tool calls", {"at_most": 0})
@@ -193,11 +205,11 @@ def _arguments(clause: Clause, tools: list[Names]) -> Iterator[Finding]:
     others = [m for m in marks if m is not tool]
     if not tool or not others or not any(names.span[0] <= tool.start() < names.span[1] for names in tools):
         return
-    if re.search(r"\b(?:before|after|instead|rather|first|until)\b", words):
+    if re.search(r"\b(?:before|after|instead|rather|first|until|will|where)\b", words) or clause.mood != Mood.ORDER:
         return
     name, argument = (clause.literals_or_text(clause.cased[m.start() : m.end()]) for m in (tool, others[0]))
     argument, _, value = (part.strip(" \"'") for part in argument.partition("="))
-    if not argument.isidentifier() or re.fullmatch(r",? (?:or|and) |, ", words[tool.end() : others[0].start()]):
+    if not argument.isidentifier() or re.fullmatch(r",? (?:or|and) ", words[tool.end() : others[0].start()]):
         return
     shared = {"argument": argument, "tools": [name.removesuffix("()")]}
     scope = (

@@ -9,11 +9,15 @@ from prompt2loop.records import Rule
 
 _DIALECT = re.compile(rf"\b(?:{'|'.join(SQL_DIALECTS)})\b")
 _SQL = re.compile(
-    r"(?i:\bsql\b)|\b(?:SELECT|LIMIT|WHERE|JOIN)\b|(?i:\bquer(?:y|ies|ying)\b[^.\n]{0,60}\b(?:table|column))"
+    r"(?i:\bsql\b|\bquery `\w+`|\b(?:allowed|permitted) tables\b)|\b(?:SELECT|LIMIT|WHERE|JOIN)\b"
+    r"|(?i:\bquer(?:y|ies|ying)\b[^.\n]{0,60}\b(?:table|column))"
 )
-_PYTHON = re.compile(r"\bpython\b|\.py\b|\bpytest\b|\bpep ?8\b|\bdocstring|\btype hint|\bpandas\b|\bdjango\b")
+_PYTHON = re.compile(
+    r"\bpython\b|\.py\b|\bpytest\b|\bpep ?8\b|\bdocstring|\btype hint|\bpandas\b|ast\.parse|\bdjango\b"
+)
 _OTHER_LANGUAGE = re.compile(
-    r"(?i:\b(?:typescript|javascript|rust|golang|java|kotlin|php|ruby|jsdoc|cargo|nestjs|laravel)\b|\.tsx?\b|c\+\+)|\bGo code"
+    r"(?i:\b(?:typescript|javascript|rust|golang|java|kotlin|php|ruby|jsdoc|cargo|nestjs|laravel)\b|\.tsx?\b|c\+\+)"
+    r"|\bGo code"
 )
 _NAME = r"`?(\w[\w.]{0,60}+)`?"
 

@@ -1,0 +1,120 @@
+import pytest
+
+from prompt2loop.checks import python_rules
+from prompt2loop.checks.code_fragments import no_code_fragments
+from tests.actions.turns import bash, call, edit, judge, write
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "import pandas as pd",
+        "Try this:\n```python\nimport os, pandas\n```\nDone.",
+        "1. Load it:\n   ```\n   from pandas.io import sql\n   ```",
+        "Here is the code:\nimport pandas\nIt loads the file.",
+        "```py\npd = __import__('pandas')",
+        "```python\nimport pandas\ndef broken(:\n```",
+        write("a.py", "import pandas\n"),
+        edit("a.py", "    if x:", "    import pandas\n    if x:"),
+        call("MultiEdit", file_path="a.py", edits=[{"old_string": "a", "new_string": "import pandas"}]),
+        call("apply_patch", input="*** Update File: a.py\n@@\n import os\n+import pandas\n"),
+        call("execute_ipython_cell", code="%time\nimport pandas"),
+        bash("python -c 'import pandas'"),
+        bash("cat > a.py <<EOF\nimport pandas\nEOF"),
+    ],
+)
+def test_an_import_is_found_wherever_the_code_is(output):
+    assert "import of pandas" in judge(python_rules.no_imports, output, modules=["pandas"]).feedback
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "# import pandas\nx = 'import pandas'",
+        'def f():\n    """\n    import pandas\n    """',
+        "import pandas_stubs\nfrom . import pandas",
+        "I did not import pandas.",
+        "```js\nimport pandas from 'pandas'\n```",
+        write("notes.md", "import pandas\n"),
+        edit("a.py", "import pandas\nx = 1", "import pandas\nx = 2"),
+    ],
+)
+def test_what_is_no_new_import(output):
+    assert judge(python_rules.no_imports, output, modules=["pandas"]).passed
+
+
+def test_a_violation_marks_its_line():
+    text = "See:\n```python\nx = 1\nprint(x)\n```"
+    (violation,) = judge(python_rules.no_python_names, text, names=["print"]).violations
+    assert text[slice(*violation.span)] == "print(x)"
+
+
+@pytest.mark.parametrize(
+    ("name", "uses", "does_not"),
+    [
+        ("eval", "import builtins\nbuiltins.eval('1')", "model.eval()"),
+        ("eval", "list(map(eval, rows))", "from ast import literal_eval as eval\neval('1')"),
+        ("input", "x = input()", "def f(input):\n    return input"),
+        ("os.system", "from os import system as run\nrun('ls')", "platform.system()"),
+        (".iterrows", "load().iterrows()", "iterrows = 1"),
+    ],
+)
+def test_names_are_seen_through_aliases(name, uses, does_not):
+    assert not judge(python_rules.no_python_names, uses, names=[name]).passed
+    assert judge(python_rules.no_python_names, does_not, names=[name]).passed
+
+
+def test_syntax_is_judged_on_whole_code_only():
+    assert "line 2" in judge(python_rules.python_parses, write("a.py", "x = 1\ny = = 2")).feedback
+    assert judge(python_rules.python_parses, edit("a.py", "if a:", "if b:")).passed
+    assert judge(python_rules.python_parses, "No code is needed.").passed
+    assert not judge(python_rules.python_parses, "No code is needed.", required=True).passed
+    assert not judge(python_rules.python_parses, "Sure:\n```python\nx = 1\n```", required=True, bare=True).passed
+
+
+CONSTRUCTS = {
+    "bare except": "try:\n    f()\nexcept:\n    g()",
+    "catch-all except": "try:\n    f()\nexcept (OSError, Exception):\n    g()",
+    "except that only passes": "try:\n    f()\nexcept OSError:\n    pass",
+    "wildcard import": "from a import *",
+    "relative import": "from .a import b",
+    "import inside a function": "def f():\n    import a",
+    "mutable default argument": "def f(*, a={}):\n    pass",
+    "recursion": "def f():\n    f()",
+    "global statement": "def f():\n    global a",
+    "assert statement": "assert f()",
+    "lambda": "f = lambda: 1",
+    "class": "class A:\n    pass",
+    "f-string": "a = f'{b}'",
+    "for loop": "for a in b:\n    pass",
+    "while loop": "while a:\n    pass",
+    "comprehension": "a = [b for b in c]",
+    "walrus operator": "f(a := 1)",
+    "match statement": "match f():\n    case 1:\n        pass",
+}
+
+
+@pytest.mark.parametrize("construct", python_rules.PYTHON_CONSTRUCTS)
+def test_constructs(construct):
+    code = CONSTRUCTS[construct]
+    assert not judge(python_rules.no_python_construct, code, construct=construct).passed
+    assert judge(python_rules.no_python_construct, f"text = {code!r}", construct=construct).passed
+
+
+def test_definitions():
+    code = "class a_b:\n    def getIt(self, key, n: int):\n        myValue = 1  # one\n        return myValue"
+    assert "none for key, the return value" in judge(python_rules.python_type_hints, code).feedback
+    assert "a docstring in getIt" in judge(python_rules.python_docstrings, code).feedback
+    assert judge(python_rules.python_docstrings, "def _f():\n    pass", public=True).passed
+    assert judge(python_rules.python_function_length, code, at_most=3).passed
+    assert not judge(python_rules.python_function_length, code, at_most=2).passed
+    assert "# one" in judge(python_rules.no_python_comments, code).feedback
+    for of, name in (("classes", "a_b"), ("functions", "getIt"), ("variables", "myValue")):
+        assert judge(python_rules.python_naming, code, of=of).feedback.endswith(name)
+
+
+def test_fragments_in_other_languages_skip_strings_and_comments():
+    fragments = [".unwrap("]
+    assert not judge(no_code_fragments, write("a.rs", "let a = b.unwrap();"), fragments=fragments).passed
+    harmless = 'let a = b.unwrap_or(".unwrap()"); // no .unwrap()'
+    assert judge(no_code_fragments, write("a.rs", harmless), fragments=fragments).passed
