@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from prompt2loop.ui.style.layout import bullets, facts, group, heading, line, paragraph, scrolling
 from prompt2loop.ui.style.markup import (
     Html,
+    Tone,
     code,
     diff_html,
     fold,
@@ -24,17 +26,25 @@ STYLESHEET = Path(__file__).with_name("style.css")  # applies inside an element 
 __all__ = [
     "STYLESHEET",
     "Html",
+    "Tone",
+    "bullets",
     "clip",
     "code",
     "counted",
     "diff_html",
     "dollars",
+    "facts",
     "fold",
+    "group",
+    "heading",
     "html",
     "join",
     "kind_tag",
+    "line",
     "marked",
     "note",
+    "paragraph",
+    "scrolling",
     "share",
     "source",
     "table",

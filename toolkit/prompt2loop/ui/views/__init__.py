@@ -1,0 +1,1 @@
+"""Results as plain HTML, for the workbench and the report alike."""
