@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from prompt2loop.compiler import actions, structured
+from prompt2loop.compiler import actions, structured, text
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
@@ -14,6 +14,7 @@ Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
 _FAMILIES: list[tuple[Reader, Callable[[CheckSpec | Declined], bool]]] = [
     (structured.read_rules, structured.leaves_room),
     (actions.read_rules, lambda found: isinstance(found, Declined)),
+    (text.read_rules, lambda found: True),
 ]
 
 

@@ -112,6 +112,8 @@ def find_subject(words: str) -> tuple[str, Mood]:
     verb = next(verbs, None)
     # Many verbs are nouns as well: "Reply length must be ...".
     is_noun = verb and verb["modal"] and len(outside[: verb.start()].split()) <= 3
+    if verb is None and (remark := re.match(rf"((?:the|our|my) (?:\w+ ){{1,2}}?)(?:{VERB}s?|\w+ed) ", main)):
+        return remark[1].strip(), Mood.STATEMENT
     if verb is None or (_IMPERATIVE.match(main) and not is_noun):
         return "", Mood.ORDER
     subject = outside[: verb.start()].rpartition(": ")[2].strip()

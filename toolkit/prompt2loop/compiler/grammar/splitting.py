@@ -16,15 +16,17 @@ _ORDER = rf"(?:{OPENER} )*(?:{VERB} (?!(?:and|or|of|is|are)\b)|do not\b|never (?
 _NOUN_PHRASE = r"(?:(?!(?:and|or|but|that|which|who|if|when|unless|not|no|to)\b)[^ ,;:()]+ ){1,6}?"
 _PRONOUN = r"(?:it|they|we|i|you|he|she|this|that|there|these|those|nobody|everyone|everything|anything)"
 _STATEMENT = rf"(?:{_PRONOUN} (?!(?:and|or|one)\b)[a-z]|{_NOUN_PHRASE}(?:{MODAL}|{FINITE})\b)"
+# After a pause, a noun and a bare verb start a remark: "..., the backticks end up in the log".
+_REMARK = rf"(?:(?:the|our|my) (?:\w+ ){{1,2}}(?:{VERB}s?|\w+ed) |\w+s (?:{VERB}|\w+ed) (?!and\b|or\b))"
 _CONDITION = r"(?:if|when|whenever)\b[^,]{1,120}, "
 _JOINT = re.compile(
-    rf"""(?P<reason>,?\ (?:because|since(?=\ {_STATEMENT.replace(" ", "[ ]")})|so\ that(?!\ is\b)|so\ as\ to|in\ order\ to|or\ else|as\ (?=(?:it|they|we|this|these)\ ))\ ?)
-    | (?P<so>,?\ (?:so|therefore|hence|which\ means)\ (?!far|on\b|much|many|long))
-    | (?P<stop>;\ )
-    | (?P<pause>\ -{{1,3}}\ |\ ?[—–]\ (?!\d)|—|,\ (?!and\ |but\ |then\ ))
-    | (?P<and>,?\ (?:and\ then|and|but|then)\ )
-    | (?P<otherwise>\ (?:or|otherwise)\ (?=(?:the|it|our|we|they)\ (?:\w+\ ){{0,3}}(?:will|breaks?|fails?|gets?|crashes|rejects)\b))""",
-    re.VERBOSE,
+    r"(?P<reason>,? (?:because|since(?! \d| the last| your last)|so that(?! is\b)|so as to|in order to|or else"
+    r"|as(?= (?:it|they|we|this|these) )) )"
+    r"|(?P<so>,? (?:so|therefore|hence|which means) (?!far|on\b|much|many|long))"
+    r"|(?P<stop>; )"
+    r"|(?P<pause> -{1,3} | ?[—–] (?!\d)|—|, (?!and |but |then ))"
+    r"|(?P<and>,? (?:and then|and|but|then) )"
+    r"|(?P<otherwise> (?:or|otherwise) (?=(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|breaks|fails|gets|crashes|rejects)\b))"
 )
 
 
@@ -83,7 +85,7 @@ def _starts_clause(joint: re.Match[str], before: str, after: str) -> bool:
         return bool(has_verb and is_own and re.match(_STATEMENT, after))
     # In "commas, dashes and colons are banned" the list is the subject.
     is_subject = not re.search(rf"\b(?:{MODAL}|{VERB}|{FINITE}|no|only|max|zero|never)\b|\d", before)
-    return bool(re.match(_STATEMENT, after)) and not (is_subject and re.search(r"\b(?:and|or)\b", after))
+    return bool(re.match(f"{_STATEMENT}|{_REMARK}", after)) and not (is_subject and re.search(r"\b(?:and|or)\b", after))
 
 
 def _is_only_a_lead(before: str) -> bool:

@@ -1,0 +1,36 @@
+"""Checks on how long a reply, a section or each item is."""
+
+import re
+from collections.abc import Iterator
+
+from prompt2loop.checks.occurrences import amount_of
+from prompt2loop.checks.prose import PASSAGE_FINDERS, passages_of
+from prompt2loop.checks.runtime import Reply
+from prompt2loop.records import Violation
+
+
+def length_in(
+    reply: Reply, *, unit: str, least: int | None = None, most: int | None = None, part: str = "", section: str = ""
+) -> Iterator[Violation]:
+    """The number of words, characters, sentences, lines, bullets or paragraphs, in the reply, a section or each item."""
+    for where, passage in passages_of(reply, part, section):
+        if unit == "character":
+            surely = possibly = len(passage.text)
+        else:
+            found = PASSAGE_FINDERS[unit](passage.text)
+            possibly = len(found)
+            surely = sum(not each.doubtful for each in found) or min(possibly, 1)
+        # Where people would count differently, the reply gets the benefit of the doubt.
+        if most is not None and surely > most:
+            yield Violation(where, amount_of(unit, least, most), str(surely), span=passage.span if part else None)
+        elif least is not None and possibly < least:
+            yield Violation(where, amount_of(unit, least, most), str(possibly), span=passage.span if part else None)
+
+
+def divided_parts(
+    reply: Reply, *, divider: str, least: int | None = None, most: int | None = None
+) -> Iterator[Violation]:
+    """The number of parts that a divider such as `***` separates."""
+    parts = [part for part in reply.text.split(divider) if re.search(r"[^\W_]", part)]
+    if len(parts) < (least or 0) or (most is not None and len(parts) > most):
+        yield Violation("reply", f'{amount_of("part", least, most)} separated by "{divider}"', str(len(parts)))

@@ -1,0 +1,188 @@
+"""Read bans, requirements and counts of the things in `THINGS`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from prompt2loop.checks import characters, markup
+from prompt2loop.checks.occurrences import amount_of
+from prompt2loop.compiler.grammar import LITERAL, Clause
+from prompt2loop.compiler.grammar.vocabulary import FINITE, MODAL, any_of
+from prompt2loop.compiler.text.finding import Finding, Scope
+from prompt2loop.compiler.text.occurrence import bounds, edge, is_asked_for, is_governed, quantity_of
+from prompt2loop.compiler.text.scope import find_scope
+from prompt2loop.compiler.text.setting import Setting
+from prompt2loop.compiler.text.things import THINGS, Thing
+
+_THING = (
+    r"(?<![\w-])(?:" + "|".join(f"(?P<t{index}>{thing.pattern})" for index, thing in enumerate(THINGS)) + r")(?![\w'-])"
+)
+# What may follow a thing's name without making it the name of something else, as "link text" is.
+_AFTER_NAME = re.compile(
+    r"$|[^\w ]| [^a-z]| (?:"
+    + any_of("""
+        or and nor in inside within throughout at anywhere ever whatsoever please allowed permitted either like such per max
+        maximum tops only for on out off no not never though altogether entirely completely under here too unless except if
+        when even including each every of_any appears? break crash anymore any_more again back just from thanks e\\.g i\\.e
+        regardless instead rather to_(?:the_)?(?:users?|customers?|anyone|your|each|every|\\d|at|a_max|one|two|three)
+    """)
+    + rf"|{MODAL}|{FINITE})\b"
+)
+_CODE_IN_FENCE = (
+    r"\b(?:wrap|put|enclose|surround|place) (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|json) \w+ (?:an? )?$"
+)
+_BRACKETS = {"square": r"square|\[", "curly": r"curly|braces|\{", "angle": r"angle|angular|<"}
+
+
+def read_mentions(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    matches = list(re.finditer(_THING, clause.words))
+    for match in matches:
+        thing = THINGS[int((match.lastgroup or "t0")[1:])]
+        if _describes_another(clause, match, matches):
+            continue
+        occurs, span = _occurs(clause, match, thing, setting)
+        arguments = _arguments(clause, thing, occurs)
+        if occurs and arguments is not None:
+            yield _finding(clause, match, thing, {**arguments, **occurs}, span, setting)
+
+
+def _describes_another(clause: Clause, match: re.Match[str], matches: list[re.Match[str]]) -> bool:
+    """Whether it is the form of a thing named before it, as in "placeholders in square brackets"."""
+    before = clause.words[: match.start()]
+    is_form = re.search(r"\b(?:in|inside|with|by|between|using|as|into) (?:an? |double |single )?$", before)
+    return bool(is_form) and (
+        match is not matches[0]
+        or (bool(re.search(rf"{LITERAL}|\b(?:wrap|enclos|surround|separat)", before))
+        and "code" not in match[0]
+        and "fence" not in match[0])
+    )
+
+
+def _occurs(
+    clause: Clause, match: re.Match[str], thing: Thing, setting: Setting
+) -> tuple[dict[str, Any], tuple[int, int]]:
+    start, end = span = match.span()
+    at = edge(clause, start, end)
+    place = {"at": at} if at else {}
+    is_question = thing.noun == "question"
+    if (
+        is_question
+        and not at
+        and not re.search(
+            r"\b(?:ask|asking|no)\b[^,]{0,25}$|follow.up|per (?:turn|reply|message)", clause.words[:start]
+        )
+        and " per " not in clause.words
+    ):
+        return {}, span
+    if quantity := quantity_of(clause, start, end):
+        span = min(start, quantity.start), max(end, quantity.end)
+        required = clause.required(quantity)
+        if clause.forbids(start) and quantity.plain and quantity.high in (0, 1):  # "not a single emoji"
+            return {"most": 0}, span
+        if required is None or quantity.approximate or thing.noun == "bullet point":
+            return {}, span
+        least, most = required.counts
+        if at or (
+            quantity.plain
+            and re.search(r"\b(?:include|add)\b", clause.words)
+            and thing.noun not in ("hashtag", "emoji|emoji")
+        ):
+            return (
+                place | {"least": 1}
+                if at and least == 1
+                else bounds(least, None if quantity.plain and not at else most)
+            ), span
+        if quantity.plain and (is_question or re.search(r"\bonly\b", clause.words)):
+            least = None
+        return (bounds(least, most) if thing.can_be_asked or not quantity.plain or not least else {}), span
+    if clause.forbids(start):
+        is_verb = match[0].startswith(("apologi", "say")) and not match[0].endswith("gies")
+        return (place | {"most": 0} if is_verb or at or is_governed(clause, start) else {}), span
+    if clause.illustrates(start) or re.search(r"\b(?:or|either)\b", clause.words):
+        return {}, span
+    if at and (
+        thing.function is characters.punctuation or thing.noun in ("emoji|emoji", "heading", "citation", "greeting")
+    ):
+        return place | {"least": 1}, span
+    is_firm = setting.is_short or re.search(r"\b(?:always|every|must|each)\b", clause.words)
+    if thing.can_be_asked and is_firm and (at or is_asked_for(clause, start, end) or " only" in clause.words[end:][:6]):
+        return {"least": 1}, span
+    return {}, span
+
+
+def _arguments(clause: Clause, thing: Thing, occurs: dict[str, Any]) -> dict[str, Any] | None:
+    """The thing's own arguments, or None if the clause leaves its form open."""
+    text = clause.text.lower()
+    if thing.function is markup.placeholders:
+        named = [kind for kind, pattern in _BRACKETS.items() if re.search(pattern, text)] or ["square"] * (
+            "bracket" in text
+        )
+        if occurs.get("most") != 0:
+            return (
+                {"brackets": named}
+                if named and not re.search(rf"{LITERAL} place|the place\w+ {LITERAL}", clause.words)
+                else None
+            )
+        return {"brackets": named if re.search("bracket|braces", text) else list(_BRACKETS)}
+    if thing.function is markup.citations:
+        style = citation_style(text) or ("numbered" if occurs.get("most") == 0 else "")
+        return {"style": style} if style else None
+    if thing.noun == "italic phrase" and "least" in occurs:
+        return {"elements": ["italic phrase", "highlighted phrase"]} if "*" in text else thing.arguments
+    if thing.arguments.get("mark") == "punctuation mark" and occurs.get("at") == "end":
+        return {"mark": "closing punctuation mark"}
+    return thing.arguments
+
+
+def citation_style(text: str) -> str:
+    if re.search(r"\[\^?(?:\d+|n|#|number)\]", text) or re.search(
+        r"number.*bracket|bracket.*number|numbered citation", text
+    ):
+        return "numbered"
+    if re.search(r"\(\w+(?: et al\.?)?,? (?:year|\d{4})\)|author[- ](?:year|date)|\bapa\b", text):
+        return "author and year"
+    return "bracketed" if re.search(r"square bracket|\[[^\]]+\]", text) else ""
+
+
+def _finding(
+    clause: Clause,
+    match: re.Match[str],
+    thing: Thing,
+    arguments: dict[str, Any],
+    span: tuple[int, int],
+    setting: Setting,
+) -> Finding:
+    asks = "least" in arguments
+    scope = find_scope(clause, span, setting)
+    if thing.noun == "code block" and re.search(_CODE_IN_FENCE, clause.words[: span[0]]):
+        scope = Scope()
+    form = re.compile(
+        r" (?:(?:which|that) (?:should|must) be |that are )?(?:represented |wrapped |written )?(?:in|by|with) (?:\w+ ){0,2}(?:brackets|braces|markdown)"
+    )
+    described = form.match(clause.words, span[1])
+    is_open = described or _AFTER_NAME.match(clause.words, match.end()) or span[1] > match.end()
+    is_aimed = (
+        asks
+        and re.compile(r" (?:to (?!\w+ (?:the )?(?:\w+ )?(?:code|commands?|snippets?))|with|that|about|of)\b").match(
+            clause.words, match.end()
+        )
+        and thing.noun in ("link", "table", "citation", "hashtag")
+    )
+    if not is_open and not is_aimed and not scope.doubt:
+        scope = Scope(doubt=f'it is about only some of them ("{clause.restore(clause.cased[match.start() :])[:50]}")')
+    if asks and scope.part == "each bullet" and "elements" in arguments:
+        scope = replace(scope, doubt=scope.doubt or "it is about the form of each item")
+    at = f" at the {arguments['at']}" if "at" in arguments else ""
+    stem = re.sub(r"\W+", "_", thing.noun.partition("|")[0].lower()).strip("_")
+    return Finding(
+        thing.function,
+        arguments,
+        amount_of(thing.noun, arguments.get("least"), arguments.get("most")) + at,
+        (span[0], described.end() if described else span[1]),
+        scope,
+        name=f"no_{stem}" if arguments.get("most") == 0 else f"{stem}_count",
+        topic=thing.pattern,
+        asks=asks,
+        whole=thing.whole,
+    )

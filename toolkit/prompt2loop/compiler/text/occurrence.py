@@ -1,0 +1,83 @@
+"""What a clause says of a thing that it names: never, at least once, so many times, at the start or at the end."""
+
+import re
+from typing import Any
+
+from prompt2loop.compiler.grammar import Clause, Quantity
+from prompt2loop.compiler.grammar.vocabulary import MODAL
+from prompt2loop.compiler.text.wording import BARS, DETERMINER, EDGE_END, EDGE_START, PUTS
+
+_DETERMINERS = rf"(?:{DETERMINER} )*$"
+_GOVERNOR = re.compile(
+    rf"(?:^|[:(,] ?|\b(?:{PUTS}|{BARS}|with|in|as|using|render|support|handle|parse|pronounce|read|chokes? on|rejects?) ){_DETERMINERS}"
+)
+_IN_A_LIST = re.compile(rf"(?:,|/| or| and| nor|\b(?:like|such as|including|e\.g\.?,?|i\.e\.?,?)|\() ?{_DETERMINERS}")
+_NEGATED_VERB = re.compile(
+    r"\b(?:(?:not|never)(?: ever)?(?: to)? (?P<verb>.*)|(?:avoid|stop|from|without) (?P<gerund>\w+ing\b.*))"
+)
+_INCLUDES = re.compile(
+    r"\b(?:includ(?:e|es|ing)|contains?|add|append|insert|ha(?:ve|s)|use|mention|say|put|provide|give|features?|carry|needs?"
+    rf"|requires?|with|as|work in|incorporate|attach|be|omit|forget|skip|drop|leave (?:out|off)|without|ask):? {_DETERMINERS}"
+)
+_APPEARS = re.compile(
+    rf" (?:\w+ )?(?:{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|there))"
+    r"|(?:is|are) (?:required|mandatory|compulsory)|appears?|goes)\b"
+)
+_EDGE_VERB = re.compile(
+    rf"\b(?:(?P<start>{EDGE_START})|(?P<end>{EDGE_END}))\b(?: [^ ,;:]+){{0,6}}? (?:with|by (?:saying|writing|asking)|on|in(?= an? ))\b"
+)
+_EDGE_NOUN = re.compile(
+    r"\b(?:(?:at|to|on|as) the (?:very )?|(?:^|(?<=the )|(?<=your ))(?:very )?)"
+    r"(?:(?P<start>start|beginning|top|front|first (?:words?|thing|characters?))"
+    r"|(?P<end>end|bottom|(?:last|final) (?:words?|thing|characters?)))\b(?! users?| with)"
+)
+
+
+def is_governed(clause: Clause, start: int) -> bool:
+    """Whether the verb before a thing puts it in the reply, as "share links" does and "click links" does not."""
+    before = clause.words[:start]
+    if not _IN_A_LIST.search(before):
+        return bool(_GOVERNOR.search(before))
+    verbs = list(_NEGATED_VERB.finditer(before))
+    verb = verbs and (verbs[-1]["verb"] or verbs[-1]["gerund"])
+    return not verb or bool(re.match(rf"{PUTS}\b|(?:start|begin|open|end|format|render|support|handle|apologi)", verb))
+
+
+def is_asked_for(clause: Clause, start: int, end: int) -> bool:
+    before = clause.words[:start]
+    return bool(_INCLUDES.search(before) or _APPEARS.match(clause.words, end))
+
+
+def edge(clause: Clause, start: int, end: int) -> str:
+    """ "start" or "end" if the clause puts the thing there, else ""."""
+    verbs = list(_EDGE_VERB.finditer(clause.words, 0, start))
+    if verbs and len(re.split(r",| or ", clause.words[verbs[-1].end() : start])[0].split()) <= 6:
+        return verbs[-1].lastgroup or ""
+    if adjective := re.search(
+        r"\b(?:(?P<start>leading|prepend)|(?P<end>trailing|final|closing|append)) (?:the \w+ |an? )?$",
+        clause.words[:start],
+    ):
+        return adjective.lastgroup or ""
+    noun = _EDGE_NOUN.search(clause.words[:start]) or _EDGE_NOUN.search(clause.words[: end + 40], end)
+    return (noun.lastgroup or "") if noun else ""
+
+
+def quantity_of(clause: Clause, start: int, end: int) -> Quantity | None:
+    """The count that belongs to a thing: "two emoji", "emoji at most twice", "limit emoji to 2"."""
+    for quantity in clause.quantities:
+        is_before = quantity.start <= start and not clause.words[quantity.end : start].strip(" -") and quantity.noun
+        if is_before and not quantity.noun.startswith("time"):
+            return quantity
+    for quantity in clause.quantities:
+        between = clause.words[end : quantity.start] if quantity.start >= end else clause.words[quantity.end : start]
+        is_times = re.match(r"times?\b|occurrences?\b", quantity.noun) and len(between.split()) <= 10
+        is_bare = (
+            not quantity.noun and not quantity.plain and re.fullmatch(r" ?(?:to|at|:|are|is|,|\()? ?(?:to )?", between)
+        )
+        if (is_times or is_bare) and not clause.illustrates(quantity.start):
+            return quantity
+    return None
+
+
+def bounds(least: int | None, most: int | None) -> dict[str, Any]:
+    return {name: value for name, value in (("least", least or None), ("most", most)) if value is not None}
