@@ -52,7 +52,7 @@ def read_bounds(clause: Clause, quantities: list[Quantity], frame: Stance) -> It
                 # What stands before a length is what has that length: "write the tagline in 5 words".
                 head = _SAYS_BOUND.sub(" ", clause.words[: quantities[0].start])
                 scope |= {concept for concept in concepts_of(clause, head) if not is_setting(concept)} - {"explanation"}
-            if len(quantity.noun.split()) > 1 and bound.unit not in LENGTH_UNITS:
+            if len(quantity.noun.split()) > 1 and bound.unit not in (*LENGTH_UNITS, "decimal"):
                 topic |= set(concepts_in(quantity.noun)) - set(concepts_in(bound.unit)) - {bound.unit}
             yield replace(
                 frame, force=Force.REQUIRED, topic=topic, scope=scope, case=case_of(clause, rest), bound=bound

@@ -38,6 +38,8 @@ _HANDLES = frozenset(
 )
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
+# Beside another concept these add nothing to a ban: "no comments in the code", "never run git push".
+_INCIDENTAL = frozenset(concepts_in("code topic import turn git careful think problem same"))
 _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
@@ -132,12 +134,15 @@ def _name(concept: str) -> str:
 
 
 def _ban_clash(ban: Stance, other: Stance) -> str:
-    if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or other.fact != ban.fact:
+    if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or (ban.fact and not other.fact):
+        return ""
+    if other.fact and not ban.fact and other.topic != ban.topic:
         return ""
     asked = other.topic
     if other.bound:
         asked = asked | {other.bound.unit} if other.bound.low > 0 else frozenset()
-    if not ban.topic <= _implied(asked) or len(asked - ban.topic - {"after"}) > _room_beside(ban):
+    banned = ban.topic - _INCIDENTAL or ban.topic
+    if not banned <= _implied(asked) or len(asked - ban.topic - _INCIDENTAL - {"after"}) > _room_beside(ban):
         return ""
     if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
         return ""  # "Headings are in title case" does not ask for headings
@@ -155,7 +160,7 @@ def _room_beside(ban: Stance) -> int:
         return 2 if definite and not ban.fact else 0
     if definite:
         return 3
-    return 0 if ban.topic <= {ban.verb} else min(len(ban.topic), 3) - (ban.topic <= _BROAD)
+    return 2 * ban.absolute if ban.topic <= {ban.verb} else min(len(ban.topic), 3) - (ban.topic <= _BROAD)
 
 
 def _asks_for_part(stance: Stance) -> bool:
@@ -213,7 +218,7 @@ def says_the_same(first: Stance, second: Stance) -> bool:
         return _same_bound(first.bound, second.bound) and first.scope == second.scope and extra <= {"length=short"}
     if force is not other_force:
         return False
-    if not extra:
+    if not extra or (extra <= _INCIDENTAL and (topic & other_topic) - _INCIDENTAL):
         return True
     if first.fact or second.fact or len(extra) > 1 or not (shared := topic & other_topic):
         return False

@@ -18,6 +18,9 @@ _IRREGULAR = {
     "sent": "send",
     "told": "tell",
     "ran": "run",
+    "doing": "do",
+    "goes": "go",
+    "being": "be",
 }
 _LONGEST_PHRASE = 5
 
@@ -56,7 +59,7 @@ def concepts_in(text: str) -> list[str]:
         for match in _DATE_FORMAT.findall(text)
     ]
     stemmed, exact = _thesaurus()
-    words = _WORD.findall(re.sub(r"['’]s\b", "", _DATE_FORMAT.sub(" ", text)))
+    words = _WORD.findall(re.sub(r"n['’]t\b|['’](?:s|re|ve|ll)\b", "", _DATE_FORMAT.sub(" ", text)))
     stems = [_stem(word) for word in words]
     index = 0
     while index < len(words):

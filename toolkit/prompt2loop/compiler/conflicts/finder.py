@@ -6,6 +6,7 @@ from itertools import product
 
 from prompt2loop.compiler.conflicts.comparison import contradiction, keys, says_only_a_setting, says_the_same
 from prompt2loop.compiler.conflicts.concepts import concepts_in
+from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.stance import Stance
@@ -96,7 +97,9 @@ def _cover(stances: list[Stance], others: list[Stance]) -> bool:
 
 def _leave_little_out(first: Rule, second: Rule) -> bool:
     """Stances skip asides and what the grammar cannot read. A repeat must not differ much even there."""
-    ours, theirs = (Counter(concepts_in(gist(rule.statement or rule.text).lower())) for rule in (first, second))
+    ours, theirs = (
+        Counter(concepts_in(plainly(gist(rule.statement or rule.text)).lower())) for rule in (first, second)
+    )
     return len(ours.keys() ^ theirs.keys()) <= 3 and ("/" not in first.text or ours == theirs)
 
 

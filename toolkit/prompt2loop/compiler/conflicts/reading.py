@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from prompt2loop.compiler.conflicts.bounds import bounds_in, read_bounds
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_part, is_setting
+from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.stance import Concepts, Force, Stance
 from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_of
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse
 from prompt2loop.prompts.gist import gist
-from prompt2loop.prompts.mood import is_directive, opens_with_verb
+from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_verb
 from prompt2loop.records import Rule
 
 _CONTRAST = re.compile(
@@ -29,15 +30,24 @@ _SEQUENCE = re.compile(
     r"^(.+?) (?:(before|above|precedes?)|after|below|follows?) (.+)|^(.+?) (first)\b,? (?:and |then )(.+)"
 )
 _NOTHING_ELSE = re.compile(
-    r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b"
-    r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with)\b"
+    r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b|^json only\b"
+    r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with|json|valid)\b"
+    r"|\bonly (?:output|return|print) (?:the|a|json|valid)\b"
+)
+_FROM_SOURCES_ONLY = re.compile(
+    r"\b(?:only|solely|strictly)\b.{0,40}\b(?:context|documents?|passages|knowledge base)\b"
+)
+_IMPLIES_BANS = (
+    (_NOTHING_ELSE, ("explanation", "preamble", "greeting", "disclaimer", "sign off")),
+    (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
+    (re.compile(r"\bread[- ]only\b|\bonly (?:\w+ )?select\b"), ("update rows", "update statement", "delete rows")),
 )
 _THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
 _STANDS_IN = frozenset({"section", "last", "part"})
 
 
 def read_stances(rule: Rule) -> list[Stance]:
-    text = gist(rule.statement or rule.text)
+    text = plainly(gist(rule.statement or rule.text))
     if text.endswith((":", "：")):
         return []  # its list says what it is about
     clauses = [each for each in parse(replace(rule, statement=text)) if each.mood not in (Mood.REASON, Mood.QUESTION)]
@@ -52,6 +62,8 @@ def read_stances(rule: Rule) -> list[Stance]:
 
 
 def _describes(clause: Clause) -> bool:
+    if is_imperative(clause.text):
+        return False
     if clause.mood is Mood.STATEMENT:
         return not (_THE_REPLY.search(clause.subject) or clause.negated)
     main = clause.text.rpartition(": ")[2]
@@ -79,15 +91,24 @@ def _read_clause(clause: Clause) -> Iterator[Stance]:
     if clause.about_input and clause.mood is not Mood.ORDER:
         condition |= {"input"}
     frame = replace(frame, condition=condition)
+    if is_imperative(clause.text):
+        clause = replace(clause, subject="")
     yield from _read_sequence(clause, frame)
     if quantities := bounds_in(clause):
         yield from read_bounds(clause, quantities, frame)
     else:
         yield from _read_contrasts(clause, frame)
-    if _NOTHING_ELSE.search(clause.words) and not clause.negated and not frame.fact:
-        for extra in ("explanation", "preamble", "greeting", "disclaimer", "@summary"):
-            if extra not in concepts_of(clause, clause.words):
-                yield replace(frame, force=Force.FORBIDDEN, topic=frozenset({extra}), implied=True)
+    if not condition or not frame.fact:
+        yield from _implied_bans(clause, replace(frame, force=Force.FORBIDDEN, fact=False, implied=True))
+
+
+def _implied_bans(clause: Clause, frame: Stance) -> Iterator[Stance]:
+    for pattern, banned in _IMPLIES_BANS:
+        if (match := pattern.search(clause.words)) and not clause.forbids(match.start()):
+            said = concepts_of(clause, clause.words)
+            for concepts in map(concepts_in, banned):
+                if concepts[0] not in said:
+                    yield replace(frame, topic=frozenset(concepts))
 
 
 def _without_qualifiers(clause: Clause) -> tuple[Clause, Concepts]:

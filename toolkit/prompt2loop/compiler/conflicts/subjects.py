@@ -10,7 +10,7 @@ _SAYS = re.compile(r"\b(?:the )?(?:words?|phrases?|terms?|expressions?|commands?
 _CASE = re.compile(r"\b(?:for|with|to|in|on) (?!the point)([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)")
 _PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
 _EACH = re.compile(
-    rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b|^(?:keep |all |the |your |make |limit )*({_PIECES})(?: point)?s\b"
+    rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b|^(?:keep |all |the |your |make |limit |max(?:imum)? )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
 )
 _FIELD = re.compile(
     rf"\b([a-z]+_\w+)\b|\b(\w+) (?:field|key|section|column|property)\b|^(?:\w+ )?(?:the )?({LITERAL}) (?!$)"
@@ -41,7 +41,9 @@ def scope_of(clause: Clause, words: str) -> Concepts:
     if each := _EACH.search(words):
         scope.add(f"each {each[1] or each[2]}")
     else:
-        scope.update(concepts_of(clause, re.sub(r"\b(?:length|limit|count|max\w*|min\w*|word)\b", "", clause.subject)))
+        scope.update(
+            concepts_of(clause, re.sub(r"\b(?:length|limit|count|max\w*|min\w*|word|\d+)\b", "", clause.subject))
+        )
     if _POINTS_ELSEWHERE.search(words):
         scope.add(f"what “{clause.words}” points to")
     return frozenset(concept for concept in scope if not is_setting(concept) and concept != "extra")
