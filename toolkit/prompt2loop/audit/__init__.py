@@ -113,7 +113,7 @@ def _read_prompt(path: FilePath) -> str:
         raise InputError("Audit takes the path of a prompt. For the text itself, use Audit.from_text(text).")
     if os.fspath(path).endswith(".audit.db"):
         raise InputError(f"{path} is an audit file, not a prompt. Open it with Audit(db={os.fspath(path)!r}).")
-    return read_prompt(path)
+    return read_prompt(os.fspath(path))
 
 
 def _given_file(db: FilePath) -> Path | None:

@@ -77,7 +77,7 @@ class Analysis:
     @cached_property
     def rivals(self) -> dict[str, list[Rule]]:
         """For each rule in a contradiction that is still open, the rules against it."""
-        rivals = defaultdict(list)
+        rivals: dict[str, list[Rule]] = defaultdict(list)
         for conflict in self._contradictions:
             standing = [rule for rule in conflict.rules if rule.id not in self.overruled and not self._waived(rule.id)]
             for rule in standing:
@@ -118,7 +118,7 @@ class Analysis:
         for rule, pairs in self._proposed.items():
             made_for |= {spec.name: self.decisions.proposed[rule]["failure"] for spec, _ in pairs}
         scaffolded = defaultdict(list)
-        witnesses = []
+        witnesses: list[Witness] = []
         for check in self.checks.values():
             failure = made_for.get(check.name)
             if failure:

@@ -56,7 +56,7 @@ class LoadStep(Step):
 
     def load_prompt(self, path: FilePath, *, progress: Progress | None = None) -> None:
         """Read the prompt from a file. Decisions on rules that it still has are kept."""
-        text = read_prompt(path)
+        text = read_prompt(os.fspath(path))
         with self._work.change("load a prompt", progress) as change:
             self._take_prompt_file(change, Path(path), text)
 

@@ -71,7 +71,7 @@ class Evidence:
         behind = {key: tally for key, tally in tallies.items() if tally.covered < size}
         if behind or self.symptoms.covered < size:
             symptoms = self._saved_symptoms() if self.symptoms.covered < size else None
-            start = min(each.covered for each in [*behind.values(), symptoms or self.symptoms])
+            start = min([(symptoms or self.symptoms).covered, *(tally.covered for tally in behind.values())])
             # Tallies that stopped at different places start again together.
             if any(tally.covered != start for tally in behind.values()):
                 start, behind = 0, {key: Tally() for key in behind}

@@ -70,7 +70,7 @@ def rank_failures(
         if (each := dollars_each.get(group.id)) is not None:
             in_dollars = basis is Basis.DOLLARS
             cost, basis = each * count + share * in_dollars, Basis.DOLLARS
-            source = f"your {basis.format(each)} a failure" + f", plus usage ({source})" * in_dollars
+            source = f"your {basis.amount(each)} a failure" + f", plus usage ({source})" * in_dollars
         failures.append(
             Failure(
                 id=group.id,

@@ -170,7 +170,7 @@ def _telling_phrases(inside: Sequence[str], outside: Sequence[str], *, common: f
 
 
 def _phrases(text: str) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for stretch in re.findall(r"[^\W\d_]+(?:['’ ][^\W\d_]+)*", text[:4000].lower()):
         words = stretch.split(" ")
         for size in (1, 2, 3):

@@ -23,7 +23,8 @@ class Basis(StrEnum):
     TOKENS = "tokens"
     COUNT = "count"
 
-    def format(self, cost: float) -> str:
+    def amount(self, cost: float) -> str:
+        """A cost with its unit."""
         if self is Basis.DOLLARS:
             return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.6f}".rstrip("0").ljust(5, "0")
         unit = "token" if self is Basis.TOKENS else "run"
@@ -70,7 +71,7 @@ class Failure:
 
     @property
     def cost_text(self) -> str:
-        return self.basis.format(self.cost)
+        return self.basis.amount(self.cost)
 
 
 class Failures(Table[Failure]):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from time import perf_counter
+from time import thread_time
 from typing import Any
 
 from prompt2loop.compiler import Checker
@@ -93,7 +93,7 @@ def _checker(source: str) -> Checker:
 def _tally(function: Any, module: Any, replies: list[Any], positions: list[int]) -> tuple[Tally, list[int]]:
     """The tally, and the numbers of the replies that broke the check. This loop is where an audit spends its time."""
     broken, inapplicable, unjudged, crashed, crash = [], [], [], [], ""
-    started = perf_counter()
+    started = thread_time()
     for number, reply in enumerate(replies):
         try:
             for _ in function(reply) or ():
@@ -106,7 +106,7 @@ def _tally(function: Any, module: Any, replies: list[Any], positions: list[int])
         except (Exception, SystemExit) as error:
             crashed.append(number)
             crash = crash or f"{type(error).__name__}: {error}"[:200]
-    seconds = perf_counter() - started
+    seconds = thread_time() - started
 
     undecided = {*inapplicable, *unjudged, *crashed}
     judged = {run for number, run in enumerate(positions) if number not in undecided} if undecided else set(positions)
