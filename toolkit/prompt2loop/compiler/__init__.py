@@ -7,6 +7,7 @@ from typing import Any
 from prompt2loop.compiler.checker import Checker, Outcome
 from prompt2loop.compiler.conflicts import find_conflicts
 from prompt2loop.compiler.kinds import classify, weigh_evidence
+from prompt2loop.compiler.merge import merge_source
 from prompt2loop.compiler.plan import Plan, name_checks, plan_checks
 from prompt2loop.compiler.source import Stub, write_source
 from prompt2loop.compiler.structured import clashes, schema_checks
@@ -21,6 +22,7 @@ __all__ = [
     "classify",
     "compile_checker",
     "find_conflicts",
+    "merge_source",
     "name_checks",
     "plan_checks",
     "split_rules",

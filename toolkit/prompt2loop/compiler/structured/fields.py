@@ -179,8 +179,7 @@ class Reading:
         if (
             not is_first
             or not (in_list or is_nested or rule.form == "table")
-            or (not self.is_structured
-            and not self.is_short)
+            or (not self.is_structured and not self.is_short)
         ):
             return None
         mentions = find_mentions(clause, (), is_item=True)
@@ -253,8 +252,7 @@ class Reading:
         is_banned = clause.forbids(listed.mentions[0].start)
         is_only = bool(
             _ONLY_KEYS.search(words)
-            or (re.search(r"\bnothing else|no others", words[listed.spans[-1][1] :])
-            and says_keys)
+            or (re.search(r"\bnothing else|no others", words[listed.spans[-1][1] :]) and says_keys)
         )
         if is_banned and re.search(r"other than|besides|beyond|except|apart from", lead):
             self.fields += places
@@ -315,10 +313,9 @@ class Reading:
             r"\b(?:the|your) (?:\w+ )?(?:reply|response|output|answer|json)\b", clause.words
         ):
             return False
-        return (
-            not clause.subject
-            or (not re.search(rf"\b{OUTPUT}\b", clause.subject)
-            and bool(re.match(r"it|they|this|each|(?:the |\w+ )?(?:values?|options|list)|" + LITERAL, clause.subject)))
+        return not clause.subject or (
+            not re.search(rf"\b{OUTPUT}\b", clause.subject)
+            and bool(re.match(r"it|they|this|each|(?:the |\w+ )?(?:values?|options|list)|" + LITERAL, clause.subject))
         )
 
     def _read_mentions(

@@ -143,7 +143,9 @@ def find_mentions(clause: Clause, known: Collection[str], *, is_item: bool = Fal
             continue
         after = words[end:]
         is_called = re.match(rf" {KEY_WORD}\b(?! (?:called|named|{LITERAL}))", after) and (
-            quote or name in known or (re.search(r"\b(?:the|an?|your) $|^$", before) and not re.match(r" \w+s\b", after))
+            quote
+            or name in known
+            or (re.search(r"\b(?:the|an?|your) $|^$", before) and not re.match(r" \w+s\b", after))
         )
         is_called = is_called or (
             re.search(rf"\b{KEY_WORD}(?: called| named)? $", before)

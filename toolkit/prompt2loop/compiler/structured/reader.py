@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from prompt2loop.checks.csv_text import valid_csv
 from prompt2loop.checks.json_text import json_lines, not_json, valid_json
+from prompt2loop.checks.xml_text import has_tags, valid_xml
 from prompt2loop.checks.yaml_text import valid_yaml
 from prompt2loop.compiler.grammar import Mood, parse_rules
 from prompt2loop.compiler.structured.combining import combine
@@ -12,6 +14,8 @@ from prompt2loop.compiler.structured.coverage import is_covered
 from prompt2loop.compiler.structured.examples import Examples, read_examples
 from prompt2loop.compiler.structured.fields import read_fields
 from prompt2loop.compiler.structured.formats import Formats, Parsed, find_formats, read_wrapping
+from prompt2loop.compiler.structured.tables import read_tables
+from prompt2loop.compiler.structured.tags import read_tags
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 
@@ -21,6 +25,7 @@ def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
     on_fields = _read_fields(parsed, formats)
     has_fields = any(isinstance(each, CheckSpec) for each in on_fields)
     found = [*read_wrapping(parsed, formats, has_fields=has_fields), *on_fields]
+    found += [*read_tags(parsed, formats), *read_tables(parsed, formats)]
     yield from _settle_wholeness(found, parsed)
 
 
@@ -28,7 +33,15 @@ def leaves_room(found: CheckSpec | Declined) -> bool:
     """Whether other readers may still find something in the rule: "Reply in JSON, without emojis"."""
     if isinstance(found, Declined):
         return False
-    return not found.whole and found.function in (valid_json, valid_yaml, json_lines, not_json)
+    return not found.whole and found.function in (
+        valid_json,
+        valid_yaml,
+        valid_csv,
+        valid_xml,
+        has_tags,
+        json_lines,
+        not_json,
+    )
 
 
 def _read_fields(parsed: Parsed, formats: Formats) -> list[CheckSpec | Declined]:
