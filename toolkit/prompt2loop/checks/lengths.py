@@ -31,6 +31,8 @@ def divided_parts(
     reply: Reply, *, divider: str, least: int | None = None, most: int | None = None
 ) -> Iterator[Violation]:
     """The number of parts that a divider such as `***` separates."""
-    parts = [part for part in reply.text.split(divider) if re.search(r"[^\W_]", part)]
+    parts = reply.text.split(divider)
+    # A divider may open or close the reply, but two in a row leave an empty part.
+    parts = [part for index, part in enumerate(parts) if 0 < index < len(parts) - 1 or re.search(r"[^\W_]", part)]
     if len(parts) < (least or 0) or (most is not None and len(parts) > most):
         yield Violation("reply", f'{amount_of("part", least, most)} separated by "{divider}"', str(len(parts)))

@@ -11,7 +11,7 @@ from prompt2loop.compiler.grammar.literals import Quoted, mask, unmask
 from prompt2loop.compiler.grammar.quantities import find_quantities
 from prompt2loop.compiler.grammar.spelling import lower, respell
 from prompt2loop.compiler.grammar.splitting import Piece, split_clauses, split_sentences
-from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, VERB
+from prompt2loop.compiler.grammar.vocabulary import INPUT, MODAL, OPENER, VERB
 from prompt2loop.records import Rule
 
 # Longer text is data pasted into a prompt. The limit also bounds the work of every pattern that reads a clause.
@@ -20,6 +20,10 @@ _MARKER = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _REQUEST = re.compile(rf"(?:{OPENER},? )*(?:can|could|would|will) you (?:please )?")
 _CONSEQUENCE = re.compile(r"(?:then|if so|if not|in (?:that|this) case|otherwise|else)\b")
 _EXCEPTS = re.compile(r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)\b|(?:this|that) does not apply")
+# "Not in the docs?" and "Is the user angry?" set up a case. Any other full question is the task itself.
+_TASK_QUESTION = re.compile(
+    rf"(?:^|, )(?:is|are|was|were|do|does|did|can|could|would|will|should|has|have) (?!not\b|(?:the |an? )?{INPUT}\b)|.{{70}}"
+)
 _CASE_HEADING = re.compile(r"(?:if|when|whenever|unless|in case)\b")
 
 
@@ -68,12 +72,9 @@ def _linked(before: list[Clause], clauses: list[Clause], *, same_line: bool) -> 
     if _EXCEPTS.match(first.words):
         return [replace(clause, exception=clause.exception or first.text) for clause in before], clauses
     follows = _CONSEQUENCE.match(first.words)
-    # A question that wants a yes or a no sets up a case; one that asks what or why is the task.
-    is_case = last.mood == Mood.QUESTION and not re.search(r"\b(?:what|why|how|which|who|where)\b", before[0].words)
-    is_case = (
-        is_case and len(last.words) < 60 and not re.search(r"\byour (?:\w+ )?(?:response|answer|reply)", first.words)
-    )
-    condition = last.text if is_case and (same_line or follows) else last.condition if follows else ""
+    is_case = last.mood == Mood.QUESTION and (follows or (same_line and not _TASK_QUESTION.search(last.words)))
+    is_case = is_case and not re.search(r"\b(?:what|why|how|which|who|where)\b", before[0].words)
+    condition = last.text if is_case else last.condition if follows else ""
     return before, [replace(clause, condition=clause.condition or condition) for clause in clauses]
 
 

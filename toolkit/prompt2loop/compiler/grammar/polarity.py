@@ -24,7 +24,9 @@ _IDIOM = re.compile(
     r"no matter|no exceptions?|no excuses?|not only|not just|no more,? (?:and )?no (?:less|fewer)|no (?:less|fewer)\b"
     r"|without (?:exception|fail)|nothing (?:but|except|other than|else)|no,|not(?<=or not)|zero[- ]padd|stop words?"
 )
-_TURN = re.compile(r"\bbut\b|[,:(—–] ?(?:just|only|always|instead|rather)\b| - (?:just|only)\b")
+_TURN = re.compile(
+    r"\bbut\b|\band (?:in|with|at|under|keep|use|make)\b|[,:(—–] ?(?:just|only|always|instead|rather)\b| - (?:just|only)\b"
+)
 _ADVERB = r"(?:(?:strictly|absolutely|all|completely|totally|both|also|always|hereby|just|simply|really) )*"
 _VERDICT = re.compile(
     rf"(?:\b(?:is|are|be|remains?)|:) {_ADVERB}(?:banned|forbidden|prohibited|disallowed|off[- ]limits|unacceptable|out$"
@@ -74,6 +76,8 @@ def _is_inert(words: str, negation: re.Match[str], position: int, quantities: Se
         each.start <= negation.start() < each.end and each.start + len(negation[0]) >= negation.end()
         for each in quantities
     ):
+        return True
+    if re.search(r"\bwho\b(?:(?! and | but )[^,;])*$", words[: negation.start()]):  # "a story about a man who never..."
         return True
     between = words[negation.end() : position]
     return between.count(")") > between.count("(") or bool(_TURN.search(between))

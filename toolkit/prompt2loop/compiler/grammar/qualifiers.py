@@ -71,7 +71,10 @@ _LEAD = re.compile(
     rf"(?:{OPENER}[,:!]? )*(?:(?:if|when|whenever|for|in|at|on|under|as|before|after|to|with)\b[^,]*, )?"
 )
 _PREDICATE = re.compile(rf"(?:^| )(?:(?P<modal>{MODAL})|{FINITE})\b")
-_RELATIVE = re.compile(r"\b(?:that|which|who|you|we|they|to)(?: \w+ly)?$")
+# A verb after one of these belongs to a relative clause, or is a noun or an adjective: "the last line".
+_NOT_MAIN = re.compile(
+    r"\w (?:that|which|who|you|we|they|to)(?: \w+ly)?$|\b(?:the|an?|your|our|very|each|every|no|any)$"
+)
 
 
 def find_condition(words: str) -> str:
@@ -104,11 +107,7 @@ def find_subject(words: str) -> tuple[str, Mood]:
     if _WISH.match(main):
         return "", Mood.ORDER
     outside = re.sub(r"\([^()]*\)", "", main)
-    verbs = (
-        verb
-        for verb in _PREDICATE.finditer(outside)
-        if not _RELATIVE.search(outside[: verb.start()]) or verb.start() < 5
-    )
+    verbs = (verb for verb in _PREDICATE.finditer(outside) if not _NOT_MAIN.search(outside[: verb.start()]))
     verb = next(verbs, None)
     # Many verbs are nouns as well: "Reply length must be ...".
     is_noun = verb and verb["modal"] and len(outside[: verb.start()].split()) <= 3
@@ -122,10 +121,14 @@ def find_subject(words: str) -> tuple[str, Mood]:
 
 def softened(words: str) -> Mood | None:
     """The mood of a clause that permits or prefers."""
-    if (permission := _PERMISSION.search(words)) and not re.search(
-        r"\bonly\b|\bat most\b|^no (?!need|\w* ?limit)", words[: permission.end() + 9]
-    ):
-        return Mood.PERMISSION
+    if permission := _PERMISSION.search(words):
+        before, after = words[: permission.start()], words[permission.end() :]
+        # "No other language is allowed" and "you may use at most two" both forbid.
+        is_denied = re.search(r"\b(?:no|nothing|none|only|neither|at most|up to)\b", before) and permission[
+            0
+        ].startswith(("is", "are", "may", "can"))
+        if not is_denied and not re.match(r"(?: \w+){0,2} (?:only|at most|no more|no longer|up to|a max)", after):
+            return Mood.PERMISSION
     return Mood.PREFERENCE if _PREFERENCE.search(words) else None
 
 

@@ -25,7 +25,7 @@ FINITE = any_of("""
     is are was were has have had will would can could may might does do did gets? go(?:es)? comes? needs? wants?
     contains? includes? uses starts ends begins consists? arrives? reach(?:es)? looks? reads shows takes? makes keeps
     stays hates? likes loves? treats expects? requires? supports? accepts? allows? renders displays breaks chokes?
-    crash(?:es)? fails? rejects? refuses? means? says writes sends tends? seems? holds fits costs? lasts? runs carries
+    crash(?:es)? fails? rejects? refuses? means? says writes sends tends? seems? holds fits costs? lasts runs carries
     truncates? cuts strips drops parses splits adds handles? complains? prefers finds? thinks? feels sounds? opens closes
 """)
 # Words that may stand before the verb of an order without changing it.

@@ -61,7 +61,7 @@ def read_grounding(clause: Clause, setting: Setting) -> Iterator[Finding]:
                 {},
                 "only quotations from the input",
                 everything,
-                whole=whole and len(words) < 90,
+                whole=whole and setting.is_short,
             )
         elif kind == "names":
             yield Finding(grounding.names_from_input, known, "only names from the input", everything, whole=False)
@@ -103,7 +103,8 @@ def read_repetition(clause: Clause, setting: Setting) -> Iterator[Finding]:
         each.words for each in setting.clauses if re.search("repeat|change", each.words) or each is clause
     )
     is_exact = re.search(
-        r"word[- ](?:for|by)[- ]word|verbatim|exact|without (?:any )?change|not change|as it is|as is\b", about_it
+        r"word[- ](?:for|by)[- ]word|verbatim|exact|without (?:any )?change|not change|as it is|as is\b|\babove\b|\bbelow\b",
+        about_it,
     )
     if is_exact and re.search(r"\b(?:first|before|begin|beginning|start|then)\b", about_it):
         request = _request_in_prompt(clause, setting)

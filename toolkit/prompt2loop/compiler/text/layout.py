@@ -30,7 +30,7 @@ _HEADINGS_BEFORE = re.compile(
 )
 _IN_ORDER = re.compile(r"\border\b|\bsequence\b|\bthen\b|followed by|->|→")
 _WRAPPED = re.compile(
-    r"\b(?:wrap|enclos|surround|put|plac|inside|within)\w*\b.*?\b(?P<mark>(?:double )?(?:quotation marks?|quote marks|quotes?)|square brackets|parentheses)\b"
+    r"\b(?:wrap\w*|enclos\w+|surround\w*|put|place|inside|within)\b.*?\b(?P<mark>(?:double )?(?:quotation marks?|quote marks|quotes?)|square brackets|parentheses)\b"
     r"|\bno (?:surrounding |enclosing )(?:quotes|quotation marks)|\bno (?:quotes|quotation marks) around"
 )
 _DATE_FORM = re.compile(r"\b(?:yyyy[-/.]mm[-/.]dd|(?:dd[-/.]mm|mm[-/.]dd)[-/.]yy(?:yy)?|iso(?:[- ]?8601)?)\b")
@@ -41,7 +41,8 @@ def read_sections(clause: Clause, setting: Setting) -> Iterator[Finding]:
     if (
         not names
         or setting.wants_data
-        or re.search(r"\b(?:or|e\.g|such as|like|see|read|consult|refer|look|check)\b", clause.words[: span[1]])
+        or clause.illustrates(span[0])
+        or re.search(r"\b(?:see|read|consult|refer|look|check|from)\b(?: \w+){0,3} $", clause.words[: span[0]])
     ):
         return
     if re.search(r"\b(?:http|request|csv|column|table|api|auth\w*)\b", clause.words):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from prompt2loop.checks.lengths import divided_parts, length_in
+from prompt2loop.checks.markup import markdown_element
 from prompt2loop.checks.occurrences import amount_of
 from prompt2loop.compiler.grammar import Clause, Quantity
 from prompt2loop.compiler.grammar.vocabulary import OUTPUT, any_of
@@ -64,6 +65,24 @@ def read_lengths(clause: Clause, setting: Setting) -> Iterator[Finding]:
             yield divided
         elif unit := _unit_of(clause, quantity):
             yield from _read_length(clause, quantity, unit, setting)
+        elif setting.sections and not quantity.plain:
+            yield from _read_items_of_section(clause, quantity, setting)
+
+
+def _read_items_of_section(clause: Clause, quantity: Quantity, setting: Setting) -> Iterator[Finding]:
+    """ "At least 5 RISKS", or "5 to 10 of the risks into a section called RISKS", where sections are lists."""
+    scope = find_scope(clause, (quantity.start, quantity.start), setting, places=False)
+    is_counted = quantity.noun.startswith(scope.section.lower()) or clause.words.startswith(" of ", quantity.end)
+    if not scope.section or not is_counted or clause.negated or not setting.says(r"\bbullet"):
+        return
+    least, most = quantity.counts
+    may_run_short = any(re.search(r"less|fewer|not |\bno ", other.condition) for other in setting.clauses)
+    if may_run_short and most is None:
+        return
+    least = None if may_run_short else least
+    arguments = {"unit": "bullet", **bounds(least, most)}
+    span = quantity.start, quantity.end
+    yield Finding(length_in, arguments, amount_of("bullet", least, most), span, scope, "bullet_count", whole=False)
 
 
 def _unit_of(clause: Clause, quantity: Quantity) -> str:
@@ -106,13 +125,9 @@ def _read_divided(clause: Clause, quantity: Quantity, setting: Setting) -> Findi
         return None
     least, most = required.counts
     description = f'{amount_of("part", least, most)} separated by "{divider}"'
-    return Finding(
-        divided_parts,
-        {"divider": divider, **bounds(least, most)},
-        description,
-        (quantity.start, len(clause.words)),
-        asks=True,
-    )
+    following = re.compile(r" and (?!\w+ (?:them|each))|$").search(clause.words, quantity.end)
+    span = quantity.start, following.start() if following else quantity.end
+    return Finding(divided_parts, {"divider": divider, **bounds(least, most)}, description, span, asks=True)
 
 
 def _read_length(clause: Clause, quantity: Quantity, unit: str, setting: Setting) -> Iterator[Finding]:
@@ -145,6 +160,11 @@ def _read_length(clause: Clause, quantity: Quantity, unit: str, setting: Setting
         topic=rf"{_LOOSER}|\d+ {unit}s" if most is not None else r"\bshorter\b|\bone[- ](?:word|liner?)\b",
         asks=bool(least and least > 1),
     )
+    if unit == "bullet" and least and not doubt and re.search(r"markdown|\* ", clause.text.lower()):
+        arguments = {"elements": ["Markdown bullet"], "least": 1}
+        yield Finding(
+            markdown_element, arguments, "bullets written as Markdown", span, scope, "markdown_bullets", asks=True
+        )
 
 
 def _scope_of_measure(clause: Clause, measure: re.Match[str], setting: Setting) -> Scope:
@@ -161,7 +181,7 @@ def _doubt(clause: Clause, quantity: Quantity, unit: str, scope: Scope, setting:
     if quantity.approximate or (quantity.plain and is_long):
         return "it gives a target, not a limit"
     each = re.match(
-        r" (?:\w+ )?(?:per|for each|for every|on each|about each|in each|each)\b ?(.*)", after
+        r" (?:\w+ )?(?:per|for each|for every|on each|about each|in each|each(?! \w+ed\b))\b ?(.*)", after
     ) or re.search(r"\b(?:each|every) (\w+)", before)
     if (
         each
@@ -175,10 +195,8 @@ def _doubt(clause: Clause, quantity: Quantity, unit: str, scope: Scope, setting:
     names_reply = re.search(rf"\b(?:your|entire|whole|each|every|the|all) (?:\w+ )?{REPLY}\b|^{REPLY}", clause.words)
     is_piece = (
         _OTHER_WORK.search(before[-60:])
-        or _NARROWED.match(after)
-        or (re.search(r"\binclud\w+ (?:an? )?$", before)
-        and unit != "bullet"
-        and quantity.plain)
+        or (_NARROWED.match(after) and not re.search(rf" {OUTPUT}$", quantity.noun))
+        or (re.search(r"\binclud\w+ (?:an? )?$", before) and unit != "bullet" and quantity.plain)
     )
     if is_piece and not (unit == "bullet" and re.search(r"(?:with|then|add|by) $", before)):
         return "it counts a piece of the reply, or something else"

@@ -8,26 +8,15 @@ from typing import Any
 from prompt2loop.checks import characters, markup
 from prompt2loop.checks.occurrences import amount_of
 from prompt2loop.compiler.grammar import LITERAL, Clause
-from prompt2loop.compiler.grammar.vocabulary import FINITE, MODAL, any_of
 from prompt2loop.compiler.text.finding import Finding, Scope
 from prompt2loop.compiler.text.occurrence import bounds, edge, is_asked_for, is_governed, quantity_of
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 from prompt2loop.compiler.text.things import THINGS, Thing
+from prompt2loop.compiler.text.wording import AFTER_NAME
 
 _THING = (
     r"(?<![\w-])(?:" + "|".join(f"(?P<t{index}>{thing.pattern})" for index, thing in enumerate(THINGS)) + r")(?![\w'-])"
-)
-# What may follow a thing's name without making it the name of something else, as "link text" is.
-_AFTER_NAME = re.compile(
-    r"$|[^\w ]| [^a-z]| (?:"
-    + any_of("""
-        or and nor in inside within throughout at anywhere ever whatsoever please allowed permitted either like such per max
-        maximum tops only for on out off no not never though altogether entirely completely under here too unless except if
-        when even including each every of_any appears? break crash anymore any_more again back just from thanks e\\.g i\\.e
-        regardless instead rather to_(?:the_)?(?:users?|customers?|anyone|your|each|every|\\d|at|a_max|one|two|three)
-    """)
-    + rf"|{MODAL}|{FINITE})\b"
 )
 _CODE_IN_FENCE = (
     r"\b(?:wrap|put|enclose|surround|place) (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|json) \w+ (?:an? )?$"
@@ -53,9 +42,11 @@ def _describes_another(clause: Clause, match: re.Match[str], matches: list[re.Ma
     is_form = re.search(r"\b(?:in|inside|with|by|between|using|as|into) (?:an? |double |single )?$", before)
     return bool(is_form) and (
         match is not matches[0]
-        or (bool(re.search(rf"{LITERAL}|\b(?:wrap|enclos|surround|separat)", before))
-        and "code" not in match[0]
-        and "fence" not in match[0])
+        or (
+            bool(re.search(rf"{LITERAL}|\b(?:wrap|enclos|surround|separat)", before))
+            and "code" not in match[0]
+            and "fence" not in match[0]
+        )
     )
 
 
@@ -156,12 +147,12 @@ def _finding(
     asks = "least" in arguments
     scope = find_scope(clause, span, setting)
     if thing.noun == "code block" and re.search(_CODE_IN_FENCE, clause.words[: span[0]]):
-        scope = Scope()
+        scope, span = Scope(), (0, span[1])
     form = re.compile(
         r" (?:(?:which|that) (?:should|must) be |that are )?(?:represented |wrapped |written )?(?:in|by|with) (?:\w+ ){0,2}(?:brackets|braces|markdown)"
     )
     described = form.match(clause.words, span[1])
-    is_open = described or _AFTER_NAME.match(clause.words, match.end()) or span[1] > match.end()
+    is_open = described or AFTER_NAME.match(clause.words, match.end()) or span[1] > match.end()
     is_aimed = (
         asks
         and re.compile(r" (?:to (?!\w+ (?:the )?(?:\w+ )?(?:code|commands?|snippets?))|with|that|about|of)\b").match(

@@ -36,7 +36,7 @@ _EDGE_NOUN = re.compile(
 def is_governed(clause: Clause, start: int) -> bool:
     """Whether the verb before a thing puts it in the reply, as "share links" does and "click links" does not."""
     before = clause.words[:start]
-    if not _IN_A_LIST.search(before):
+    if not _IN_A_LIST.search(before) and not before.endswith(": "):
         return bool(_GOVERNOR.search(before))
     verbs = list(_NEGATED_VERB.finditer(before))
     verb = verbs and (verbs[-1]["verb"] or verbs[-1]["gerund"])
@@ -70,7 +70,7 @@ def quantity_of(clause: Clause, start: int, end: int) -> Quantity | None:
             return quantity
     for quantity in clause.quantities:
         between = clause.words[end : quantity.start] if quantity.start >= end else clause.words[quantity.end : start]
-        is_times = re.match(r"times?\b|occurrences?\b", quantity.noun) and len(between.split()) <= 10
+        is_times = re.match(r"times?\b|occurrences?\b", quantity.noun) and len(between.split()) <= 12
         is_bare = (
             not quantity.noun and not quantity.plain and re.fullmatch(r" ?(?:to|at|:|are|is|,|\()? ?(?:to )?", between)
         )

@@ -21,6 +21,7 @@ from prompt2loop.compiler.text.occurrence import bounds, edge, is_asked_for, is_
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 from prompt2loop.compiler.text.values import NAMING, Values, spelt_out
+from prompt2loop.compiler.text.wording import AFTER_NAME
 
 _NAMED_AS = re.compile(
     rf"(?:\b(?:the|a|an|this|these|our|any|of|exact|exactly|literal|following|standard|legal|required|one|either|both|all) )*"
@@ -36,6 +37,10 @@ _AFTER_COLON = re.compile(
     rf"\b(?:with|reads?|be|say)(?: (?:exactly|like|this|the|following|exact|{NAMING}))*: (?!{LITERAL})"
 )
 _IS_EXACTLY = re.compile(rf"\b(?:{MODAL}|is|always) (?:always )?(?:be |read |say )?(?:exactly )?(?:like)?:? ?$")
+_PLAIN_BAN = re.compile(
+    r"^(?:\w+\W+){0,4}?(?:(?:not|never|stop|avoid)(?: ever)? (?:say|us|writ|mention|includ|contain|call|refer)\w*(?: \w+){0,3}"
+    r"|avoid|.{0,40}\b(?:words?|phrases?|terms?|expressions?)\b[\w ,.]{0,25}):? \[?$|^$"
+)
 _PARTIAL = re.compile(r"\b(?:just|simply|merely|only|alone|overuse|keep)\b(?! out)")
 
 
@@ -112,7 +117,9 @@ def _read_values(clause: Clause, values: Values, span: tuple[int, int], setting:
     if at:
         yield from _read_edge(clause, values, span, scope, at)
     elif forbidden:
-        yield from _read_ban(clause, values, span, scope)
+        # In a long prompt, quotations mostly show examples, so only a plain ban is taken for one.
+        if setting.is_short or _PLAIN_BAN.search(clause.words[: values.start]):
+            yield from _read_ban(clause, values, span, scope)
     elif is_asked_for(clause, *span) or re.search(r"\b(?:required|mandatory) ", clause.words[: values.start]):
         yield from _read_requirement(clause, values, span, scope, bool(is_named))
 
@@ -177,6 +184,16 @@ def _read_ban(clause: Clause, values: Values, span: tuple[int, int], scope: Scop
         re.search(r"\b(?:with|as|be|is|in) (?:an? )?$", before)
         and not is_called
         and not re.search(r"\b(?:reply|respond|answer)\b", before)
+    ):
+        return
+    if re.search(
+        r"\b(?:user|customer|them|they|people)s? (?:to |may |might |will )?(?:say|type|write|use)s? $", before
+    ):
+        return
+    if (
+        values.quote
+        and not AFTER_NAME.match(clause.words, span[1])
+        and not re.match(r" (?:as|to|without|about|alone|by|before|after|with)\b", after)
     ):
         return
     if clause.illustrates(values.start) and re.search(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from prompt2loop.checks.characters import punctuation
 from prompt2loop.checks.phrases import banned_phrases
 from prompt2loop.compiler.grammar import Clause, Mood, parse_rules
 from prompt2loop.compiler.grammar.vocabulary import OUTPUT
@@ -60,7 +61,9 @@ def _read_rule(rule: Rule, clauses: Sequence[Clause], setting: Setting) -> Itera
         findings = _read_clause(clause, setting)
         judged = [(finding, _doubt(rule, clause, finding, setting)) for finding in findings]
         firm = [finding for finding, doubt in judged if not doubt]
-        is_aside = clause.mood in (Mood.REASON, Mood.QUESTION) or (clause.mood == Mood.STATEMENT and len(clauses) > 1)
+        is_aside = clause.mood in (Mood.REASON, Mood.QUESTION) or (
+            clause.mood == Mood.STATEMENT and len(clauses) > 1 and not _NAMES_THE_REPLY.search(clause.subject)
+        )
         doubts += [doubt for _, doubt in judged if doubt and not is_aside]
         for finding in firm:
             if not any(_same_check(finding, other) for other in kept):
@@ -99,14 +102,27 @@ def _doubt(rule: Rule, clause: Clause, finding: Finding, setting: Setting) -> st
         context = f"{rule.headings[-1] if rule.headings else ''} {rule.lead_in}".lower()
         if topic := _OTHER_WRITING.search(context):
             return f'it stands under "{topic[0]}", so it may not be about the reply'
-        is_anywhere = finding.name in ("no_emoji", "no_apology") or finding.function is banned_phrases
+        is_anywhere = finding.name in ("no_emoji", "no_apology") or (
+            finding.function is banned_phrases and re.search(r"\b(?:say|words?|phrases?)\b", clause.words)
+        )
         if (
             setting.is_for_agent
             and not is_anywhere
             and not re.search(r"answer|repl|respon|message|tone|communicat", context)
         ):
             return "the prompt is for an agent, and this may be about the files that it writes"
-    if setting.wants_data and (finding.scope.part or _NAMES_A_FIELD.search(clause.words)):
+    is_syntax = finding.function is punctuation and finding.arguments["mark"] not in (
+        "em dash",
+        "exclamation mark",
+        "backtick",
+        "emoji",
+    )
+    if setting.wants_data and (
+        finding.scope.part
+        or is_syntax
+        or finding.name in ("no_greeting", "no_sign_off")
+        or _NAMES_A_FIELD.search(clause.words)
+    ):
         return "it is about a part of the data, not the reply's text"
     if finding.asks and setting.fixed_replies:
         return f'another rule lays down the reply "{setting.fixed_replies[0]}", which would break it'

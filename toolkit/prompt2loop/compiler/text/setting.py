@@ -23,7 +23,7 @@ _AGENT_WORK = re.compile(
 )
 _SECTION = re.compile(
     rf"(?i:\b(?:section|subsection|heading|header)s? (?:called|named|titled|entitled|labell?ed|headed)) "
-    rf"(?P<name>{LITERAL}|[A-Z][A-Z&/-]+(?: [A-Z&/-]{{2,}})*|[A-Z][a-z]+(?: [A-Z][a-z]+)*)"
+    rf"(?P<name>{LITERAL}|[A-Z][A-Z'&/-]+(?: [A-Z'&/-]{{2,}})*|[A-Z][a-z]+(?: [A-Z][a-z]+)*)"
 )
 _FIXED_REPLY = re.compile(
     rf"\b(?:reply|respond|answer|say|output|return|write|print)\b(?: (?:with|only|exactly|just|simply|the word|the phrase))*:? "
@@ -75,6 +75,13 @@ class Setting:
         return {stem(task["noun"]) for task in tasks if task and not re.fullmatch(REPLY, task["noun"])}
 
     @cached_property
+    def _task_words(self) -> set[str]:
+        """The words that name the one thing to be written, whatever it is: "a long sentence", "a rubric"."""
+        pattern = r"\b(?:write|create|compose|draft|generate|give|make)(?: me| us)? an? ((?:[\w+-]+ ?){1,4}?)(?= (?:about|for|on|of|that|to|with|in|\w+ing)\b|[,:]|$)"
+        tasks = [task[1] for clause in self.clauses if (task := re.search(pattern, clause.words))]
+        return set(tasks[0].split()) if len(tasks) == 1 else set()
+
+    @cached_property
     def sections(self) -> list[str]:
         return list(dict.fromkeys(name for clause in self.clauses for name, _ in sections_named(clause)))
 
@@ -102,6 +109,9 @@ class Setting:
     def _places(self) -> dict[int, int]:
         return {id(clause): index for index, (_, clauses) in enumerate(self.parsed) for clause in clauses}
 
+    def says(self, pattern: str) -> bool:
+        return any(re.search(pattern, clause.words) for clause in self.orders)
+
     def rule_of(self, clause: Clause) -> Rule:
         return self.parsed[self._places[id(clause)]][0]
 
@@ -113,7 +123,11 @@ class Setting:
 
     def is_reply(self, noun_phrase: str) -> bool:
         """Whether a noun phrase, such as "your entire answer" or "the poem", names the whole reply."""
-        words = re.sub(r"^(?:(?:total |overall )?(?:length|word count|number of \w+) (?:of|in|for) )", "", noun_phrase)
+        words = re.sub(
+            r"^(?:(?:the|your|very|total|overall|all|of|not|a|single|every|each) )*(?:length|word count|number of \w+|end|start|beginning|(?:first |last |final )?(?:words?|letters?|characters?)|content|text)(?: (?:of|in|for) |$)",
+            "",
+            noun_phrase,
+        )
         words = re.split(r" (?:to|for|that|which|you|about|on|in|of|from|with) ", words)[0].split()
         if not words or re.fullmatch(
             r"it|them|there|you|this|everything|anything|whatever|what|things|yourself|length", words[-1]
@@ -124,6 +138,8 @@ class Setting:
             return True
         if self.is_for_agent or self.sections:
             return False
+        if self.is_short and head in self._task_words:
+            return True
         if self.products:
             return self.products == {stem(head)} or (
                 self.is_short and bool(re.fullmatch(OUTPUT, head)) and len(self.products) == 1
@@ -135,8 +151,11 @@ class Setting:
         index = self._places[id(clause)]
         lead = self.parsed[index][0]
         items = []
+        line = lead.line
         for rule, _ in self.parsed[index + 1 : index + 30]:
-            if not rule.lead_in or rule.lead_in.strip() not in lead.text:
+            is_under_it = rule.lead_in and rule.lead_in.strip() in lead.text
+            if not is_under_it and not (items and rule.line == line + 1 and rule.form == "sentence"):
                 break
+            line = rule.line
             items.extend(re.sub(r"^\s*(?:[-*+•]|\d+[.)])\s+", "", line).strip() for line in rule.text.splitlines())
         return [item for item in items if item]

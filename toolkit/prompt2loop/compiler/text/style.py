@@ -20,7 +20,7 @@ _LANGUAGE = rf"(?:{'|'.join(_LANGUAGES)})"
 _IN_LANGUAGE = re.compile(
     rf"(?:\b(?P<lead>in|into|use|using|speak|write|only|be|to|language(?: is|:| {MODAL} be)|but)|^(?:no)?) ?(?:only |the |{_VARIETY},? )*"
     rf"\b(?P<names>{_LANGUAGE}(?: or (?:in )?{_LANGUAGE})*)(?: language| chinese)?"
-    r"(?=$|[,;:.)-]| \(| (?:only|and (?!\w+(?:ish|ese|an|ch)\b)|language|at all|no matter|regardless|even|always|please|for|about|with|without|from|throughout|whatever|every|using|unless|if|when|to|at|as|but|on|that|[^a-z]))"
+    r"(?=$|[,;:.)-]| \(| (?:only|in|and (?!\w+(?:ish|ese|an|ch)\b)|language|at all|no matter|regardless|even|always|please|for|about|with|without|from|throughout|whatever|every|using|unless|if|when|to|at|as|but|on|that|[^a-z]))"
 )
 _WRITES = re.compile(
     r"\b(?:repl(?:y|ies|ying)|respon[ds]\w*|answer\w*|writ\w+|rewrite|speak|talk|communicate|converse|outputs?|translate|summari[sz]e"

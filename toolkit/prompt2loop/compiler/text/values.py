@@ -28,7 +28,7 @@ _NO_VALUE = re.compile(
     + rf"\b|(?:{MODAL}|{FINITE})\b"
 )
 _ENDS_LIST = re.compile(
-    rf" (?:in|at|for|to|anywhere|throughout|somewhere|ever|when|if|appears?|exactly|more|less|twice|once|{MODAL}|is|are)\b|[.;(]"
+    rf" (?:in|at|for|to|anywhere|throughout|somewhere|ever|when|if|appears?|occurs?|shows?|exactly|more|less|twice|once|{MODAL}|is|are)\b|[.;(]"
 )
 _NAME = r"(?:[A-Z][\w&+-]*(?:\.\w+)*(?: [A-Z][\w&+-]*){0,3})"
 _NAMES = re.compile(

@@ -1,6 +1,8 @@
 """The classes of words that the readers of text rules share."""
 
-from prompt2loop.compiler.grammar.vocabulary import any_of
+import re
+
+from prompt2loop.compiler.grammar.vocabulary import FINITE, MODAL, any_of
 
 # Verbs whose object ends up in the reply.
 PUTS = any_of("""
@@ -47,3 +49,14 @@ IDLE = any_of("""
     whatsoever out up off back time times reply respond answer written plain format formatted formatting fit like
     matter regardless case cases number symbol symbols character characters verbatim required seriously come comes
 """)
+# What may follow a thing's name without making it the name of something else, as "link text" is.
+AFTER_NAME = re.compile(
+    r"$|[^\w ]| [^a-z]| (?:"
+    + any_of("""
+        or and nor in inside within throughout at anywhere ever whatsoever please allowed permitted either like such per max
+        maximum tops only for on out off no not never though altogether entirely completely under here too unless except if
+        when even including each every of_any appears? break crash anymore any_more again back just from thanks e\\.g i\\.e
+        regardless instead rather to_(?:the_)?(?:users?|customers?|anyone|your|each|every|\\d|at|a_max|one|two|three)
+    """)
+    + rf"|{MODAL}|{FINITE})\b"
+)
