@@ -1,6 +1,6 @@
 """Files to runs. `files/` finds the records in a file, and one module of `formats/` makes runs of them."""
 
-from prompt2loop.logs.logfile import LogFile
+from prompt2loop.logs.logfile import LogFile, UnmappedTable
 from prompt2loop.logs.reading import Logs, read_log_bytes, read_logs
 from prompt2loop.logs.tables.names import ROLES
 from prompt2loop.logs.templates import PromptVersion, fill_template, prompt_versions, template_values
@@ -11,6 +11,7 @@ __all__ = [
     "LogFile",
     "Logs",
     "PromptVersion",
+    "UnmappedTable",
     "fill_template",
     "prompt_versions",
     "read_log_bytes",

@@ -11,6 +11,8 @@ from prompt2loop.logs.logfile import BrokenRecord
 _DECODER = json.JSONDecoder(strict=False)  # hand-made logs leave tabs and line breaks in their strings
 # Half an emoji, left by a logger that cuts strings by length. It cannot be encoded, so it could not be stored.
 _LONE_SURROGATE = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])')
+_MENDED_AHEAD = 32_000
 _PYTHON_LITERAL = re.compile(r"[\[(\s]*\{\s*'|\[+\('")
 _LONGEST_PYTHON_LITERAL = limits.MEGABYTE
 _CONTAINERS = (dict, list)
@@ -31,6 +33,21 @@ def decode_at(text: str, start: int) -> tuple[Any, int]:
     if _LONE_SURROGATE.search(text, start, end):
         value = json.loads(encodable(json.dumps(value, ensure_ascii=False)))
     return value, end
+
+
+def decode_record(text: str, start: int) -> tuple[Any, int]:
+    """As `decode_at`, but forgiving the comma that an edit leaves before a closing bracket."""
+    try:
+        return decode_at(text, start)
+    except json.JSONDecodeError as error:
+        if text[error.pos : error.pos + 1] not in ("}", "]") and "trailing comma" not in error.msg:
+            raise
+        mended = _STRING_OR_LAST_COMMA.sub(lambda match: match[1] or " ", text[start : error.pos + _MENDED_AHEAD])
+        try:
+            value, size = decode_at(mended, 0)
+        except json.JSONDecodeError:
+            raise error from None
+        return value, start + size
 
 
 def _check_nesting(value: Any) -> None:

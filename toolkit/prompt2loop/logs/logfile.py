@@ -18,6 +18,13 @@ class BrokenRecord(ValueError):
     """One record cannot be read. The message says why."""
 
 
+class UnmappedTable(InputError):
+    """A table was found, but the user has to say which of its `columns` is which."""
+
+    name = ""
+    columns: tuple[str, ...] = ()
+
+
 # Logs put any type in any field. A reader assumes its format's shape, and these are what another shape raises.
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
@@ -45,6 +52,7 @@ class Reading:
     file: LogFile
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's choices, by role
     neighbours: Callable[[], Iterable[tuple[str, Iterator[Record]]]] = tuple  # the other files given, by name
+    outputs: bool = True  # False for a file of tasks, which need not have been answered
     container: str = ""  # "JSON Lines", "CSV" and so on
     decimal_comma: bool = False  # what the file's own conventions suggest, where its numbers do not tell
     companion: bool = False  # it has no runs of its own, and completes those of another file
@@ -76,6 +84,11 @@ class Reading:
             yield
         except MISSHAPEN as error:
             self.skip(where, error)
+
+    def unmapped(self, message: str) -> UnmappedTable:
+        error = UnmappedTable(message)
+        error.name, error.columns = self.file.name, tuple(self.file.columns)
+        return error
 
     def nothing_read(self) -> InputError:
         file = self.file

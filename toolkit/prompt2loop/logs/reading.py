@@ -16,11 +16,23 @@ from prompt2loop.records import InputError, Progress, Run
 _RECORDS_SAMPLED = 20
 
 
+class _Cancelled(Exception):
+    """Carries what `progress` raised past the readers, which would take some errors for a broken record."""
+
+
 class Logs:
     """The runs of one or more logs, read as they are asked for. `files` tells what each file turned out to be."""
 
-    def __init__(self, sources: list[Source], columns: Mapping[str, str] | None, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        sources: list[Source],
+        columns: Mapping[str, str] | None,
+        progress: Progress | None,
+        *,
+        outputs: bool = True,
+    ) -> None:
         self._sources = sources
+        self._outputs = outputs
         self._columns = check_roles(columns or {})
         self._progress = progress
         self._size = sum(source.size for source in sources)
@@ -66,15 +78,24 @@ class Logs:
             self._progress(min(done, self._size), self._size)
 
     def _runs(self, source: Source, file: LogFile, done: int, refusals: list[InputError]) -> Iterator[Run]:
-        reading = Reading(file, self._columns, lambda: self._neighbours(source))
+        reading = Reading(file, self._columns, lambda: self._neighbours(source), self._outputs)
+
+        def moved(position: int) -> None:
+            try:
+                self._report(done + position)
+            except Exception as error:
+                raise _Cancelled(error) from None
+
         try:
-            for run in _read(read_records(source, reading, lambda at: self._report(done + at)), reading):
+            for run in _read(read_records(source, reading, moved), reading):
                 file.runs += 1
                 yield run
             if not file.runs and not reading.companion:
                 raise reading.nothing_read()
         except InputError as refusal:
             self._refuse(source, file, refusal, refusals)
+        except _Cancelled as cancelled:
+            raise cancelled.args[0] from None
 
     @staticmethod
     def _refuse(source: Source, file: LogFile, refusal: InputError, refusals: list[InputError]) -> None:
@@ -115,13 +136,16 @@ def _read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
     return table.read(records, reading)
 
 
-def read_logs(source: Any, *, columns: Mapping[str, str] | None = None, progress: Progress | None = None) -> Logs:
+def read_logs(
+    source: Any, *, columns: Mapping[str, str] | None = None, progress: Progress | None = None, outputs: bool = True
+) -> Logs:
     """Read a file, a folder, a glob pattern or a list of those; or a list of dictionaries, or a DataFrame.
 
     The format is told from the content. `columns` corrects how a table is read, as in `{"output": "Reply text"}`.
-    `progress` is called with the bytes (or rows) read and their total.
+    `progress` is called with the bytes (or rows) read and their total. With `outputs=False`, a table of tasks that
+    have not been answered is accepted, and its runs have empty outputs.
     """
-    return Logs(find_sources(source), columns, progress)
+    return Logs(find_sources(source), columns, progress, outputs=outputs)
 
 
 def read_log_bytes(data: bytes, name: str, *, columns: Mapping[str, str] | None = None) -> Logs:

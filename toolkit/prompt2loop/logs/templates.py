@@ -84,17 +84,27 @@ def _group(texts: list[str]) -> list[tuple[str, list[str]]]:
         edges = [0, *(edge for span in spans for edge in span), len(seed)]
         fixed = [seed[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
         own = [seed[start:end] for start, end in spans]
-        filled = {text: values for text in texts[1:] if (values := _between(fixed, text)) and _alike(own, values)}
+        blocks = [_is_block(seed, span) for span in spans]
+        filled = {
+            text: values for text in texts[1:] if (values := _between(fixed, text)) and _alike(own, values, blocks)
+        }
         groups.append((_write_template(fixed, [own, *filled.values()]), [seed, *filled]))
         texts = [text for text in texts[1:] if text not in filled]
     return groups + [(text, [text]) for text in texts]
 
 
-def _alike(own: list[str], values: list[str]) -> bool:
+def _is_block(seed: str, span: Span) -> bool:
+    """Whether a value may run over lines: it does already, or tags enclose it, or it stands under a label."""
+    before, value, after = seed[: span[0]], seed[span[0] : span[1]], seed[span[1] :]
+    enclosed = before.rstrip().endswith(">") and after.lstrip().startswith("</")
+    return enclosed or len(value) > 80 or "\n" in value or before.endswith((":\n", ":\n\n", '"""\n', "```\n"))
+
+
+def _alike(own: list[str], values: list[str], blocks: list[bool]) -> bool:
     """A placeholder that held a word must not swallow a rule that a later version adds beside it."""
     return all(
-        len(mine) > 80 or "\n" in mine or ("\n" not in theirs and not _INSTRUCTION.search(theirs)) or mine == theirs
-        for mine, theirs in zip(own, values, strict=True)
+        block or mine == theirs or ("\n" not in theirs and not _INSTRUCTION.search(theirs))
+        for mine, theirs, block in zip(own, values, blocks, strict=True)
     )
 
 

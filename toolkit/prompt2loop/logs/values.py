@@ -4,6 +4,7 @@ import math
 import re
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import normalize
 
 from prompt2loop.logs.jsontext import as_text, first, unpacked
 
@@ -89,7 +90,7 @@ def _spelled_number(text: str, mark: str) -> float | None:
             return float(text)
         except ValueError:
             pass
-    match = _NUMBER.fullmatch(_GROUPING.sub("", text.replace("−", "-"))) if len(text) < 40 else None
+    match = _NUMBER.fullmatch(_GROUPING.sub("", normalize("NFKC", text).replace("−", "-"))) if len(text) < 40 else None
     if not match:
         return None
     sign, digits, unit = match[1], match[2], (match[3] or "").lower()
@@ -126,7 +127,7 @@ def read_time(value: Any, day_first: bool | None = None) -> float | None:
     if not isinstance(value, int | float) or not math.isfinite(value):
         return None
     if 30_000 < value < 80_000:
-        return (value - _SPREADSHEET_EPOCH) * 86_400
+        return round((value - _SPREADSHEET_EPOCH) * 86_400, 3)
     scale = next((scale for scale in (1, 1e3, 1e6, 1e9) if 1e8 < value / scale < 1e11), None)
     return value / scale if scale else None
 

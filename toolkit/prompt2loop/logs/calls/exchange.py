@@ -22,9 +22,10 @@ _CONVERSATION = ("messages", "contents", "input", "prompt", "prompts", "chat_his
 _QUESTION = ("input", "prompt", "prompts", "question", "query", "user", "text", "message", "content")
 _TRACERS_KEYS = ("output_text", "output", "text", "content", "completion")
 _ANSWER = (*_TRACERS_KEYS, "response", "answer", "result", "message")
+_AUTHORS = ("assistant", "model", "ai")
 _SETTINGS = ("temperature", "response_format", "tools")
 _PARAMETERS = frozenset(
-    (*_SYSTEM, *_SETTINGS, "model", "max_tokens", "max_output_tokens", "top_p", "stream", "stop", "seed", "n")
+    (*_SYSTEM, *_SETTINGS, "model", "max_tokens", "max_output_tokens", "top_p", "stream", "stop", "seed", "n", "config")
 )
 _USAGE = ("usage", "usage_metadata", "usageMetadata", "token_usage", "tokenUsage")
 _FINISH = ("finish_reason", "stop_reason", "finishReason", "stopReason", "done_reason")
@@ -149,6 +150,8 @@ def _read_request_body(exchange: Exchange, body: Fields, wrapped: bool, *, parse
     if not (wrapped or parsed or "model" in body):
         return False
     values = {key: value for key, value in body.items() if key not in _PARAMETERS and value is not None}
+    if "model" in body and (asked := next((key for key in ("input", "prompt", "contents") if key in values), None)):
+        values = {asked: values[asked]}  # the rest are the API's parameters
     if len(values) == 1:
         (only,) = values.values()
         _read_request(exchange, only[0] if isinstance(only, list) and len(only) == 1 else only, wrapped)
@@ -183,7 +186,7 @@ def _read_response_body(exchange: Exchange, body: Fields, wrapped: bool, *, pars
         exchange.written = read_message(message, "assistant")
         _read_envelope(exchange, choice | as_object(choice.get("generation_info")))
         _read_envelope(exchange, as_object(message))
-    elif role_of(body) == "assistant" and (trusted or body.get("role") == "assistant" or "lc" in body):
+    elif role_of(body) == "assistant" and (wrapped or "lc" in body or body.get("role", body.get("type")) in _AUTHORS):
         exchange.written = read_message(body, "assistant")
     elif body.get("object") == "response" or (trusted and is_conversation(body.get("output"))):
         exchange.written = read_messages(body.get("output") or [])

@@ -64,7 +64,9 @@ def judge(scores: Iterable[Score], reading: Reading, *, graders: bool = False) -
         if not (chosen or graders or bad or _GOOD.search(name)):
             reading.note(f"The score `{name}` was not used as a verdict. {Threshold(name).how_to(0.5)}")
             continue
-        if number is not None:
+        if number is not None and bad and not chosen:
+            verdict = number > 0.5 if 0 <= number <= 1 else None
+        elif number is not None:
             verdict = (chosen or Threshold(name)).passes(number, reading)
         if bad and not (chosen and chosen.comparison):
             verdict = False if verdict else None

@@ -1,6 +1,6 @@
 """Logs that are zip archives: Excel workbooks and Inspect's .eval files."""
 
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -14,7 +14,15 @@ from prompt2loop.logs.logfile import Reading, Record
 from prompt2loop.logs.tables.names import roles_named
 from prompt2loop.records import InputError
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+# Inspect compresses its archives with Zstandard.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+_DAMAGE = (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, OSError, RuntimeError)
 
 
 def read_archive(stream: BinaryIO, reading: Reading) -> Iterator[Record]:
@@ -44,11 +52,6 @@ def _read_samples(archive: zipfile.ZipFile, reading: Reading) -> Iterator[Record
         limits.check_record_size(member.file_size, reading.locate(member.filename))
         try:
             sample = decode_at(archive.read(member).decode("utf-8", "replace").strip(), 0)[0]
-        except NotImplementedError:
-            raise InputError(
-                f"{reading.file.name} is compressed with Zstandard, which Python reads from 3.14 on. "
-                "Convert it with `inspect log convert --to json`."
-            ) from None
         except ValueError as error:
             reading.skip(member.filename, not_json(error))
         except _DAMAGE as error:

@@ -38,7 +38,7 @@ def find_layout(head: str, reading: Reading) -> Layout | None:
     if layouts:
         return max(layouts, key=lambda layout: (layout.known, len(layout.header)))
     only = head.splitlines()[0].strip('"')
-    if only.replace("_", "").isalpha() and (roles_named(only) & {"output", "error", "messages"}):
+    if only.replace("_", "").isalpha() and (roles_named(only) & {"output", "error", "messages", "input"}):
         return Layout(",", [only], 1)
     return None
 
@@ -93,6 +93,7 @@ class _Rows:
     def __iter__(self) -> Iterator[tuple[str, list[str]]]:
         reader = self._reader(strict=True)
         width = len(self.header)
+        padded = self.layout.delimiter == "|" and any(cell.endswith(" ") for cell in self.header)  # as in Markdown
         wreckage = False  # the lines after a broken row may be the rest of it
         while True:
             where = f"line {self.line}"
@@ -111,6 +112,8 @@ class _Rows:
             self.line += len(self.taken)
             wreckage = wreckage and len(row) != width
             if row and not wreckage:
+                if padded:
+                    row = [cell.strip() for cell in row]
                 yield where, row if width > 1 else [self.layout.delimiter.join(row)]
 
     def _unquoted(self, line: str, width: int) -> list[str]:

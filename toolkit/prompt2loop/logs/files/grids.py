@@ -12,6 +12,7 @@ from prompt2loop.logs.tables.names import roles_named
 TITLE_ROWS = 30
 
 _NAME = re.compile(r"[^\W\d][\w .()/$%#?\[\]-]{0,40}")
+_UNIT = re.compile(r"[\[(]?(?:[$€£%#]|:?-*:?|usd|m?s|sec|tokens|text|utc)[\])]?", re.IGNORECASE)  # or a rule of dashes
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 
 
@@ -19,7 +20,7 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
     """Which row is the header, and how many columns it names that are known. -1 if no row can be one."""
     chosen = set(reading.columns.values())
     named = [[str(cell).strip() for cell in row if cell is not None and str(cell).strip()] for row in rows]
-    scores = [len({cell for cell in row if cell in chosen or _is_known(cell)}) for row in named]
+    scores = [sum(2 if cell in chosen else _is_known(cell) for cell in set(row)) for row in named]
     widths = Counter(len(row) for row, cells in zip(rows, named, strict=True) if len(cells) > 1)
     usual = widths.most_common(1)[0][0] if widths else 0
     for at, cells in enumerate(named):
@@ -27,7 +28,8 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
         if scores[at] and scores[at] == max(scores) and (wide or scores[at] > 1):
             return at, scores[at]
         # A row of data can name roles by chance ("error", "answer"), so a plausible header above it wins.
-        if wide and scores[at] > 1 and 2 * len(cells) > len(rows[at]):
+        full = len(set(cells)) == usual > 2 and all(map(_NAME.fullmatch, cells[:3]))
+        if (wide and scores[at] > 1 and 2 * len(cells) > len(rows[at])) or (full and scores[at]):
             return at, scores[at]
     for at, cells in enumerate(named):
         if len(cells) > 1 and len(rows[at]) == usual and all(map(_NAME.fullmatch, cells)):
@@ -44,7 +46,9 @@ def _is_known(name: str) -> bool:
 def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]], reading: Reading) -> Iterator[Record]:
     names = _distinct(header)
     width = len(names)
-    for where, cells in rows:
+    for at, (where, cells) in enumerate(rows):
+        if at == 0 and any(cells) and all(_UNIT.fullmatch(str("" if cell is None else cell).strip()) for cell in cells):
+            continue
         if not any(cells) and all(cell in (None, "") for cell in cells):
             continue
         if cells[0] == header[0] and list(cells) == list(header):

@@ -12,7 +12,7 @@ from typing import Any
 from prompt2loop.logs import limits
 from prompt2loop.logs.files.json_lines import not_json
 from prompt2loop.logs.files.wrappers import as_record, records_in, shared_fields
-from prompt2loop.logs.jsontext import TooDeep, decode_at
+from prompt2loop.logs.jsontext import TooDeep, decode_record
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
 from prompt2loop.records import InputError
 
@@ -72,7 +72,7 @@ class _Cursor:
         self.peek()
         while True:
             try:
-                value, end = decode_at(self.text, self.at)
+                value, end = decode_record(self.text, self.at)
             except json.JSONDecodeError as error:
                 unfinished = error.msg.startswith("Unterminated") or error.pos > len(self.text) - 16
                 if unfinished and longest and len(self.text) - self.at > longest:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from prompt2loop.logs.files.wrappers import likeness, records_in
-from prompt2loop.logs.jsontext import decode_at, unpacked
+from prompt2loop.logs.jsontext import decode_record, unpacked
 from prompt2loop.logs.logfile import BrokenRecord, Reading, Record
 
 _OBJECT_START = re.compile(r"\{\s*[\"']")
@@ -51,7 +51,7 @@ def _values(line: str, where: str, reading: Reading) -> list[object]:
     end = 0
     try:
         while end < len(line):
-            value, end = decode_at(line, end)
+            value, end = decode_record(line, end)
             values.append(unpacked(value) if type(value) is str else value)
             if type(value) not in (dict, list, str):
                 break

@@ -30,6 +30,7 @@ _TROUBLE = re.compile(
     |(?:429|50[0234])\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ORDER = re.compile(r"\W{0,5}(?:you|never|always|do not|don't|if|avoid|make sure|ensure|use)\b", re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,3}[.)])\s+")
 _HEADING = re.compile(r"#{1,6} .*|[-=_*]{3,}|[^.:]{1,60}:")
 _FIELD = re.compile(r"\s*(?:[-*]\s+)?\**([A-Za-z][A-Za-z _]{0,24})\**:\**\s*(.*)")
@@ -62,7 +63,7 @@ def read_prose(lines: Iterable[str], head: str, reading: Reading, *, named: bool
             reading.container = ERROR_LOG
             return _log_failures(clean, reading)
         sample = [fields for _, fields in _incidents(head.splitlines()[:300], name)]
-        troubled = sum("output" in fields or bool(_TROUBLE.search(fields["error"])) for fields in sample)
+        troubled = sum("output" in fields or _tells_of_trouble(fields["error"]) for fields in sample)
         if sample and 3 * troubled >= len(sample) and not _DATA_NAME.search(name):
             reading.container = NOTES
             return _incidents(clean, name)
@@ -70,6 +71,11 @@ def read_prose(lines: Iterable[str], head: str, reading: Reading, *, named: bool
         f"{name} holds no model call: it is not JSON or a table with a header, and it does not read as a list of "
         "errors or incidents. Give a log with a column or field for the model's output."
     )
+
+
+def _tells_of_trouble(text: str) -> bool:
+    """A prompt that was given in the log's place also speaks of errors, but in orders and conditions."""
+    return bool(_TROUBLE.search(text)) and not _ORDER.match(text)
 
 
 def _starts_entry(line: str) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from prompt2loop.logs.files import streams
-from prompt2loop.logs.files.archives import read_archive
 from prompt2loop.logs.files.delimited import find_layout, read_delimited
 from prompt2loop.logs.files.json_document import read_json_document
 from prompt2loop.logs.files.json_lines import has_embedded_calls, is_json_lines, read_json_lines
@@ -18,6 +17,7 @@ from prompt2loop.logs.logfile import Reading, Record
 from prompt2loop.records import InputError
 
 _JSON_START = re.compile(r'(?://[^\n]*\n\s*)*(?:\{\s*(?:["\'}]|//|$)|\[\s*(?:[\[{\]"]|//|null|$))')
+_FENCE = re.compile(r"^(\s*)```[\w-]*")
 _TABLE_NAME = re.compile(r"\.[ct]sv(?:\.gz)?$", re.IGNORECASE)
 _ROWS_A_REPORT = 1000
 
@@ -41,6 +41,8 @@ def read_records(source: Source, reading: Reading, moved: Callable[[int], None])
         zipped = stream.read(4) == b"PK\x03\x04"
         stream.seek(0)
         if zipped:
+            from prompt2loop.logs.files.archives import read_archive
+
             for record in read_archive(stream, reading):
                 moved(min(stream.tell(), source.size))
                 yield record
@@ -80,6 +82,8 @@ def _read_rows(source: RowSource, reading: Reading, moved: Callable[[int], None]
 
 def _read_text(pieces: Iterator[str], source: FileSource, reading: Reading) -> Iterator[Record]:
     head, pieces = streams.peek(pieces, source.name)
+    if _FENCE.match(head):  # copied from a chat or a ticket
+        head, pieces = streams.peek(_unfenced(pieces), source.name)
     lines = streams.lines(pieces, source.name)
     if is_json_lines(head):
         reading.container = "JSON Lines"
@@ -97,6 +101,15 @@ def _read_text(pieces: Iterator[str], source: FileSource, reading: Reading) -> I
     if layout and head.startswith((layout.header[0], '"')) and not has_log_lines(head) and _is_terse(layout.header):
         return read_delimited(lines, layout, reading)
     return read_prose(lines, head, reading, named=source.named)
+
+
+def _unfenced(pieces: Iterator[str]) -> Iterator[str]:
+    held = _FENCE.sub(r"\1", next(pieces), count=1)
+    for piece in pieces:
+        held += piece
+        yield held[:-100]
+        held = held[-100:]
+    yield held.rstrip().removesuffix("```")
 
 
 def _is_terse(header: list[str]) -> bool:

@@ -60,7 +60,7 @@ def likeness(item: Any, reading: Reading) -> int:
     roles |= {role for role, column in reading.columns.items() if column in fields}
     if "messages" in roles or {"input", "output"} <= roles:
         return 2
-    return int(bool(roles & {"output", "error"}))
+    return int(bool(roles & ({"output", "error"} if reading.outputs else {"input"})))
 
 
 def _wrapped(fields: Fields, path: str, reading: Reading) -> list[tuple[str, list[Any]]]:

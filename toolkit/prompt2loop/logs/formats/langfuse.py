@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from prompt2loop.logs.calls.attributes import flatten, read_step
 from prompt2loop.logs.calls.exchange import read_settings
+from prompt2loop.logs.calls.messages import is_conversation, read_messages
 from prompt2loop.logs.calls.scores import Score
 from prompt2loop.logs.calls.traces import Step, read_traces
 from prompt2loop.logs.calls.usage import read_usage
@@ -64,7 +66,7 @@ def _step(where: str, logged: Fields) -> Step:
     }
     cost = first(fields, "totalcost", "calculatedtotalcost") or dig(fields.get("costdetails"), "total")
     failed = fields.get("level") == "ERROR"
-    return Step(
+    step = Step(
         where,
         _KINDS.get(as_text(fields.get("type")), "other"),
         id=as_text(fields.get("id")),
@@ -80,6 +82,22 @@ def _step(where: str, logged: Fields) -> Step:
         settings=read_settings(fields.get("modelparameters")),
         scores=list(_scores(logged)),
     )
+    if step.kind != "other":
+        _add_span_attributes(step, as_object(dig(fields.get("metadata"), "attributes")))
+    return step
+
+
+def _add_span_attributes(step: Step, attributes: Fields) -> None:
+    """An observation that came through OpenTelemetry keeps its span's attributes, which name the roles."""
+    span = read_step(step.where, step.name, flatten(attributes), [])
+    step.name, step.call_id, step.system = span.name, span.call_id, span.system
+    if step.kind == "model":
+        step.input = span.input if _has_text(span.input) else step.input
+        step.output = span.output if not step.output and _has_text(span.output) else step.output
+
+
+def _has_text(messages: Any) -> bool:
+    return is_conversation(messages) and any(message["content"] for message in read_messages(messages))
 
 
 def _decoded(value: Any) -> Any:

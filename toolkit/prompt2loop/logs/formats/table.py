@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
-from prompt2loop.logs.tables.mapping import chosen_columns, listed, map_columns, sample_columns
+from prompt2loop.logs.tables.mapping import chosen_columns, how_to, listed, map_columns, sample_columns
+from prompt2loop.logs.tables.names import roles_named
 from prompt2loop.logs.tables.rows import RowReader, Trials
 from prompt2loop.records import InputError, Run
 
@@ -37,6 +38,13 @@ class _Table:
         self.sample = sample_columns(rows)
         reading.file.columns = list(self.sample)
         self.chosen = chosen_columns(self.sample, reading)
+        if not reading.outputs:  # a task's `answer` is the right one, and no model's
+            answers = [
+                column
+                for column in self.sample
+                if "expected" not in roles_named(column) and "output" in roles_named(column)
+            ]
+            self.chosen = ({} if answers else {"output": ""}) | self.chosen
         self.mapping = map_columns(self.sample, self.chosen, reading.note)
         reading.file.mapping = dict(self.mapping)
         self._check_roles()
@@ -45,18 +53,29 @@ class _Table:
 
     def _check_roles(self) -> None:
         mapping, reading = self.mapping, self.reading
-        if "output" not in mapping and "messages" not in mapping and "tool_calls" not in mapping:
-            unknown = [column for column in self.sample if column not in mapping.values() and self.sample[column]]
-            if "error" not in mapping or not self.sample[mapping["error"]]:
-                example = max(unknown or self.sample, key=lambda name: len(str(self.sample[name])), default="reply")
-                raise InputError(
-                    f"{reading.file.name} has no column that is recognised as the model's output. Its columns are "
-                    f"{listed(self.sample) or 'none'}. Rename one to `output`, or name it, as in "
-                    f"columns={{'output': {example[:60]!r}}}."
-                )
+        asked = "messages" in mapping or bool(self.sample.get(mapping.get("input", "")))
+        answered = not mapping.keys().isdisjoint({"output", "messages", "tool_calls"})
+        unknown = [name for name, values in self.sample.items() if name not in mapping.values() and values]
+        longest = max(unknown or self.sample, key=lambda name: len(str(self.sample[name])), default="text")
+        if not reading.outputs and not asked:
+            raise self._no_column("input", longest)
+        if reading.outputs and not answered:
+            # Text that no role accounts for is more likely the output under another name than a list of errors.
+            prose = any(" " in str(value).strip() for name in unknown for value in self.sample[name][:20])
+            if not self.sample.get(mapping.get("error", "")) or (asked and prose and "output" not in self.chosen):
+                raise self._no_column("output", longest)
             reading.note("No column was recognised as the output, so only the rows with an error were read.")
-        elif "input" not in mapping and "messages" not in mapping and "input" not in self.chosen:
-            reading.note("No column was recognised as the input. If there is one, name it in columns={'input': ...}.")
+        elif not asked and "input" not in self.chosen:
+            reading.note(
+                f"No column with the inputs was recognised. {how_to('input', longest[:60] if unknown else '…')}"
+            )
+
+    def _no_column(self, role: str, example: str) -> InputError:
+        return self.reading.unmapped(
+            f"{self.reading.file.name} has no column that is recognised as the model's {role}. Its columns are "
+            f"{listed(self.sample) or 'none'}. Rename one to `{role}`, or name it, as in "
+            f"columns={{{role!r}: {example[:60]!r}}}."
+        )
 
     def reader_for(self, row: Fields) -> RowReader:
         """JSON rows differ: `error` may first appear far down the file, or a field may have been renamed."""

@@ -9,7 +9,6 @@ from prompt2loop.logs.jsontext import as_object, unpacked
 from prompt2loop.logs.logfile import Fields, Reading
 from prompt2loop.logs.tables.names import ROLES, ranks_of, words_of
 from prompt2loop.logs.values import is_blank, read_number, read_verdict
-from prompt2loop.records import InputError
 
 Sample = Mapping[str, list[Any]]  # each column's values, without the blank ones
 
@@ -71,6 +70,8 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
         case "passed" if name in ("label", "result", "feedback", "grade"):  # a classifier's "yes" is no verdict
             clear = any(str(value).strip().lower() in _CLEAR_VERDICTS or isinstance(value, bool) for value in values)
             return bool(values) and _mostly(_is_verdict, values, 0.9) and (clear or name != "label")
+        case "expected" if name == "label":
+            return not _fits("passed", column, values)
         case "passed":
             return bool(values) and _mostly(lambda value: _is_verdict(value) or is_status_code(value), values)
         case "failed":
@@ -101,7 +102,7 @@ def chosen_columns(sample: Sample, reading: Reading) -> dict[str, str]:
         name = Threshold.parse(given).name if role == "score" and given not in sample else given
         column = name if name in sample or not name else by_words.get(tuple(words_of(name)))
         if column is None:
-            raise InputError(f"{reading.file.name} has no column `{name}`. Its columns are {listed(sample)}.")
+            raise reading.unmapped(f"{reading.file.name} has no column `{name}`. Its columns are {listed(sample)}.")
         chosen[role] = column
     return chosen
 

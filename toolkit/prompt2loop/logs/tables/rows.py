@@ -56,7 +56,12 @@ class RowReader:
             run = exchange.run()
             asked, output = run.input, run.output if exchange.written else None
         passed, error = self.verdicts.read(values, output)
-        if output is None and passed is not False and not (error or (exchange and exchange.error)):
+        if (
+            output is None
+            and passed is not False
+            and self.reading.outputs
+            and not (error or (exchange and exchange.error))
+        ):
             raise BrokenRecord(
                 f"it has no `{self.mapping['output']}`" if "output" in self.mapping else "it has no reply"
             )
