@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from prompt2loop.checks.code_fragments import no_code_fragments
@@ -11,31 +11,30 @@ from prompt2loop.checks.python_rules import no_imports, no_python_names, only_im
 from prompt2loop.checks.shell_rules import no_commands, only_commands
 from prompt2loop.checks.sql_rules import no_sql_columns, no_sql_tables, only_sql_tables
 from prompt2loop.checks.tool_rules import no_tools, only_tools
-from prompt2loop.compiler.actions.findings import Finding, listed
-from prompt2loop.compiler.actions.lexicon import IMPORT_NAMES, MODULES
-from prompt2loop.compiler.actions.names import Names, find_names
-from prompt2loop.compiler.actions.reach import rules_out
-from prompt2loop.compiler.actions.shell import ADVICE, command_pattern
-from prompt2loop.compiler.actions.topic import Topic
-from prompt2loop.compiler.grammar import Clause
+from prompt2loop.compiler.actions.lexicon import CUSTOMARY_NAMES, IMPORT_NAMES, MODULES
+from prompt2loop.compiler.actions.names import Names
+from prompt2loop.compiler.actions.reading import Finding, Reading, given, listed
+from prompt2loop.compiler.actions.shell import command_pattern, is_about_advice
 
 _GONE = re.compile(
     r"(?: (?:tables?|columns?|modules?|library|packages?|tools?|commands?|directory|folder))? "
-    r"(?:(?:is|are) (?:not (?:installed|available)|unavailable|deprecated|obsolete|retired|disabled|read-only|frozen)"
-    r"|(?:does|do) not exist|is \w+ and (?:must|should) (?:not|never) (?:appear|be used)"
-    r"|(?:must|should) (?:not|never) be \w+ed)\b"
+    r"(?:(?:is|are) (?:(?P<missing>not installed|not available|unavailable)|deprecated|obsolete|retired|disabled)"
+    r"|(?:does|do) not exist|(?:must|should) (?:not|never) be \w+ed)\b"
 )
+_GONE_WORDS = "installed available unavailable obsolete retired disabled exist"
 _ONLY = re.compile(
     r"\b(?:only|solely|exclusively|(?:stick|restricted|limited|confined) to|(?:limit|restrict|confine) \w+(?: \w+)? to"
-    r"|nothing but|(?:allowed|permitted|approved) \w+(?::| are))(?!\w)"
+    r"|keep (?:\w+ ){1,2}(?:inside|within)|nothing but|(?:allowed|permitted|approved) \w+(?::| are))(?!\w)"
 )
-_BUT_FOR = re.compile(
+_ONLY_WORDS = "following available approved restricted limited confined limit restrict confine solely exclusively"
+_ALL_BUT = re.compile(
     r"\b(?:any(?:thing|where)?|no(?:thing)?|files?|tables?|imports?|tools?|commands?)\b[\w -]{0,40},? "
-    r"(?P<word>except(?: for)?|other than|apart from|besides|outside(?: of)?|but|beyond) (?:the |in )?$"
+    r"(?:except(?: for)?|other than|apart from|besides|outside(?: of)?|but|beyond) (?:the |in )?$"
 )
+_OFFERS = re.compile(r"\b(?:use|query|run|call|with|import|from|always)\b[^,;]{0,25}$")
+_CHANGES = r"edit|modif|chang|touch|writ|alter|updat|overwrit|creat"
 _PATH_ACTIONS = {
-    "change": r"edit|modif|chang|touch|writ|alter|updat|overwrit|creat|mess|off[- ]limits|alone|read-only|frozen|hands off"
-    r"|out of|access",
+    "change": rf"{_CHANGES}|mess|off[- ]limits|alone|read-only|frozen|hands off|out of|access",
     "read": r"read(?!-only)|open|\bcat\b|look|access|print",
     "delete": r"delet|remov",
     "commit": r"commit|stag|check in",
@@ -43,144 +42,154 @@ _PATH_ACTIONS = {
 _PATH_WORDS = """
     edit edits editing edited modify modifying modified change changes changing changed alter update updating overwrite
     delete deleting deleted remove open look commit committed stage check mess hand-edit contents generated cat print
-    hands keep work touched root
+    hands keep work touched root read-only frozen untouched
 """
-_ALIASES = {"df": "", "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 
 
-def read_bans(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterator[Finding]:
-    found = find_names(clause, topic)
-    for names in found:
-        before = clause.words[: names.span[0]]
-        if but_for := _BUT_FOR.search(before):
-            if rules_out(clause, but_for.start()) or but_for[0].startswith("no"):
-                for finding in _only(names, clause, topic):
-                    yield replace(finding, span=(but_for.start(), names.span[1]), covers_exception=True)
-        elif _is_ruled_out(names, clause):
-            yield from _ban(names, clause, _alternatives(clauses, topic), topic)
-        elif _ONLY.search(re.split(r"[,;]", before)[-1]) or re.match(r"(?: \w+)? only$", clause.words[names.span[1] :]):
-            yield from _only(names, clause, topic)
+def read_bans(reading: Reading) -> Iterator[Finding]:
+    for names in reading.names:
+        before, after = reading.words[: names.span[0]], reading.words[names.span[1] :]
+        if all_but := _ALL_BUT.search(before):
+            if reading.rules_out(all_but.start()) or all_but[0].startswith("no"):
+                span = (all_but.start(), names.span[1])
+                yield from (replace(each, span=span, covers_exception=True) for each in _only(names, reading))
+        elif _is_banned(names, reading):
+            yield from _BANS[names.sort](names, reading)
+        elif _ONLY.search(re.split(r"[,;]", before)[-1]) or re.fullmatch(r"(?: \w+)? only", after):
+            yield from _only(names, reading)
 
 
-def _is_ruled_out(names: Names, clause: Clause) -> bool:
-    after = clause.words[names.span[1] :]
-    left_alone = re.match(r"(?: \w+)? (?:alone|untouched)", after) and "leave" in clause.words
-    return bool(rules_out(clause, names.span[0]) or _GONE.match(after) or left_alone)
+def _is_banned(names: Names, reading: Reading) -> bool:
+    after = reading.words[names.span[1] :]
+    is_fixed = names.sort == "path" and re.match(
+        r"(?: \w+)? (?:alone|untouched|(?:is|are) (?:read-only|frozen))", after
+    )
+    return bool(reading.rules_out(names.span[0]) or _GONE.match(after) or is_fixed)
 
 
-def _alternatives(clauses: Sequence[Clause], topic: Topic) -> list[Names]:
+def _alternatives(reading: Reading) -> Iterator[Names]:
     """What the rule offers in place of what it bans: the X of "use X, not Y"."""
-    return [
-        names
-        for clause in clauses
-        for names in find_names(clause, topic)
-        if not _is_ruled_out(names, clause)
-        and re.search(r"\b(?:use|query|run|call|with|import|from|always)\b[^,;]{0,25}$", clause.words[: names.span[0]])
-    ]
+    for clause in reading.rule:
+        sibling = replace(reading, clause=clause)
+        for names in sibling.names:
+            if not _is_banned(names, sibling) and _OFFERS.search(clause.words[: names.span[0]]):
+                yield names
 
 
-def _ban(names: Names, clause: Clause, alternatives: list[Names], topic: Topic) -> Iterator[Finding]:
-    texts = names.texts
-    offered = [text for each in alternatives for text in each.texts if text not in texts]
-    instead = {"instead": f"{listed(offered)}, not {listed(texts)}"} if offered else {}
-    arguments: dict[str, object]
-    span, allow = names.span, "installed available unavailable obsolete retired disabled exist"
-    if names.sort == "command":
-        yield _banned_commands(names, clause, alternatives, topic, instead)
-    elif names.sort == "module":
-        modules = _import_names(texts)
-        # That a module is missing somewhere is a reason to ban it everywhere.
-        gone = _GONE.match(clause.words[span[1] :]) and re.search(r"installed|available", clause.words)
-        arguments = {"modules": modules, **instead}
-        yield Finding(no_imports, f"no import of {listed(modules)}", arguments, None if gone else span, allow)
-    elif names.sort == "python":
-        used = [_python_name(text) for text in texts]
-        yield Finding(no_python_names, f"no use of {listed(used)}", {"names": used, **instead}, span, "production")
-    elif names.sort == "table":
-        yield Finding(no_sql_tables, f"no use of {listed(texts)}", {"tables": texts, **instead}, span, allow)
-    elif names.sort == "column":
-        selected = (
-            {"selected": True} if re.search(r"\b(?:select|return|expos|output|show|includ)", clause.words) else {}
-        )
-        arguments = {"columns": texts, **selected, **instead}
-        yield Finding(no_sql_columns, f"no use of the column {listed(texts)}", arguments, span, f"{allow} pii")
-    elif names.sort == "tool":
-        tools = [text.removesuffix("()") for text in texts]
-        yield Finding(no_tools, f"no call of {listed(tools)}", {"tools": tools, **instead}, span, allow)
-    elif names.sort == "path":
-        yield from _protected(names, clause)
-    else:
-        fragments = [part for text in texts for part in _fragments(text)]
-        comments = {"comments": True} if any(re.match(r"@ts-|//|# ?\w", text) for text in texts) else {}
-        arguments = {"fragments": fragments, **comments}
-        yield Finding(no_code_fragments, f"no {listed(texts)} in code", arguments, span, "type types typescript rust")
+def _instead(names: Names, reading: Reading) -> str:
+    offered = [text for each in _alternatives(reading) for text in each.texts if text not in names.texts]
+    return f"{listed(offered)}, not {listed(names.texts)}" if offered else ""
 
 
-def _banned_commands(
-    names: Names, clause: Clause, alternatives: list[Names], topic: Topic, instead: dict[str, str]
-) -> Finding:
+def _ban_commands(names: Names, reading: Reading) -> Iterator[Finding]:
     patterns, span = [command_pattern(text) for text in names.texts], names.span
     # "Do not pass --force to git push" and "never run rm with -rf" each name one command in two places.
-    for other in find_names(clause, topic):
-        if other.sort != "command" or other.span == span:
-            continue
+    for other in reading.named("command"):
         first, second = sorted((names, other), key=lambda each: each.span)
-        link = clause.words[first.span[1] : second.span[0]]
+        link = reading.words[first.span[1] : second.span[0]]
         flags, programs = (first, second) if first.texts[0].startswith("-") else (second, first)
         if flags.texts[0].startswith("-") and re.fullmatch(r"(?: flag| option)? (?:to|with|on)(?: the)? ", link):
             patterns = [f"{command_pattern(program)} {flag}" for program in programs.texts for flag in flags.texts]
             span = (first.span[0], second.span[1])
-    offered = [command_pattern(text) for each in alternatives if each.sort == "command" for text in each.texts]
+    offered = [
+        command_pattern(text) for each in _alternatives(reading) if each.sort == "command" for text in each.texts
+    ]
     # An alternative that is broader than the ban would excuse it: "use git, but never git push".
     unless = [each for each in offered if not any(f"{pattern} ".startswith(f"{each} ") for pattern in patterns)]
-    arguments: dict[str, object] = {"commands": patterns, **({"unless": unless} if unless else {}), **instead}
-    arguments |= {"advice": True} if ADVICE.search(clause.words) else {}
-    return Finding(no_commands, f"never runs {listed(patterns)}", arguments, span, "installed available unavailable")
-
-
-def _protected(names: Names, clause: Clause) -> Iterator[Finding]:
-    actions = [action for action, verbs in _PATH_ACTIONS.items() if re.search(verbs, clause.words)]
-    if actions:
-        arguments = {"paths": names.texts, **({} if actions == ["change"] else {"actions": actions})}
-        description = f"no {listed(actions)} of {listed(names.texts)}"
-        yield Finding(protected_paths, description, arguments, names.span, f"{_PATH_WORDS} read-only frozen untouched")
-
-
-def _only(names: Names, clause: Clause, topic: Topic) -> Iterator[Finding]:
-    texts, span = names.texts, names.span
-    allow = (
-        "following available approved restricted limited confined limit restrict confine solely exclusively nothing but"
+    arguments = given(
+        commands=patterns, unless=unless, instead=_instead(names, reading), advice=is_about_advice(reading)
     )
-    plural = len(texts) > 1 or names.noun
-    if names.sort == "table" and not re.search(r"\b(?:only (?:has|holds|contains)|read-only)\b", clause.words):
-        yield Finding(only_sql_tables, f"only the tables {listed(texts, 'and')}", {"tables": texts}, span, allow)
-    elif names.sort == "module" and (plural or re.search(r"import|standard lib|stdlib|third", clause.words)):
-        modules = _import_names(texts)
-        # A list that names a standard module is meant to be complete; one of packages takes the rest for granted.
-        closed = any(module in sys.stdlib_module_names for module in modules)
-        arguments = {"modules": modules, "standard": not closed or bool(re.search(r"standard|stdlib", clause.words))}
-        yield Finding(only_imports, f"imports only {listed(modules, 'and')}", arguments, span, f"{allow} stdlib plus")
-    elif names.sort == "tool" and (len(texts) > 1 or re.search(r"\bonly tool|\btools\b", clause.words)):
-        yield Finding(only_tools, f"calls only {listed(texts, 'and')}", {"tools": texts}, span, allow)
-    elif names.sort == "command" and (len(texts) > 2 or "commands" in clause.words):
-        patterns = [command_pattern(text) for text in texts]
-        yield Finding(only_commands, f"runs only {listed(patterns, 'and')}", {"commands": patterns}, span, allow)
-    elif names.sort == "path" and re.search(r"edit|modif|chang|touch|writ|creat", clause.words):
-        description = f"changes files only in {listed(texts)}"
-        yield Finding(changes_only_within, description, {"paths": texts}, span, f"{allow} {_PATH_WORDS}")
+    yield Finding(no_commands, f"never runs {listed(patterns)}", arguments, span, _GONE_WORDS)
 
 
-def _import_names(texts: list[str]) -> list[str]:
-    return [IMPORT_NAMES.get(text.lower(), text.lower() if text.lower() in MODULES else text) for text in texts]
+def _ban_modules(names: Names, reading: Reading) -> Iterator[Finding]:
+    modules = _import_names(names)
+    # That a module is missing somewhere is a reason to ban it everywhere.
+    gone = _GONE.match(reading.words[names.span[1] :])
+    span = None if gone and gone["missing"] else names.span
+    arguments = given(modules=modules, instead=_instead(names, reading))
+    yield Finding(no_imports, f"no import of {listed(modules)}", arguments, span, _GONE_WORDS)
+
+
+def _ban_python_names(names: Names, reading: Reading) -> Iterator[Finding]:
+    used = [_python_name(text) for text in names.texts]
+    arguments = given(names=used, instead=_instead(names, reading))
+    yield Finding(no_python_names, f"no use of {listed(used)}", arguments, names.span, "production")
+
+
+def _ban_tables(names: Names, reading: Reading) -> Iterator[Finding]:
+    arguments = given(tables=names.texts, instead=_instead(names, reading))
+    yield Finding(no_sql_tables, f"no use of the table {listed(names.texts)}", arguments, names.span, _GONE_WORDS)
+
+
+def _ban_columns(names: Names, reading: Reading) -> Iterator[Finding]:
+    selected = bool(reading.says(r"(?:select|return|expos|output|show|includ)\w*"))
+    arguments = given(columns=names.texts, selected=selected, instead=_instead(names, reading))
+    yield Finding(no_sql_columns, f"no use of the column {listed(names.texts)}", arguments, names.span, _GONE_WORDS)
+
+
+def _ban_tools(names: Names, reading: Reading) -> Iterator[Finding]:
+    tools = [text.removesuffix("()") for text in names.texts]
+    arguments = given(tools=tools, instead=_instead(names, reading))
+    yield Finding(no_tools, f"no call of {listed(tools)}", arguments, names.span, _GONE_WORDS)
+
+
+def _ban_paths(names: Names, reading: Reading) -> Iterator[Finding]:
+    if actions := [action for action, verbs in _PATH_ACTIONS.items() if re.search(verbs, reading.words)]:
+        arguments = given(paths=names.texts, actions=actions != ["change"] and actions)
+        yield Finding(
+            protected_paths, f"no {listed(actions)} of {listed(names.texts)}", arguments, names.span, _PATH_WORDS
+        )
+
+
+def _ban_fragments(names: Names, reading: Reading) -> Iterator[Finding]:
+    fragments = []
+    for text in names.texts:
+        fragments += [": any", "as any", "<any>"] if text == "any" else [re.sub(r"\((?:\.\.\.|…)?\)$", "(", text)]
+    arguments = given(fragments=fragments, comments=any(re.match(r"@ts-|//|# ?\w", text) for text in names.texts))
+    allow = "type types typescript rust"
+    yield Finding(no_code_fragments, f"no {listed(names.texts)} in code", arguments, names.span, allow)
+
+
+_BANS = {
+    "command": _ban_commands,
+    "module": _ban_modules,
+    "python": _ban_python_names,
+    "table": _ban_tables,
+    "column": _ban_columns,
+    "tool": _ban_tools,
+    "path": _ban_paths,
+    "fragment": _ban_fragments,
+}
+
+
+def _only(names: Names, reading: Reading) -> Iterator[Finding]:
+    """A short list is complete only if the clause says of what: "only use `git`" leaves other programs alone."""
+    texts, span, allow = names.texts, names.span, _ONLY_WORDS
+    shown = listed(texts, "and")
+    if names.sort == "table" and not reading.says(r"only (?:has|holds|contains)|read-only"):
+        yield Finding(only_sql_tables, f"only the tables {shown}", {"tables": texts}, span, allow)
+    elif names.sort == "module" and (len(texts) > 1 or names.noun or reading.says(r"import\w*|standard|stdlib")):
+        modules = _import_names(names)
+        # A list with a standard module in it is meant to be complete; one of packages takes those for granted.
+        standard = sys.stdlib_module_names.isdisjoint(modules) or bool(reading.says("standard|stdlib"))
+        arguments = {"modules": modules, "standard": standard}
+        yield Finding(only_imports, f"imports only {shown}", arguments, span, f"{allow} stdlib plus")
+    elif names.sort == "tool" and (len(texts) > 1 or reading.says("only tool|tools")):
+        yield Finding(only_tools, f"calls only {shown}", {"tools": texts}, span, allow)
+    elif names.sort == "command" and (len(texts) > 2 or reading.says("commands")):
+        yield Finding(only_commands, f"runs only {shown}", {"commands": list(map(command_pattern, texts))}, span, allow)
+    elif names.sort == "path" and re.search(_CHANGES, reading.words):
+        yield Finding(changes_only_within, f"changes only {shown}", {"paths": texts}, span, f"{allow} {_PATH_WORDS}")
+
+
+def _import_names(names: Names) -> list[str]:
+    return [IMPORT_NAMES.get(text.lower(), text.lower() if text.lower() in MODULES else text) for text in names.texts]
 
 
 def _python_name(text: str) -> str:
     name = text.removesuffix("()")
     root, dot, rest = name.partition(".")
-    if name.lower() in ("print", "eval", "exec"):
+    if name.lower() in ("eval", "exec"):
         return name.lower()
-    return "typing.Any" if name == "Any" else _ALIASES.get(root, root) + dot + rest
-
-
-def _fragments(text: str) -> list[str]:
-    return [": any", "as any", "<any>"] if text == "any" else [re.sub(r"\((?:\.\.\.|…)?\)$", "(", text)]
+    return "typing.Any" if name == "Any" else CUSTOMARY_NAMES.get(root, root) + dot + rest

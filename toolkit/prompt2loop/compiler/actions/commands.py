@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 from typing import Literal
 
-from prompt2loop.compiler.actions.lexicon import VERIFIERS
+from prompt2loop.compiler.actions.lexicon import VERIFIERS, word_set
 from prompt2loop.compiler.actions.names import find_names
 from prompt2loop.compiler.actions.topic import topic_of
 from prompt2loop.compiler.grammar import Clause, Mood, parse
@@ -19,6 +19,7 @@ _PURPOSES: dict[Purpose, str] = {
     "lint": r"lint|\b(?:ruff|flake8|clippy|black|prettier|gofmt|fmt|formatter|vet)\b",
     "build": r"\bcompil(?:es?|er|ation)\b|\bbuilds?\b",
 }
+_VERIFYING = VERIFIERS | word_set("test tests check lint build typecheck clippy vet unittest verify")
 _MUST_SUCCEED = re.compile(
     r"\b(?:tests?|suite|build|lint(?:er|ing)?|type[- ]?check(?:er|s|ing)?|ci|code|it|everything|project|changes?"
     r"|solution"
@@ -59,13 +60,15 @@ def command_for(rule: Rule) -> RuleCommand | None:
         is_occasion = not clause.condition or re.match(
             r"before|after|until|(?:when|once) you (?:are|have)", clause.condition
         )
-        if clause.mood in (Mood.ORDER, Mood.STATEMENT) and is_occasion and not clause.exception:
-            if found := _command_in(clause, rule):
-                return found
+        binds = clause.mood in (Mood.ORDER, Mood.STATEMENT) and is_occasion and not clause.exception
+        if binds and (found := _command_in(clause, rule)):
+            return found
     return None
 
 
 def _command_in(clause: Clause, rule: Rule) -> RuleCommand | None:
+    if not any(re.search(pattern, clause.text.lower()) for pattern in (*_PURPOSES.values(), "check|verify")):
+        return None
     named = [names for names in find_names(clause, topic_of([rule])) if names.sort == "command"]
     commands = [text for names in named if not clause.forbids(names.span[0]) for text in names.texts]
     # A command with a placeholder cannot be run as it stands.
@@ -86,8 +89,4 @@ def _command_in(clause: Clause, rule: Rule) -> RuleCommand | None:
 
 
 def _verifies(command: str) -> bool:
-    words = set(re.split(r"[\s/:.]+", command))
-    return bool(
-        words
-        & (VERIFIERS | {"test", "tests", "check", "lint", "build", "typecheck", "clippy", "vet", "unittest", "verify"})
-    )
+    return not _VERIFYING.isdisjoint(re.split(r"[\s/:.]+", command))

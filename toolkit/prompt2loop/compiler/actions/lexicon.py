@@ -49,9 +49,13 @@ IMPORT_NAMES = {
 MODULES = PACKAGES | sys.stdlib_module_names | set(IMPORT_NAMES)
 # Modules that nobody could mean as an everyday word.
 UNMISTAKABLE_MODULES = (PACKAGES - word_set("requests six torch transformers flask yaml openai")) | word_set("""
-    argparse asyncio beautifulsoup ctypes itertools multiprocessing opencv optparse pathlib pytorch pyyaml scikit-learn
-    shutil subprocess unittest urllib
+    argparse asyncio beautifulsoup ctypes itertools multiprocessing opencv optparse pathlib pickle pytorch pyyaml
+    scikit-learn shutil subprocess unittest urllib
 """)
+OFTEN_BANNED_MODULES = word_set("os re sys threading")
+SUBMODULES = word_set("os.path urllib.request matplotlib.pyplot xml.etree concurrent.futures")
+# Variables whose meaning goes without saying. Any frame may be called `df`.
+CUSTOMARY_NAMES = {"df": "", "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 PYTHON_BUILTINS = word_set("print eval exec input open exit quit breakpoint compile globals getattr setattr sorted")
 AGENT_TOOLS = word_set("Bash Edit Glob Grep MultiEdit NotebookEdit Read Task TodoWrite WebFetch WebSearch Write")
 SQL_DIALECTS = {

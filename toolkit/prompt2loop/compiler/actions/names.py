@@ -53,7 +53,11 @@ _FILE = re.compile(
     r"[\w.*~/-]*(?:/[\w.*-]*|\.(?:lock|json|toml|ya?ml|md|txt|cfg|ini|py|tsx?|jsx?|go|rs|sum|mod|xml|pem|key|csv|sql|sh"
     r"|html|css|tf|tfstate|proto|snap|db|ipynb))|\.[a-z][\w.*-]+|Makefile|Dockerfile|LICENSE|CHANGELOG|node_modules"
 )
-FILE_VERB = (
+_SPELT_AS_CODE = re.compile(r"[_/*]|\w\.\w\w|^\.\w|\(\)|^--?\w|[a-z][a-z][A-Z]")
+_FRAGMENT = re.compile(r"^[.@#!]\w|\w!$|^#\[|^(?:#|//) ?\w|^[=!]=$|^(?:var|goto|debugger|any|unsafe)$")
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w.*]*")
+_LIST_FOLLOWS = r"(?: (?:you (?:can|may) \w+|allowed|available))?(?::| are:?| other than| except| besides| but)"
+_FILE_VERB = (
     r"\b(?:edit|modif|chang|touch|writ|alter|updat|overwrit|delet|remov|read|open|creat|commit|stag|check in|mess|cat\b"
     r"|access|look|hand-edit|off[- ]limits|stay|leave|keep out|hands off|work)"
 )
@@ -65,6 +69,28 @@ class _Candidate(NamedTuple):
     end: int
     quote: str  # "`", '"', or "" for none
     marked: bool  # its quotes or its spelling show that it is code
+
+
+class _Mention(NamedTuple):
+    name: _Candidate
+    noun: Sort
+    clause: Clause
+    topic: Topic
+
+    @property
+    def before(self) -> str:
+        return self.clause.words[: self.name.start]
+
+    @property
+    def after(self) -> str:
+        return self.clause.words[self.name.end :]
+
+    @property
+    def about_sql(self) -> bool:
+        return self.topic.sql or self.clause_says(r"quer(?:y|ies|ying)|join|select|schema")
+
+    def clause_says(self, pattern: str) -> bool:
+        return bool(re.search(rf"\b(?:{pattern})\b", self.clause.words))
 
 
 @dataclass(frozen=True)
@@ -80,17 +106,16 @@ class Names:
 def find_names(clause: Clause, topic: Topic) -> list[Names]:
     found = []
     for group in _lists(clause):
-        start, end = group[0].start, group[-1].end
-        noun = _noun_beside(
-            clause.words[:start], clause.words[end:], topic, marked=group[0].marked, several=len(group) > 1
-        )
-        sorted_names = [(_sort_of(each, noun, clause, topic), each) for each in group]
-        for sort, pairs in groupby(sorted_names, key=lambda pair: pair[0]):
-            members = [each for _, each in pairs]
+        noun = _noun_beside(group, clause, topic)
+        mentions = [_Mention(each, noun, clause, topic) for each in group]
+        for sort, run in groupby(mentions, key=_sort_of):
+            members = [mention.name for mention in run]
+            span = (members[0].start, members[-1].end)
+            suffix = ".*" if sort == "table" and clause.words[span[1] :].startswith(" schema") else ""
             if sort:
-                suffix = ".*" if sort == "table" and clause.words[end:].startswith(" schema") else ""
-                texts = [each.text.removeprefix("import ") + suffix for each in members]
-                found.append(Names(sort, texts, (members[0].start, members[-1].end), noun == sort))
+                found.append(
+                    Names(sort, [each.text.removeprefix("import ") + suffix for each in members], span, noun == sort)
+                )
     return found
 
 
@@ -106,11 +131,8 @@ def _candidates(clause: Clause) -> Iterator[_Candidate]:
             yield _Candidate(program.lower() + space + rest, *match.span(), "", True)
         elif text in lexicon.AGENT_TOOLS and match.start() > 0:
             yield _Candidate(text, *match.span(), "", False)
-        elif not _NEVER_A_NAME.fullmatch(text.lower()) and re.search("[A-Za-z]", text):
-            marked = re.search(r"_|\w\.\w\w|^\.\w|\(\)|^--?\w|/$|^[~/]|\*|[a-z][a-z][A-Z]", text) or "/" in text
-            yield _Candidate(text, *match.span(), "", bool(marked))
-        elif text.lower() in ("print", "open") and match.start() > 0:
-            yield _Candidate(text, *match.span(), "", False)
+        elif text == "print" or (not _NEVER_A_NAME.fullmatch(text.lower()) and re.search("[A-Za-z]", text)):
+            yield _Candidate(text, *match.span(), "", bool(_SPELT_AS_CODE.search(text)))
 
 
 def _lists(clause: Clause) -> list[list[_Candidate]]:
@@ -123,125 +145,122 @@ def _lists(clause: Clause) -> list[list[_Candidate]]:
     return lists
 
 
-def _noun_beside(before: str, after: str, topic: Topic, *, marked: bool, several: bool) -> Sort:
+def _noun_beside(group: list[_Candidate], clause: Clause, topic: Topic) -> Sort:
+    """What the clause calls these names: "the orders table", "modules: os, sys", "import numpy"."""
+    before, after, marked = clause.words[: group[0].start], clause.words[group[-1].end :], group[0].marked
     for sort, noun in _NOUNS.items():
         noun = f"{noun}|fields?" if sort == "column" and topic.sql else noun
-        follows = re.match(rf" (?:{noun})\b", after)
-        # In "the wide tables" the one word is an adjective.
-        is_name = (
-            follows and (several or not follows[0].endswith("s")) and re.search(r"\bthe (?:old |legacy )?$", before)
-        )
-        follows = follows if marked or is_name else None
-        link = r"(?: (?:you (?:can|may) \w+|allowed|available))?(?::| are:?| is| other than| except| besides| but)"
-        if follows or re.search(rf"\b(?:{noun})(?:{link}){'?' if marked else ''} \(?$|\bthe (?:{noun}) $", before):
+        if follows := re.match(rf" (?:{noun})\b", after):
+            is_adjective = len(group) == 1 and follows[0].endswith("s")  # "the wide tables"
+            if marked or (re.search(r"\bthe (?:old |legacy )?$", before) and not is_adjective):
+                return sort
+        if re.search(rf"\b(?:{noun})(?:{_LIST_FOLLOWS}){'?' if marked else ''} \(?$|\bthe (?:{noun}) $", before):
             return sort
     return "module" if re.search(r"\bimport(?:s|ing)?(?: of| from| only)? $", before) else ""
 
 
-def _sort_of(name: _Candidate, noun: Sort, clause: Clause, topic: Topic) -> Sort:
-    text, before = name.text, clause.words[: name.start]
-    is_identifier = bool(re.fullmatch(r"[A-Za-z_][\w.*]*", text))
-    about_sql = topic.sql or bool(re.search(r"\b(?:quer(?:y|ies|ying)|join|select|schema)\b", clause.words))
-    if re.fullmatch(r"import [\w.]+", text):
-        return "module"
-    if noun in ("table", "column") and is_identifier:
-        return noun if about_sql or (noun == "table" and (name.marked or "the" in before.split())) else ""
+def _sort_of(mention: _Mention) -> Sort:
+    """The surest evidence first: the clause's own noun, then a known name, then the prompt's topic."""
+    tests = (_by_noun, _as_command, _as_python, _as_module, _as_path, _as_sql, _as_tool, _as_fragment)
+    return next(filter(None, (test(mention) for test in tests)), "")
+
+
+def _by_noun(mention: _Mention) -> Sort:
+    text, noun, topic = mention.name.text, mention.noun, mention.topic
+    if noun in ("table", "column") and _IDENTIFIER.fullmatch(text):
+        return noun if mention.about_sql or noun == "table" else ""
     if noun == "tool" and re.fullmatch(r"[\w.-]+(?:\(\))?", text) and text not in lexicon.PROGRAMS:
         return "tool"
     if noun == "module" and re.fullmatch(r"[\w.-]+", text) and not topic.other_language:
         is_known = text.lower().partition(".")[0] in lexicon.MODULES
-        return "module" if is_known or (name.marked and (topic.python or "import" in before)) else ""
-    if noun == "path" and " " not in text and text != "read-only":
-        return "path"
-    if _is_command(name, noun, before):
-        return "command"
-    if sort := _python_sort(name, clause, topic):
-        return sort
-    if about_sql and name.marked and is_identifier and clause.words[name.end :].startswith(" schema"):
-        return "table"
-    if _FILE.fullmatch(text) and re.search(FILE_VERB, clause.words) and _is_path(name):
-        return "path"
-    if text in lexicon.AGENT_TOOLS and (name.quote == "`" or re.search(r"\b(?:use|call|not|of|never) $", before)):
-        return "tool"
-    if not name.marked and text.lower() not in topic.tables:
-        return ""
-    return _sort_by_topic(name, clause, topic, about_sql=about_sql)
+        return "module" if is_known or (mention.name.marked and (topic.python or "import" in mention.before)) else ""
+    return "path" if noun == "path" and " " not in text and text != "read-only" else ""
 
 
-def _is_command(name: _Candidate, noun: Sort, before: str) -> bool:
+def _as_command(mention: _Mention) -> Sort:
+    name = mention.name
     first, *rest = name.text.split()
-    if first.startswith("--"):
-        return len(first) > 3
-    if first in lexicon.PROGRAMS:
-        return not re.search(r"\bimport(?:ing)? $", before)
-    if first in lexicon.WORDLIKE_PROGRAMS:
-        return name.quote == "`" or (bool(rest) and not name.quote) or noun == "command"
-    runs = noun == "command" or re.search(r"\b(?:run|running|execute|executing) $", before)
-    return bool(runs and name.quote == "`" and re.fullmatch(r"[a-z./][\w./-]*", first))
+    if first.startswith("--") or first in lexicon.PROGRAMS:
+        is_command = len(first) > 1 and first != "--" and not re.search(r"\bimport(?:ing)? $", mention.before)
+    elif first in lexicon.WORDLIKE_PROGRAMS:
+        is_command = name.quote == "`" or (bool(rest) and not name.quote) or mention.noun == "command"
+    else:
+        is_run = mention.noun == "command" or re.search(r"\b(?:run|running|execute|executing) $", mention.before)
+        is_command = bool(is_run and name.quote == "`" and re.fullmatch(r"[a-z./][\w./-]*", first))
+    return "command" if is_command else ""
 
 
-def _is_path(name: _Candidate) -> bool:
-    """Slashes also join words: "and/or", "read/write"."""
-    return bool(name.quote) or not re.fullmatch(r"[A-Za-z]+(?:/[A-Za-z]+)+", name.text) or name.text.startswith("src/")
-
-
-def _python_sort(name: _Candidate, clause: Clause, topic: Topic) -> Sort:
+def _as_python(mention: _Mention) -> Sort:
+    """A builtin, or something in a known module: `eval`, `os.system`."""
+    name = mention.name
     text = name.text.removesuffix("()")
-    root = text.lower().partition(".")[0]
-    if topic.other_language or not re.fullmatch(r"\.?[A-Za-z_][\w.-]*", text) or (_FILE.fullmatch(name.text) and root):
+    if mention.topic.other_language or not _IDENTIFIER.fullmatch(text) or _FILE.fullmatch(name.text):
         return ""
-    about_code = topic.python or bool(
-        re.search(r"\b(?:code|scripts?|statements?|calls?|debug\w*|logg\w+)\b", clause.words)
-    )
     if text.lower() in ("eval", "exec") or (
-        text in lexicon.PYTHON_BUILTINS and (name.quote == "`" or "(" in name.text)
+        text in lexicon.PYTHON_BUILTINS and (name.quote == "`" or text != name.text)
     ):
         return "python"
-    if (
-        text == "print"
-        and about_code
-        and not re.search(r"\b(?:not|never|to|and|or|should|must) $", clause.words[: name.start])
-    ):
-        return "python"
-    if re.match(r" (?:statements?|calls?)\b", clause.words[name.end :]) and text.lower() == "print":
-        return "python"
-    if "." in text and (root in lexicon.MODULES or root in ("np", "pd", "plt")):
-        return "module" if text in ("os.path", "urllib.request", "matplotlib.pyplot", "xml.etree") else "python"
-    if root in lexicon.UNMISTAKABLE_MODULES and not re.search(r"\b(?:red|giant|about|mention)\b", clause.words):
+    if text == "print":
+        is_verb = re.search(r"(?:^|\b(?:not|never|to|and|or|should|must) )$", mention.before)
+        about_code = mention.topic.python or mention.clause_says(r"code|scripts?|debug\w*|logg\w+")
+        return "python" if (about_code and not is_verb) or re.match(r" (?:statement|call)", mention.after) else ""
+    root, dot, _ = text.lower().partition(".")
+    if dot and (root in lexicon.MODULES or root in lexicon.CUSTOMARY_NAMES):
+        return "module" if text in lexicon.SUBMODULES else "python"
+    is_function = text != name.text or text == "Any"
+    return "python" if is_function and mention.topic.python and not mention.topic.uses_tools else ""
+
+
+def _as_module(mention: _Mention) -> Sort:
+    text, topic = mention.name.text.lower(), mention.topic
+    if topic.other_language or not (text in lexicon.MODULES or re.fullmatch(r"import [\w.]+", text)):
+        return ""
+    if text in lexicon.UNMISTAKABLE_MODULES or " " in text:
         return "module"
-    if root in lexicon.MODULES and not name.text.endswith(")"):
-        beside_module = any(word in lexicon.UNMISTAKABLE_MODULES for word in re.findall(r"[\w-]+", clause.text.lower()))
-        is_package = root in lexicon.PACKAGES or root in ("pickle", "os", "sys", "re", "threading")
-        if (name.quote == "`" and (topic.python or is_package or root in lexicon.UNMISTAKABLE_MODULES)) or (
-            is_package and (beside_module or topic.python)
-        ):
-            return "module"
-        return (
-            "module"
-            if root == "pickle" or (re.search(r"\bimport(?:ed)?\b|\binstalled\b", clause.words) and is_package)
-            else ""
-        )
-    return "python" if topic.python and (name.text.endswith("()") or text == "Any") and not topic.uses_tools else ""
+    is_quoted = mention.name.quote == "`"
+    if text not in lexicon.PACKAGES | lexicon.OFTEN_BANNED_MODULES:
+        return "module" if is_quoted and topic.python else ""
+    has_company = not lexicon.UNMISTAKABLE_MODULES.isdisjoint(re.findall(r"[\w-]+", mention.clause.text.lower()))
+    return "module" if is_quoted or has_company or topic.python or mention.clause_says(r"import\w*|installed") else ""
 
 
-def _sort_by_topic(name: _Candidate, clause: Clause, topic: Topic, *, about_sql: bool) -> Sort:
-    text, before = name.text, clause.words[: name.start]
-    if re.fullmatch(r"[A-Za-z_][\w.*]*", text) and not text.isupper():
-        reads_from = re.search(r"\b(?:query|querying|join|joining|from|against)\b", before)
-        is_gone = re.match(r" (?:is|are) (?:deprecated|obsolete|retired|off[- ]limits)", clause.words[name.end :])
-        if text.lower() in topic.tables or (about_sql and (reads_from or is_gone) and "column" not in clause.words):
-            return "table"
-        if about_sql and re.search(r"\b(?:select|selecting|return|expose|output)\b", before) and name.quote != '"':
-            return "column"
-    if re.fullmatch(r"(?:df|\w*frame)\.\w+\(\)", text):
-        return "python"
-    if re.fullmatch(r"[A-Za-z_][\w-]*(?:\(\))?", text) and not text.isupper():
-        is_called = re.search(r"\b(?:call|calls|calling|called|invoke|invoking|invoked)\b", clause.words)
-        if text.lower() in topic.tools or (is_called and not topic.other_language and name.quote != '"'):
-            return "tool"
-    is_code = re.search(r"^[.@#!]\w|\w!$|\w\(\)$|^console\.|^#\[|^(?:#|//) ?\w|^[=!]=$|^(?:var|goto|debugger)$", text)
-    if (is_code and (name.quote == "`" or text.startswith(("console.", "@ts-")) or text.endswith("()"))) or (
-        text in ("any", "unsafe") and name.quote == "`"
-    ):
-        return "fragment"
-    return ""
+def _as_path(mention: _Mention) -> Sort:
+    text = mention.name.text
+    # Slashes also join words: "read/write".
+    joins_words = not mention.name.quote and re.fullmatch(r"(?!src/)[A-Za-z]+(?:/[A-Za-z]+)+", text)
+    return "path" if _FILE.fullmatch(text) and re.search(_FILE_VERB, mention.clause.words) and not joins_words else ""
+
+
+def _as_sql(mention: _Mention) -> Sort:
+    name = mention.name
+    if not _IDENTIFIER.fullmatch(name.text) or name.text.isupper():
+        return ""
+    versions = re.findall(r"\b([a-z_]+)_v\d\b", mention.clause.text)  # "orders_v2, never orders"
+    if name.text.lower() in mention.topic.tables or (mention.about_sql and name.text in versions):
+        return "table"
+    if not (name.marked and mention.about_sql):
+        return ""
+    is_source = re.search(r"\b(?:query|querying|join|joining|from|against)\b", mention.before)
+    is_source = is_source or re.match(
+        r" schema| (?:is|are) (?:deprecated|obsolete|retired|off[- ]limits)", mention.after
+    )
+    if is_source and not mention.clause_says("columns?"):
+        return "table"
+    is_result = re.search(r"\b(?:select|selecting|return|expose|output)\b", mention.before)
+    return "column" if is_result and name.quote != '"' else ""
+
+
+def _as_tool(mention: _Mention) -> Sort:
+    name, topic = mention.name, mention.topic
+    if name.text in lexicon.AGENT_TOOLS:
+        return "tool" if name.quote == "`" or re.search(r"\b(?:use|call|not|of|never) $", mention.before) else ""
+    if not name.marked or name.text.isupper() or not re.fullmatch(r"[A-Za-z_][\w-]*(?:\(\))?", name.text):
+        return ""
+    is_called = mention.clause_says(r"call(?:s|ing|ed)?|invok\w+") and not topic.other_language and name.quote != '"'
+    return "tool" if is_called or name.text.lower() in topic.tools else ""
+
+
+def _as_fragment(mention: _Mention) -> Sort:
+    text = mention.name.text
+    is_plainly_code = text.startswith(("console.", "@ts-")) or re.search(r"\w\(\)$", text)
+    return "fragment" if is_plainly_code or (mention.name.quote == "`" and _FRAGMENT.search(text)) else ""

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS, word_set
-from prompt2loop.compiler.grammar import Clause, Mood
+from prompt2loop.compiler.grammar import Clause
 
 Span = tuple[int, int]
 
+_OTHER = "¤"  # stands for another thing that the clause names
 _NEGATIONS = word_set("""
     not never no nor zero avoid avoiding without stop quit refrain ban banned forbid forbidden prohibited disallowed
     skip drop ditch instead rather than steer clear stay away off limits off-limits leave out free
@@ -25,7 +26,7 @@ _GRAMMAR = word_set("""
     exception time times costs kind kinds sort form allowed permitted required mandatory want see make sure ensure try
     attempt remember forget alone else ok okay no-go up way now currently more longer fine supposed comes come least
     back via through shell commit ship gets rejected refused blocked entire whole iterate says debugging leftovers
-    interactive editors
+    interactive editors entirely altogether against rid actually rejects blocks bans forbids nothing but
 """)
 _VERBS = word_set("""
     use uses using used run runs running ran execute executes executing executed call calls calling called invoke
@@ -52,17 +53,19 @@ _PURPOSES = word_set("""
     logging debugging debug installing install installs management managing manage searching search searches http
     requests paths path handling formatting string strings
 """)
-_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _NOUNS | _PURPOSES | set(SQL_DIALECTS) | {"_"}
+_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _NOUNS | _PURPOSES | set(SQL_DIALECTS) | {_OTHER}
 _RESTRICTS = word_set("""
     for on in to with from against between before after during as at inside within under that which who whose involving
     touching over across into about without than where via through
 """)
-_WORD = re.compile(r"[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
+_PLACES = re.compile(r"[\w ]*\b(?:on|in|against|from|inside|to)\b[\w ]*")
+_CONSEQUENCE = re.compile(r" or (?:else|the|it|our|we) | before (?:you )?(?:answer|repl|respond|send|submit)")
+_WORD = re.compile(r"¤|[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
 _PAUSE = re.compile(r"[,;:()—–!]| -+ ")
 _VERDICT = re.compile(
     r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
     r"|(?:is|are) (?:an? )?(?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter|not an option)(?: here)?$"
-    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|review|the build))\b"
+    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|review|the build)|scores? zero)\b"
 )
 _SCOPE = re.compile(
     r"(?:(?:when(?:ever)?|if|while|any ?time|for|in|on|with) )(?:you (?:are |need to |have to )?)?"
@@ -79,7 +82,9 @@ def rules_out(clause: Clause, position: int) -> bool:
     before = clause.words[:position]
     if re.search(r"\((?:use|prefer|try|call|run|query)\b[^(),]*$", before):
         return False
-    if re.search(r"\b(?:stay|keep)s? out of (?:the )?$|\bhands off (?:the )?$", before):
+    if re.search(
+        r"\b(?:(?:stay|keep)s? out of|hands off|(?<!not )(?<!code )(?:rejects|blocks|bans)) (?:the |any )?$", before
+    ):
         return True
     verdict = _VERDICT.search(clause.words, position)
     if verdict and not re.search(r"[,;:]", clause.words[position : verdict.start()].split(" or ")[-1]):
@@ -98,48 +103,40 @@ def doubt_about(clause: Clause, *, scope: str = "") -> str:
     return clause.doubt
 
 
-def narrowing(clause: Clause, span: Span, understood: Iterable[Span] = (), *, allow: str = "") -> str:
-    """The words that narrow what the clause says of `span`, or "". `allow` lists more words that do not."""
+def narrowing(clause: Clause, span: Span, others: Iterable[Span] = (), *, allow: str = "") -> str:
+    """The words that narrow what the clause says of `span`, or "". `others` are what else it was found to name."""
     words = clause.words
-    for start, end in understood:
-        words = words[:start] + "_".ljust(end - start) + words[end:]
+    for start, end in others:
+        words = words[:start] + _OTHER.ljust(end - start) + words[end:]
+    before, after = words[: span[0]], words[span[1] :]
     # "Never run DELETE on the orders table" bans neither the one nor the other.
-    for gap in (
-        words[: span[0]].rpartition("_ ")[2] if "_ " in words[: span[0]] else "",
-        words[span[1] :].partition(" _")[0] if " _" in words[span[1] :] else "",
-    ):
-        if re.fullmatch(r"[\w ]*\b(?:on|in|against|from|inside|to)\b[\w ]*", gap) and not re.search(
-            r"\b(?:or|and|nor|not|never)\b", gap
-        ):
+    for gap in (*before.split(_OTHER)[1:][-1:], *after.split(_OTHER)[:-1][:1]):
+        if _PLACES.fullmatch(gap) and not re.search(r"\b(?:or|and|nor|not|never)\b", gap):
             return gap.strip()
     harmless = _HARMLESS | word_set(allow)
-    before, after = words[: span[0]], _PAUSE.split(re.sub(r"^[ ,]+(?=  |or |and )", "", words[span[1] :]))[0]
-    head = _WORD.findall(_PAUSE.split(before)[-1])
+    around = [*_words_before(clause, before), *_words_after(after)]
+    return clause.restore(" ".join(dict.fromkeys(word for word in around if word.rstrip(".") not in harmless)))
+
+
+def _words_before(clause: Clause, before: str) -> list[str]:
     negations = [match for match in _WORD.finditer(before) if match[0] in _NEGATIONS]
-    if negations and rules_out(clause, span[0]):
-        # "Never mention sudo" and "never assume that pytest ran" ban neither.
-        reached = [before[negations[-1].end() :]]
-        if not clause.illustrates(span[0]):
-            reached = re.split(r"\b(?:or|nor)\b|,", reached[0])
-        checked = _WORD.findall(reached[-1]) or _WORD.findall(reached[0])[:1]
-        checked += _WORD.findall(clause.subject) if clause.subject and clause.subject in before else []
-    else:
-        checked = [word for word, following in zip(head, [*head[1:], "code"], strict=False) if following in _NOUNS]
-        checked += _restricted(head)
-    tail = _WORD.findall(_VERDICT.split(after)[0])
-    checked += tail[:1] + _restricted(tail)
-    return clause.restore(" ".join(dict.fromkeys(word for word in checked if word.rstrip(".") not in harmless)))
+    if not (negations and rules_out(clause, len(before))):
+        head = _WORD.findall(_PAUSE.split(before)[-1])
+        adjectives = [word for word, following in zip(head, [*head[1:], "code"], strict=False) if following in _NOUNS]
+        return adjectives + _restriction(head)
+    # All that the negation reaches counts: "never mention sudo" and "never assume that pytest ran" ban neither.
+    reached = before[negations[-1].end() :]
+    items = [reached] if clause.illustrates(len(before)) else re.split(r"\b(?:or|nor)\b|,", reached)
+    subject = _WORD.findall(clause.subject) if clause.subject in before else []
+    return (_WORD.findall(items[-1]) or _WORD.findall(items[0])[:1]) + subject
 
 
-def _restricted(words: list[str]) -> list[str]:
+def _words_after(after: str) -> list[str]:
+    phrase = _PAUSE.split(re.sub(rf"^[ ,]+(?={_OTHER}|or |and )", "", after))[0]
+    tail = _WORD.findall(_CONSEQUENCE.split(_VERDICT.split(phrase)[0])[0])
+    return tail[:1] + _restriction(tail)
+
+
+def _restriction(words: list[str]) -> list[str]:
     """Everything from the first preposition or relative pronoun on."""
     return next((words[index:] for index, word in enumerate(words) if word in _RESTRICTS), [])
-
-
-def demands(clause: Clause) -> bool:
-    """Whether the clause orders, or states what code is like in a way that amounts to an order."""
-    if clause.mood != Mood.STATEMENT:
-        return True
-    return ": " in clause.words or bool(
-        re.search(r"\b(?:every|each|all|always|needs?|requires?|required|mandatory|only|your)\b", clause.words)
-    )

@@ -1,20 +1,61 @@
 """Read rules about SQL."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from prompt2loop.checks import sql_rules as checks
-from prompt2loop.compiler.actions.findings import Finding, banned, find_phrases, listed, says, wanted
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS
-from prompt2loop.compiler.actions.names import find_names
-from prompt2loop.compiler.actions.reach import demands, rules_out
-from prompt2loop.compiler.actions.topic import Topic
-from prompt2loop.compiler.grammar import Clause
+from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given, listed
 
 _LANGUAGE = rf"(?:(?:{'|'.join(SQL_DIALECTS)})(?: sql)?|(?:ansi |standard )?sql)"
 _QUERY = rf"(?:{_LANGUAGE}(?: (?:query|statement|code))?|query)"
-_VERBS = "INSERT|UPDATE|DELETE|DROP|ALTER|TRUNCATE|CREATE|GRANT|REVOKE|MERGE|REPLACE|PRAGMA|ATTACH"
+_VERBS = "INSERT|UPDATE|DELETE|DROP|ALTER|TRUNCATE|CREATE|GRANT|REVOKE|MERGE|REPLACE|PRAGMA|ATTACH|DDL|DML"
+_VERB = rf"(?:{_VERBS})s?(?: (?:TABLE|INTO|FROM|DATABASE))?"
 _VERB_GROUPS = {"DDL": ["CREATE", "ALTER", "DROP", "TRUNCATE"], "DML": ["INSERT", "UPDATE", "DELETE", "MERGE"]}
+_SOUNDS_LIKE_SQL = (
+    rf"(?-i:(?:{_VERBS})s?\b[^.]{{0,200}}\b(?:{_VERBS}|TABLE)s?|D[DM]L|SELECTs|ORDER BY)|select(?:ing)? \*"
+    r"|star selects?"
+    r"|(?:sub-?)?quer(?:y|ies)|ctes?|cross join|database|db|warehouse|truncate|(?:limit|where|order by) clause"
+    r"|statements? per|(?:select|insert|update|delete|drop) statements?"
+)
+_ONLY_SQL = (
+    rf"(?:only|just|nothing but) (?:(?:with|output|return|the|a|one|single|raw|bare|final|valid) )*{_QUERY}"
+    r"(?= ?$|[,:(]| (?:and|with|without|in|as|itself|text)\b)"
+    rf"|{_QUERY} (?:only|alone|and nothing else)(?= ?$|[,:(])"
+    rf"|(?:raw|bare) {_QUERY}(?= ?$|[,:(]| (?:and|with|without|only)\b)"
+    rf"|(?:response|reply|answer|output) (?:must|should) be (?:one|a single|an?) {_LANGUAGE} (?:query|statement)(?= ?$)"
+)
+_GIVES = r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|give|send|print|emit|write|^(?:only|just|raw|sql|nothing)"
+_UNFENCED = r"raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|directly|straight|verbatim"
+_READ_ONLY = (
+    r"reads?[- ]?only|(?:stick to|nothing but) selects?|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
+    r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))|selects?(?: statements?| quer(?:y|ies))?[- ]only"
+    r"|(?:be|is) an? (?:single |plain )?(?-i:SELECT)(?! \*)|only (?:ever )?read(?: data| from the database|$)"
+)
+_WRITES = (
+    r"(?:modif(?:y|ies|ying)|chang(?:e|es|ing)|alter(?:s|ing)?|mutat(?:e|es|ing)|writ(?:e|es|ing) to)(?: or \w+)? "
+    r"(?:the |any )?(?:data(?:base)?|db|rows)(?: or (?:the )?schema)?|write (?:operations|queries|statements)|writes"
+    r"|anything (?:but|other than|except) (?:an? )?selects?"
+)
+_STAR = (
+    r"select(?:ing)? ?\*(?: from)?|select[- ]star|star[- ]selects?|select(?:ing)? all (?:the )?columns"
+    r"|(?:\*|asterisk|wildcard)(?= (?:in|to) (?:an? |the )?select)"
+)
+_NAMED_COLUMNS = (
+    r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?"
+    r"(?: you need)? (?:explicitly|by name)|explicit column (?:names|lists?)|explicitly (?:list|name) (?:the )?columns"
+)
+_FILTER = re.compile(
+    r"\b(?:filter(?:s|ed|ing)?|scoped?|condition|predicate|where clause) (?:\w+ ){0,3}?(?:on|by) (?:the )?"
+    r"`?([a-z]+_\w+|(?<=`)\w+)|\bWHERE `?(\w+_\w+)"
+    r"|\b(\w+_\w+)`? (?:filter|predicate|condition|in (?:the|its|every) WHERE)",
+    re.IGNORECASE,
+)
+_CLAUSES = {
+    "WHERE": r"(?-i:WHERE)(?= ?$|,| clause| condition| on| in)|where clause",
+    "ORDER BY": r"order by(?= ?$|,| clause| on| in)",
+}
+_STATEMENT_WORDS = "update updates delete deletes selects filter"
 _CONSTRUCTS = {
     "CROSS JOIN": r"cross[- ]joins?|cartesian (?:joins?|products?)",
     "NATURAL JOIN": r"natural joins?",
@@ -22,7 +63,7 @@ _CONSTRUCTS = {
     "FULL JOIN": r"full (?:outer )?joins?",
     "LEFT JOIN": r"left (?:outer )?joins?",
     "comma join": r"(?:implicit|comma(?:-separated)?)[- ]joins?",
-    "JOIN": r"(?:(?<=no )|(?<=use )|(?<=any )|(?<=avoid )|(?<=or )|^)joins?",
+    "JOIN": r"(?:(?<=no )|(?<=use )|(?<=any )|(?<=avoid )|^)joins?",
     "subquery": r"sub-?quer(?:y|ies)|sub-?selects?|nested (?:selects?|queries)",
     "CTE": r"ctes?|common table expressions?|(?-i:WITH) clauses?",
     "window function": r"window functions?",
@@ -32,234 +73,176 @@ _CONSTRUCTS = {
     "OFFSET": r"(?-i:OFFSET)",
     "ILIKE": r"ilike",
 }
-_READ_ONLY = (
-    r"reads?[- ]?only|stick to selects?|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
-    r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))"
-    r"|selects?(?: statements?| quer(?:y|ies))?[- ]only|(?:be|is) an? (?:single |plain )?(?-i:SELECT)(?! \*)"
-    r"|nothing but selects?|only (?:ever )?read (?:data|from the database)"
-)
-_WRITES = (
-    r"(?:modif(?:y|ies|ying)|chang(?:e|es|ing)|alter(?:s|ing)?|mutat(?:e|es|ing)|writ(?:e|es|ing) to)(?: or \w+)? "
-    r"(?:the |any )?(?:data(?:base)?|db|rows)(?: or (?:the )?schema)?|write (?:operations|queries|statements)|writes"
-)
-_SOUNDS_LIKE_SQL = re.compile(
-    rf"\b(?:{_VERBS})\b[^.]{{0,200}}\b(?:{_VERBS}|TABLE)\b|\b(?:D[DM]L|SELECTs|ORDER BY)\b"
-    r"|(?i:select(?:ing)? \*|\b(?:(?:sub-?)?quer(?:y|ies)|ctes?|cross join|database|db|warehouse|truncate)\b"
-    r"|\b(?:limit|where|order by) clause|\bstatements? per\b|\b(?:select|insert|update|delete|drop) statements?)"
-)
 
 
-def read_sql(clause: Clause, clauses: Sequence[Clause], topic: Topic) -> Iterator[Finding]:
-    rule = " ".join(each.text for each in clauses)
-    if not (topic.sql or _SOUNDS_LIKE_SQL.search(rule)):
-        return
-    # A search engine takes queries too, and a check that the reply is SQL would reject every one of those.
-    if topic.sql or re.search(r"(?i)statement|database|db", rule):
-        yield from _form(clause, rule.lower(), topic)
-    yield from _clauses(clause, topic)
-    yield from _statements(clause, topic)
-    yield from _style(clause, topic)
+def is_about_sql(reading: Reading) -> bool:
+    return reading.topic.sql or reading.rule_says(_SOUNDS_LIKE_SQL)
 
 
-def _form(clause: Clause, rule: str, topic: Topic) -> Iterator[Finding]:
-    alone = wanted(
-        clause,
-        rf"(?:only|just|nothing but) (?:(?:with|output|return|the|a|one|single|raw|bare|final|valid) )*{_QUERY}"
-        r"(?= ?$|[,:(]| (?:and|with|without|in|as|itself|text)\b)"
-        rf"|{_QUERY} (?:only|alone|and nothing else)(?= ?$|[,:(])"
-        rf"|(?:raw|bare) {_QUERY}(?= ?$|[,:(]| (?:and|with|without|only)\b)",
-    )
-    if alone and re.search(
-        r"\b(?:repl|respon|answer|output|return|give|send|print|emit|write)|^(?:only|just|raw|sql|nothing)",
-        clause.words,
-    ):
-        strict = (
-            r"\b(?:raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|as it is|directly"
-            r"|straight|verbatim)\b"
-        )
-        asks_fence = topic.wants_fence or wanted(clause, r"code block|fenced?")
-        arguments: dict[str, object] = {"fence": False} if re.search(strict, rule) and not asks_fence else {}
-        allow = "nothing but explanation explanations commentary prose markdown fences itself text back me"
-        yield Finding(checks.sql_alone, "only the SQL query", arguments, alone, allow)
-    valid = wanted(clause, rf"(?:syntactically )?(?:valid|correct|legal|parse?able|well-formed) {_LANGUAGE}")
-    if not valid and re.search(r"\b(?:sql|quer(?:y|ies))\b", clause.words):
-        valid = wanted(
-            clause, r"syntactically (?:valid|correct)|(?:must|should|has to|needs to) (?:\w+ )?(?:parse|be valid)"
-        )
-        valid = valid or banned(clause, r"syntax errors?")
-    if valid and demands(clause):
-        arguments = {"dialect": topic.dialect} if topic.dialect else {}
-        plural = re.search(r"\b(?:any|all|every|each|queries)\b", clause.words)
-        allow = "syntax errors error cleanly dialect"
-        yield Finding(checks.sql_parses, "valid SQL", arguments | ({} if plural else {"required": True}), valid, allow)
-    one = wanted(clause, rf"(?:one|1|a single) (?:{_LANGUAGE} |select |read-only |valid )*(?:statement|query)")
-    several = banned(
-        clause,
-        rf"(?:(?:multiple|several|more than one|two|stacked|chained|stack|chain|batch) )+(?:{_LANGUAGE} )?"
-        r"(?:statements?|quer(?:y|ies))|multi-statement",
-    )
-    if one and re.search(r"\b(?:response|reply|answer|output) (?:must|should) be\b", clause.words) and topic.sql:
-        yield Finding(checks.sql_alone, "only the SQL query", {}, one)
-    if span := several or (
-        one if re.search(r"\b(?:only|exactly|single|per|at a time|most|just|max)\b", clause.words) else None
-    ):
+def _is_surely_sql(reading: Reading) -> bool:
+    """A search engine takes queries too, and a check that the reply is SQL would reject every one of those."""
+    return reading.topic.sql or reading.rule_says("database|db")
+
+
+def _alone(reading: Reading) -> Iterator[Finding]:
+    """Reply with only the SQL."""
+    if _is_surely_sql(reading) and reading.says(_GIVES) and (span := reading.wants(_ONLY_SQL)):
+        asks_for_fence = reading.topic.wants_fence or reading.wants("code block|fenced?")
+        arguments = {"fence": False} if reading.rule_says(_UNFENCED) and not asks_for_fence else {}
+        allow = "explanation explanations commentary prose markdown fences itself text me"
+        yield Finding(checks.sql_alone, "only the SQL query", arguments, span, allow)
+
+
+def _valid(reading: Reading) -> Iterator[Finding]:
+    """The query must be valid SQLite."""
+    span = reading.wants(rf"(?:syntactically )?(?:valid|correct|legal|parse?able|well-formed) {_LANGUAGE}")
+    if not span and _is_surely_sql(reading) and reading.says("sql|query|queries"):
+        parses = r"syntactically (?:valid|correct)|(?:must|should|has to|needs to) (?:\w+ )?(?:parse|be valid)"
+        span = reading.wants(parses) or reading.bans("syntax errors?")
+    if span and reading.demands:
+        arguments = given(dialect=reading.topic.dialect, required=not reading.says("any|all|every|each|queries|or"))
+        yield Finding(checks.sql_parses, "valid SQL", arguments, span, "syntax errors error cleanly dialect")
+
+
+def _one_statement(reading: Reading) -> Iterator[Finding]:
+    """Write exactly one statement."""
+    several = r"(?:(?:multiple|several|more than one|two|stacked|chained|stack|chain|batch) )+"
+    span = reading.bans(rf"{several}(?:{_LANGUAGE} )?(?:statements?|query|queries)|multi-statement")
+    if not span and reading.says("only|exactly|single|per|at a time|most|just|max"):
+        span = reading.wants(rf"(?:one|1|a single) (?:{_LANGUAGE} |select |read-only |valid )*(?:statement|query)")
+    if span and (_is_surely_sql(reading) or reading.rule_says("driver")):
         allow = "per exactly most max request question turn message semicolons semicolon separated"
         yield Finding(checks.sql_one_statement, "one SQL statement", {}, span, allow)
 
 
-def _clauses(clause: Clause, topic: Topic) -> Iterator[Finding]:
-    if not (demands(clause) or rules_out(clause, 0)):
-        return
-    yield from _limit(clause)
-    verbs = [verb for verb in ("UPDATE", "DELETE", "SELECT") if says(clause, rf"{verb}s?")]
-    allow = "update updates delete deletes selects filter"
-    column = re.search(
-        r"\b(?:filter(?:s|ed|ing)?|scoped?|restrict(?:ed)?|condition|predicate|where clause) (?:\w+ ){0,3}?"
-        r"(?:on|by|to) (?:the )?`?([a-z]+_\w+|(?<=`)\w+)"
-        r"|\bWHERE `?(\w+_\w+)|`?\b(\w+_\w+)`? (?:filter|predicate|condition|in (?:the|its|every) WHERE)",
-        clause.text,
-        re.IGNORECASE,
-    )
-    if column and (span := wanted(clause, re.escape(column[0].replace("`", "").strip()))):
-        name = column[1] or column[2] or column[3]
-        tables = [
-            text for names in find_names(clause, topic) if names.sort == "table" for text in names.texts if text != name
-        ]
-        arguments = {"column": name, **({"tables": tables} if tables else {})}
-        allow = f"{allow} against where {' '.join(tables).lower()}"
-        yield Finding(
-            checks.sql_filters_on, f"a filter on {name}", arguments, span, allow, whole="=" not in clause.text
-        )
-        return
-    for name, pattern in (
-        ("WHERE", r"(?-i:WHERE)(?= ?$|,| clause| condition| on| in)|where clause"),
-        ("ORDER BY", r"order by(?= ?$|,| clause| on| in)"),
-    ):
-        if (span := wanted(clause, pattern)) and not re.search(
-            r"\b(?:in|inside|of) (?:the|a|your) $", clause.words[: span[0]]
-        ):
-            arguments = {"clause": name, **({"verbs": verbs} if verbs else {})}
-            yield Finding(checks.sql_clause, f"a {name} clause", arguments, span, allow)
-
-
-def _limit(clause: Clause) -> Iterator[Finding]:
-    keyword = wanted(clause, r"(?-i:LIMIT)(?: \d+)?|limit clause|(?:an?|row) limit")
-    about_rows = [each for each in clause.quantities if each.noun.startswith(("row", "record", "result"))]
-    if not keyword and not (about_rows and re.search(r"\b(?:limit|cap|quer(?:y|ies)|return)", clause.words)):
-        keyword = says(clause, r"(?-i:LIMIT)") if clause.quantities and clause.negated else None
-        if not keyword:
-            return
-    quantity = next(iter(about_rows or clause.quantities), None)
-    bound = clause.required(quantity) if quantity else None
-    most = bound.counts[1] if bound else None
-    if not quantity and (quoted := re.search(r"LIMIT (\d{1,9})", clause.text)):
-        most = int(quoted[1])
-    if (quantity and most is None) or re.search(r"\bdefault", clause.words):
-        return
-    spans = [span for span in (keyword, quantity and (quantity.start, quantity.end)) if span]
-    span = (min(start for start, _ in spans), max(end for _, end in spans))
-    arguments: dict[str, object] = {"at_most": most} if most else {}
+def _read_only(reading: Reading) -> Iterator[Finding]:
+    """SELECT statements only. Never modify the database."""
+    span = reading.wants(_READ_ONLY) or reading.bans(_WRITES)
+    of_data = reading.says("sql|query|queries|database|db|selects?|statements?|warehouse|replica|access|connection")
+    of_another = reading.named("table") or reading.named("path") or re.match(r"(?!you )\w+ ha(?:ve|s) ", reading.words)
     if (
-        most
-        and keyword
-        and re.search(
-            r"^(?:the |any )?limit\b.*\b(?:must|should|may|can)|\b(?:never|not) (?:use|set)",
-            clause.text.lower().replace("`", ""),
-        )
+        span
+        and (of_data or len(reading.words) < 30)
+        and not of_another
+        and not reading.says(r"only select (?:the|col\w+)")
     ):
+        allow, covers = "selects stay remain keep connection replica", "select" in reading.clause.exception.lower()
+        yield Finding(checks.sql_read_only, "read-only SQL", {}, span, allow, covers_exception=covers)
+
+
+def _banned_statements(reading: Reading) -> Iterator[Finding]:
+    """Never generate DROP or DELETE."""
+    if reading.says("without|unless|with no|lacks?|missing"):
+        return
+    for span in reading.spans(rf"{_VERB}(?:(?:,? (?:or|and|nor) |, ?| ?/ ?){_VERB})*"):
+        written = reading.written(span)
+        verbs = re.findall(_VERBS, written.upper())
+        # In a sentence that is all capitals, "DO NOT CREATE" names no statement.
+        stands_out = re.search("[A-Z]{3}|`", written) and (not reading.clause.cased.isupper() or "DROP" in verbs)
+        is_keyword = stands_out or len(verbs) > 2 or re.match(r" (?:statement|quer)", reading.words[span[1] :])
+        if is_keyword and reading.rules_out(span[0]):
+            verbs = list(dict.fromkeys(each for verb in verbs for each in _VERB_GROUPS.get(verb, [verb])))
+            yield Finding(checks.no_sql_statements, f"no {listed(verbs)}", {"verbs": verbs}, span, "rows operations")
+
+
+def _limit(reading: Reading) -> Iterator[Finding]:
+    """Every query needs a LIMIT. Return at most 100 rows."""
+    clause = reading.clause
+    rows = [each for each in clause.quantities if each.noun.startswith(("row", "record", "result"))]
+    keyword = reading.wants(r"(?-i:LIMIT)(?: \d+)?|limit clause|(?:an?|row) limit")
+    if not keyword and clause.quantities and clause.negated:
+        keyword = reading.says("(?-i:LIMIT)")
+    caps_rows = rows and reading.says(r"limit|cap|query|queries|returns?")
+    if not (keyword or caps_rows) or not reading.demands or reading.says("defaults?"):
+        return
+    spans = [keyword] if keyword else []
+    most = int(quoted[1]) if (quoted := re.search(r"LIMIT (\d{1,9})", clause.text)) else None
+    if quantity := next(iter(rows or clause.quantities), None):
+        bound = clause.required(quantity)
+        if not bound or (most := bound.counts[1]) is None:
+            return
+        spans.append((quantity.start, quantity.end))
+    arguments = given(at_most=most)
+    if most and reading.says(r"^(?:the |any )?limit (?:clause )?(?:must|should|may|can)|(?:never|not) (?:use|set)"):
         arguments["required"] = False
-    totals = bool(re.search(r"aggregat|\bcount", clause.exception))
-    if totals or (about_rows and not says(clause, "(?-i:LIMIT)|limit clause")):
+    excepts_totals = bool(re.search(r"aggregat|\bcount", clause.exception))
+    if excepts_totals or not reading.says("(?-i:LIMIT)|limit clause|an? limit"):
         arguments["aggregates"] = False
+    span = (min(start for start, _ in spans), max(end for _, end in spans))
     allow = (
         "lack lacks missing limit cap capped rows row selects per append keep most unless except aggregate aggregates"
     )
-    yield Finding(
-        checks.sql_limit,
-        f"a LIMIT of at most {most}" if most else "a LIMIT",
-        arguments,
-        span,
-        allow,
-        covers_exception=totals,
-    )
+    description = f"a LIMIT of at most {most}" if most else "a LIMIT"
+    yield Finding(checks.sql_limit, description, arguments, span, allow, covers_exception=excepts_totals)
 
 
-def _statements(clause: Clause, topic: Topic) -> Iterator[Finding]:
-    about_data = re.search(
-        r"\b(?:sql|quer(?:y|ies)|database|db|select|statements?|warehouse|replica|access|connection)",
-        clause.text.lower(),
-    )
-    names_table = any(names.sort in ("table", "path") for names in find_names(clause, topic))
-    span = wanted(clause, _READ_ONLY) or banned(
-        clause, rf"{_WRITES}|anything (?:but|other than|except) (?:an? )?selects?"
-    )
-    if (
-        span
-        and (about_data or len(clause.words) < 30)
-        and not names_table
-        and not re.search(r"\bonly select (?:the|col)", clause.words)
-    ):
-        allow = "selects stay remain keep connection replica nothing but"
+def _required_clauses(reading: Reading) -> Iterator[Finding]:
+    """Never DELETE without a WHERE. Always filter on tenant_id."""
+    if not reading.demands:
+        return
+    named = _FILTER.search(reading.clause.text)
+    if named and (span := reading.wants(re.escape(named[0].replace("`", "")))):
+        column = named[1] or named[2] or named[3]
+        tables = [text for names in reading.named("table") for text in names.texts if text != column]
+        allow, whole = f"{_STATEMENT_WORDS} where {' '.join(tables).lower()}", "=" not in reading.clause.text
         yield Finding(
-            checks.sql_read_only,
-            "read-only SQL",
-            {},
+            checks.sql_filters_on,
+            f"a filter on {column}",
+            given(column=column, tables=tables),
             span,
             allow,
-            covers_exception="select" in clause.exception.lower(),
+            whole=whole,
         )
-    if says(clause, r"without|unless|with no|lacks?|missing"):
         return
-    verb = rf"(?:{_VERBS}|DDL|DML)s?(?: (?:TABLE|INTO|FROM|DATABASE))?"
-    for span in find_phrases(clause, rf"{verb}(?:(?:,? (?:or|and|nor) |, ?| ?/ ?){verb})*"):
-        written = clause.restore(clause.cased[span[0] : span[1]])
-        verbs = re.findall(rf"{_VERBS}|DDL|DML", written.upper())
-        is_keyword = (
-            re.search(r"[A-Z]{3}|`", written)
-            or len(verbs) > 2
-            or re.match(r" (?:statements?|quer)", clause.words[span[1] :])
-        )
-        shouted = clause.cased.isupper() and len(verbs) == 1 and not re.search(r"DROP|TRUNCATE|STATEMENT", clause.cased)
-        if rules_out(clause, span[0]) and is_keyword and not shouted:
-            verbs = list(dict.fromkeys(each for verb in verbs for each in _VERB_GROUPS.get(verb, [verb])))
-            yield Finding(
-                checks.no_sql_statements, f"no {listed(verbs)}", {"verbs": verbs}, span, "rows operations ddl dml"
-            )
+    verbs = [verb for verb in ("UPDATE", "DELETE", "SELECT") if reading.says(f"{verb}s?")]
+    for name, pattern in _CLAUSES.items():
+        span = reading.wants(pattern)
+        if span and not re.search(r"\b(?:in|inside|of) (?:the|a|your) $", reading.words[: span[0]]):
+            yield Finding(checks.sql_clause, f"has {name}", given(clause=name, verbs=verbs), span, _STATEMENT_WORDS)
 
 
-def _style(clause: Clause, topic: Topic) -> Iterator[Finding]:
-    star = banned(
-        clause,
-        r"select(?:ing)? ?\*(?: from)?|select[- ]star|star[- ]selects?|select(?:ing)? all (?:the )?columns"
-        r"|(?:\*|asterisk|wildcard)(?= (?:in|to) (?:an? |the )?select)",
-    )
-    explicit = wanted(
-        clause,
-        r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?"
-        r"(?: you need)? (?:explicitly|by name)|explicit column (?:names|lists?)"
-        r"|explicitly (?:list|name) (?:the )?columns",
-    )
-    if span := star or explicit:
+def _constructs(reading: Reading) -> Iterator[Finding]:
+    """Never use SELECT *. No subqueries."""
+    if span := reading.bans(_STAR) or reading.wants(_NAMED_COLUMNS):
         yield Finding(checks.no_select_star, "no SELECT *", {}, span, "production lazy")
-    for construct, pattern in _CONSTRUCTS.items():
-        if span := banned(clause, pattern):
-            yield Finding(checks.no_sql_construct, f"no {construct}", {"construct": construct}, span)
-    if re.search(r"\b(?:sql|quer(?:y|ies))\b", clause.words) and (span := banned(clause, r"(?:sql |inline )?comments")):
-        yield Finding(checks.no_sql_construct, "no comments in SQL", {"construct": "comment"}, span)
-    if span := banned(clause, r"(?-i:[A-Z_]{3,}\(\))(?:(?:,? or |, )(?-i:[A-Z_]{3,}\(\)))*"):
-        names = re.findall(r"[A-Z_]{3,}(?=\()", clause.restore(clause.cased[span[0] : span[1]]))
+    comments = {"comment": r"(?:sql |inline )?comments"} if reading.says("sql|query|queries") else {}
+    for construct, pattern in (_CONSTRUCTS | comments).items():
+        if span := reading.bans(pattern):
+            yield Finding(checks.no_sql_construct, f"no {construct} in SQL", {"construct": construct}, span)
+    if span := reading.bans(r"(?-i:[A-Z_]{3,}\(\))(?:(?:,? or |, )(?-i:[A-Z_]{3,}\(\)))*"):
+        names = re.findall(r"[A-Z_]{3,}(?=\()", reading.written(span))
         yield Finding(checks.no_sql_functions, f"no {listed(names)}", {"names": names}, span)
-    if says(clause, r"keywords?") and demands(clause):
-        for upper, pattern in (
-            (True, r"upper[- ]?cased?|capitals|capitali[sz]ed?|(?:all[- ])?caps"),
-            (False, r"lower[- ]?cased?"),
-        ):
-            if span := wanted(clause, pattern):
-                description = f"SQL keywords in {'capitals' if upper else 'lower case'}"
-                yield Finding(checks.sql_keyword_case, description, {"upper": upper}, span)
-                break
-    ending = re.search(r"\b(?:end|ends|terminat\w+|trailing|finish|close)\b", clause.words)
-    if ending and (span := says(clause, r"(?:trailing )?(?:semi-?colons?|;)")):
-        needed = not rules_out(clause, span[0])
-        description = f"{'a' if needed else 'no'} semicolon after the SQL"
-        yield Finding(checks.sql_semicolon, description, {"wanted": needed}, span, "terminate terminated finish close")
+
+
+def _keyword_case(reading: Reading) -> Iterator[Finding]:
+    """Write keywords in capitals."""
+    if not (reading.demands and _is_surely_sql(reading) and reading.says("keywords?")):
+        return
+    if span := reading.wants(r"upper[- ]?cased?|capitals|capitali[sz]ed?|(?:all[- ])?caps"):
+        yield Finding(checks.sql_keyword_case, "SQL keywords in capitals", {}, span)
+    elif span := reading.wants(r"lower[- ]?cased?"):
+        yield Finding(checks.sql_keyword_case, "SQL keywords in lower case", {"upper": False}, span)
+
+
+def _semicolon(reading: Reading) -> Iterator[Finding]:
+    """End every query with a semicolon."""
+    if reading.says(r"ends?|terminat\w+|trailing|finish|close") and (
+        span := reading.says(r"(?:trailing )?(?:semi-?colons?|;)")
+    ):
+        wanted = not reading.rules_out(span[0])
+        description = f"{'a' if wanted else 'no'} semicolon after the SQL"
+        yield Finding(checks.sql_semicolon, description, {"wanted": wanted}, span, "terminate terminated finish close")
+
+
+SQL_READERS: list[Reader] = [
+    _alone,
+    _valid,
+    _one_statement,
+    _read_only,
+    _banned_statements,
+    _limit,
+    _required_clauses,
+    _constructs,
+    _keyword_case,
+    _semicolon,
+]
