@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from prompt2loop.ui.style.markup import Html, html, join
 
 
-def heading(text: str, *aside: object) -> Html:
+def heading(text: object, *aside: object) -> Html:
     return html('<div class="p2l-heading"><h4>{}</h4>{}</div>', text, join(aside))
 
 

@@ -1,14 +1,17 @@
 """HTML built from templates that we wrote and values that we did not. A value is escaped unless it is `Html`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, LiteralString
 
 from markupsafe import Markup as Html
 
 from prompt2loop.records import Kind
+from prompt2loop.ui.style.wording import clip
 
 Tone = Literal["plain", "good", "warn", "bad", "info"]
 
+_BACKTICKS = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 _DIFF_CLASSES = {"+": "p2l-added", "-": "p2l-removed", "@": "p2l-muted"}
 
 
@@ -19,6 +22,14 @@ def html(template: LiteralString, *values: object, **named: object) -> Html:
 
 def join(parts: Iterable[object], separator: str = "") -> Html:
     return html("{}", separator).join(html("{}", part) for part in parts)
+
+
+def prose(text: str, length: int = 2000) -> Html:
+    """A rule or a title on one line, with what it puts between backticks set as code."""
+    parts = _BACKTICKS.split(clip(text, length))
+    return join(
+        html('<code class="p2l-inline">{}</code>', part) if index % 2 else part for index, part in enumerate(parts)
+    )
 
 
 def tag(text: str, tone: Tone = "plain") -> Html:

@@ -20,6 +20,7 @@ from prompt2loop.ui.style import (
     line,
     marked,
     paragraph,
+    prose,
     scrolling,
     source,
     table,
@@ -64,7 +65,7 @@ def accounts_table(study: Study) -> Html:
         [
             html(
                 "{} {}",
-                clip(each.rule.statement, 110),
+                prose(each.rule.statement, 110),
                 tag("put back", "info") if each.rule.id in study.put_back else "",
             ),
             f"{each.retries:.2f}",

@@ -1,0 +1,188 @@
+"""The steps, driven by the messages that a browser sends. Whole paths and the JavaScript are in tests/browser."""
+
+import json
+import re
+
+import pytest
+
+import prompt2loop as p2l
+from prompt2loop.ui.workbench import Workbench
+from prompt2loop.ui.workbench.parts.editor import Editor
+from prompt2loop.ui.workbench.parts.plot import Plot
+from prompt2loop.ui.workbench.steps import STEPS
+from tests.ui import tickets
+from tests.ui.user import User
+
+
+@pytest.fixture(autouse=True)
+def _work_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def audit():
+    return p2l.Audit.from_text(tickets.PROMPT, tickets.runs())
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_an_empty_step_offers_the_samples(step):
+    assert "Look at a sample invoices" in User(p2l.Audit(db=":memory:"), step).sees
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize(
+    ("prompt", "logs"),
+    [
+        (tickets.PROMPT, None),
+        ("You are a poet.", [{"input": "sea", "output": "half a pair: \ud83d"}]),
+        ("# Only a heading", "ERROR the importer crashed on booking 7\nERROR the importer crashed on booking 9\n"),
+    ],
+    ids=["no logs", "no checks", "no rules"],
+)
+def test_every_step_draws_with_little_to_show(step, prompt, logs):
+    user = User(p2l.Audit.from_text(prompt, logs), step)
+    user.visit_every_tab()
+    assert user.errors == []
+    assert user.headline.endswith(".")
+
+
+def test_an_unknown_step_is_refused_with_the_known_ones(audit):
+    with pytest.raises(p2l.InputError, match="load, rules, failures, checker, shrink, export"):
+        Workbench(audit, "rule")
+
+
+def test_a_table_with_no_known_output_asks_which_column_it_is(tmp_path):
+    (tmp_path / "odd.csv").write_text("question,zz_said\nWhere is my ferry?,At the pier.\n")
+    user = User(p2l.Audit(db=":memory:"), "load")
+    user.fill("a file, a folder", '"odd.csv"')
+    user.press("Add the logs")
+    assert "Which column of odd.csv holds the model's output?" in user.sees
+    user.choose("The output's column", "zz_said")
+    assert user.audit.runs()[0].run.output == "At the pier."
+    assert "Which column of" not in user.sees
+
+
+def test_giving_a_column_another_role_swaps_the_two():
+    user = User(p2l.Audit(db=":memory:"), "load")
+    user.fill("Paste log lines", "input,output\nAt the pier.,Where is my ferry?\n")
+    user.press("Add these logs")
+    user.choose("Column for output", "input")
+    [logged] = user.audit.runs()
+    assert (logged.run.input, logged.run.output) == ("Where is my ferry?", "At the pier.")
+
+
+def test_a_failed_load_keeps_the_work_and_what_was_typed(audit):
+    user = User(audit, "load")
+    box = user.fill("such as prompt.md", "missing.md")
+    user.press("Load the prompt")
+    assert "missing.md" in user.errors[0]
+    assert (box.value, audit.prompt) == ("missing.md", tickets.PROMPT)
+
+
+def test_a_contradiction_is_settled_and_can_be_opened_again(audit):
+    user = User(audit, "rules")
+    user.press("This one wins")
+    assert audit.winner(audit.conflicts[0]).text == "Keep the reply under 60 words."
+    assert "Which rule wins?" not in user.sees
+    user.go("rules", audit.conflicts[0].rules[1].id)
+    assert "Contradicts line 9 , and loses." in user.sees
+    user.press("Decide again")
+    assert "Which rule wins?" in user.sees
+
+
+def test_editing_the_prompt_keeps_the_decisions_on_unchanged_rules(audit):
+    user = User(audit, "rules")
+    user.press("filler")
+    user.fill("The prompt", "Greet nobody by name.\n\n" + tickets.PROMPT)
+    user.press("Save the prompt")
+    assert [(each.rule.line, each.rule.kind) for each in audit.rule_stats() if each.relabelled] == [(9, "filler")]
+
+
+def test_a_business_cost_reorders_the_failures(audit):
+    user = User(audit, "failures")
+    user.press("›")
+    user.fill("none set", "2,5")
+    user.press("Set the cost")
+    assert user.errors == ["The cost must be a number such as 25 or 0.5, not '2,5'."]
+    user.fill("none set", "$1,000")
+    user.press("Set the cost")
+    assert re.search(r"\$2,000.*429", user.headline)
+    assert json.loads(user.find(Plot)[0].figure)["data"][1]["x"] == [failure.cost for failure in audit.failures]
+
+
+def test_a_drafted_line_enters_the_prompt_only_with_its_fact():
+    error = "no such table: sailings"
+    runs = [{"input": f"Trips on day {n}?", "output": "SELECT id FROM sailings", "error": error} for n in range(3)]
+    user = User(p2l.Audit.from_text("Write one SQLite query for the question.", runs), "failures")
+    user.press("Add this line to the prompt")
+    assert "blank" in user.errors[0]
+    user.fill("The line to add", "Sailings are in the table trips.")
+    user.press("Add this line to the prompt")
+    assert user.audit.prompt.endswith("Sailings are in the table trips.\n")
+
+
+def test_a_failure_leads_to_its_runs(audit):
+    user = User(audit, "failures")
+    user.press("4 runs")
+    assert re.findall(r"failed Booking (\d+)", user.sees) == ["1", "2", "3", "4"]
+
+
+def test_switching_a_check_off_refreshes_the_backtest(audit):
+    user = User(audit, "checker")
+    name = next(check.name for check in audit.checks if "emoji" in check.name)
+    assert "rejects 1 of 6" in user.headline
+    user.choose(f"Use {name}", False)
+    assert "rejects 0 of 6" in user.headline
+
+
+def test_edits_are_discarded_only_after_a_question(audit):
+    user = User(audit, "checker")
+    generated = audit.checker_source
+    user.send(user.find(Editor)[0], {"source": generated + "\n# mine\n"})
+    user.press("Discard my edits")
+    assert "# mine" in audit.checker.source
+    user.press("Discard them")
+    assert user.find(Editor)[0].source == audit.checker.source == generated
+
+
+def test_a_colleagues_code_runs_only_once_it_is_trusted(tmp_path, monkeypatch):
+    theirs = p2l.Audit.from_text(tickets.PROMPT, tickets.runs(), db="theirs.audit.db")
+    theirs.edit_checker(theirs.checker_source + "\nopen('ran', 'w').close()\n")
+    theirs.close()
+    (tmp_path / "ran").unlink()
+    monkeypatch.setenv("PROMPT2LOOP_CONFIG", str(tmp_path / "another user"))
+
+    user = User(p2l.Audit(db="theirs.audit.db"), "load")
+    for step in STEPS:
+        user.go(step)
+        user.visit_every_tab()
+    user.go("checker")
+    [editor] = user.find(Editor)
+    assert editor.locked and "open('ran'" in editor.source
+    assert not (tmp_path / "ran").exists()
+    user.press("Trust this code and run it")
+    assert (tmp_path / "ran").exists() and not editor.locked
+
+
+def test_an_estimate_is_withdrawn_when_the_study_changes(audit):
+    user = User(audit, "shrink")
+    user.fill("ollama_chat", "gpt-4o-mini")
+    user.press("Estimate the cost")
+    assert re.search(r"12 tasks.*\$.*Stop at this many dollars.*Run the study", user.sees)
+    user.fill("all", "6")
+    assert "Run the study" not in user.sees
+
+
+def test_a_key_does_not_stay_in_the_widgets_state(audit):
+    user = User(audit, "shrink")
+    assert user.fill("from the environment", "an-unusual-credential").value == ""
+
+
+def test_a_study_that_is_out_of_date_is_shown_and_labelled(audit):
+    audit.shrink(lambda messages: tickets.scripted_reply({"messages": messages}))
+    audit.pin(audit.rules[2])
+    user = User(audit, "shrink")
+    user.visit_every_tab()
+    assert user.errors == []
+    assert user.headline == audit.study.headline
+    assert "changed since this study" in user.sees

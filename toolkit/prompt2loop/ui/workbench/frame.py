@@ -1,0 +1,99 @@
+"""The workbench's frame: what is loaded, and the path through the steps."""
+
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from prompt2loop import samples
+from prompt2loop.audit import Audit
+from prompt2loop.records import InputError
+from prompt2loop.ui.style import counted, html, note
+from prompt2loop.ui.workbench.parts.controls import button, column, tabs
+from prompt2loop.ui.workbench.parts.host import Host
+from prompt2loop.ui.workbench.parts.panel import Panel, action
+from prompt2loop.ui.workbench.step import Step
+from prompt2loop.ui.workbench.steps import STEPS
+
+
+class Workbench(widgets.VBox):  # type: ignore[misc]
+    """All six steps, or the one named."""
+
+    def __init__(self, audit: Audit, step: str | None = None) -> None:
+        if step is not None and step.lower() not in STEPS:
+            raise InputError(f"There is no step {step!r}. Choose one of {', '.join(STEPS)}.")
+        super().__init__(_dom_classes=["p2l", "p2l-workbench"])
+        self._own = audit
+        self._alone = step and step.lower()
+        self._host = Host(looked=self.changed, oversized=self._refuse_paste)
+        self._header = Panel("p2l-header", back=lambda _: self._open(self._own), home=lambda _: self.go(self._home))
+        self._open(audit)
+
+    def __repr__(self) -> str:
+        """What a notebook shows where there are no widgets, as on GitHub."""
+        return repr(self.audit)
+
+    @property
+    def step(self) -> Step:
+        """The step in view. It is built on the first visit, so that the workbench appears at once."""
+        name = list(STEPS)[self._path.selected_index or 0]
+        if name not in self._steps:
+            self._steps[name] = STEPS[name](self.audit, self)
+            self._pages[name].children = [self._steps[name].widget]
+        return self._steps[name]
+
+    def go(self, step: str, focus: str = "") -> None:
+        self._path.selected_index = list(STEPS).index(step)
+        if focus:
+            self.step.focus(focus)
+            self.step.redraw()
+
+    def onward(self, step: str) -> list[widgets.Button]:
+        following = dict(zip(STEPS, list(STEPS)[1:], strict=False)).get(step)
+        if self._alone or not following:
+            return []
+        return [button(f"Next: {following.capitalize()} →", lambda: self.go(following))]
+
+    def open_sample(self, name: str) -> None:
+        self.step.activity.start(f"Opening the {name} sample", lambda _: self._open(samples.sample(name)))
+
+    def changed(self) -> None:
+        self._host.revision = self.audit.revision
+        self.step.refresh()
+        self._draw_header()
+
+    @property
+    def _home(self) -> str:
+        return self._alone or "load"
+
+    def _open(self, audit: Audit) -> None:
+        self.audit = audit
+        self._steps: dict[str, Step] = {}
+        self._pages = {name: column() for name in STEPS}
+        self._path = tabs({name.capitalize(): page for name, page in self._pages.items()})
+        self._path.add_class("p2l-alone" if self._alone else "p2l-path")
+        self._path.selected_index = list(STEPS).index(self._home)
+        self._path.observe(lambda _: self.changed(), "selected_index")
+        self.changed()
+        self.children = [self._host, self._header, self._path]
+
+    def _draw_header(self) -> None:
+        audit = self.audit
+        if audit is not self._own:
+            aside = html("A sample. {}", action("Back to your own audit", "back", style="link"))
+        elif self._alone and self.step.name != self._alone:
+            aside = action(f"Back to {self._alone.capitalize()}", "home", style="link")
+        elif audit.path:
+            aside = html('<span title="{}">Saved in {}</span>', audit.path, Path(audit.path).name)
+        else:
+            aside = html("Kept in memory only")
+        self._header.show(
+            html(
+                '<b>prompt<i>2</i>loop</b><span class="p2l-name">{}</span><span class="p2l-source">{}</span>',
+                audit.name if audit.prompt else "",
+                aside,
+            )
+        )
+
+    def _refuse_paste(self, length: int) -> None:
+        message = f"That is too much to paste ({counted(length, 'character')}). Upload it as a file, or give its path."
+        self.step.activity.message.show(note(message, "bad"))

@@ -1,0 +1,25 @@
+"""An editor for Python source."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import anywidget
+import traitlets
+
+
+class Editor(anywidget.AnyWidget):
+    """`saved` is given the text on Ctrl+S and on leaving the editor: never half a line, since that text is run."""
+
+    _esm = Path(__file__).with_suffix(".js")
+    source = traitlets.Unicode().tag(sync=True)
+    line = traitlets.Int().tag(sync=True)  # highlighted and scrolled to; 0 for none
+    locked = traitlets.Bool().tag(sync=True)
+
+    def __init__(self, saved: Callable[[str], object]) -> None:
+        super().__init__()
+        self._saved = saved
+        self.on_msg(self._save)
+
+    def _save(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
+        self.source = message["source"]
+        self._saved(self.source)

@@ -1,0 +1,46 @@
+// Shows HTML from the kernel, and reports clicks and changes on elements that have a data-action.
+
+function render({ model, el }) {
+  const report = (target, field) =>
+    model.send({ action: target.dataset.action, value: target.dataset.value ?? "", field });
+  const isField = (target) => target.matches("input, select");
+
+  // Replacing the HTML would otherwise lose the reader's place: the focus, and how far each list was scrolled.
+  function draw() {
+    const focused = el.contains(document.activeElement) ? { ...document.activeElement.dataset } : null;
+    const scrolled = [...el.querySelectorAll(".p2l-scroll")].map((list) => list.scrollTop);
+    el.innerHTML = model.get("markup");
+    el.classList.toggle("p2l-hidden", !model.get("markup"));
+    el.querySelectorAll(".p2l-scroll").forEach((list, index) => (list.scrollTop = scrolled[index] ?? 0));
+    el.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" }); // its button may be far below it
+    if (focused?.action) {
+      [...el.querySelectorAll("[data-action]")]
+        .find(({ dataset }) => dataset.action === focused.action && dataset.value === focused.value)
+        ?.focus({ preventScroll: true });
+    }
+  }
+
+  el.addEventListener("click", (event) => {
+    const target = event.target.closest("[data-action]");
+    if (target && !isField(target)) report(target);
+  });
+  el.addEventListener("change", ({ target }) => {
+    if (target.dataset.action) report(target, target.type === "checkbox" ? target.checked : target.value);
+  });
+  el.addEventListener("keydown", (event) => {
+    const row = event.target;
+    if (!row.matches("tr[data-action]")) return;
+    const next = { Enter: row, " ": row, ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling };
+    if (!next[event.key]) return;
+    event.preventDefault();
+    next[event.key].focus();
+    next[event.key].click();
+  });
+
+  el.classList.add("p2l-panel");
+  model.on("change:markup", draw);
+  draw();
+  return () => model.off("change:markup", draw);
+}
+
+export default { render };

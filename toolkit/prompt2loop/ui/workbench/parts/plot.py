@@ -1,0 +1,41 @@
+"""A plotly figure as a widget. Plotly's own `FigureWidget` sends 5 MB of script with each, and ignores the theme."""
+
+from collections.abc import Callable
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from prompt2loop.ui.style import STYLESHEET
+from prompt2loop.ui.workbench.parts.panel import sendable
+
+
+class Plot(anywidget.AnyWidget):
+    """Works inside the workbench or alone in a cell. `clicked` is given the `customdata` of a point."""
+
+    _esm = Path(__file__).with_suffix(".js")
+    _css = STYLESHEET.read_text(encoding="utf-8") + ".p2l-plot { overflow: hidden; transition: color 1ms; }"
+    figure = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, figure: Any = None, *, clicked: Callable[[Any], object] | None = None) -> None:
+        super().__init__()
+        self._clicked = clicked
+        self.on_msg(self._answer)
+        self.show(figure)
+
+    def show(self, figure: Any) -> None:
+        """Draw a `Figure`, or the plain dict of one. With None, the plot takes no room."""
+        if figure is None:
+            self.figure = ""
+        else:
+            from plotly.io import to_json
+
+            self.figure = sendable(to_json(figure, validate=False, engine="json"))
+
+    def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        if "wants" in message:
+            self.send({}, [resources.files("plotly").joinpath("package_data", "plotly.min.js").read_bytes()])
+        elif self._clicked and message["clicked"] is not None:
+            self._clicked(message["clicked"])

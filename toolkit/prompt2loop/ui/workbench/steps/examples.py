@@ -1,0 +1,39 @@
+"""One logged run as evidence, with the offending part marked."""
+
+from collections.abc import Sequence
+
+from prompt2loop.diagnose.results import Example
+from prompt2loop.ui.style import Html, clip, code, fold, heading, html, join, line, marked, paragraph, source, tag
+from prompt2loop.ui.workbench.parts.panel import action, pager
+
+
+def example_card(title: str, examples: Sequence[Example], index: int) -> Html:
+    """Its buttons send "example" with an index, and "label" with what `parse_label` reads."""
+    if not examples:
+        return Html()
+    index = min(index, len(examples) - 1)
+    example = examples[index]
+    return join(
+        [
+            heading(title, pager("example", index, len(examples), "example")),
+            paragraph(html('<span class="p2l-bad p2l-toned">{}</span>', clip(example.message, 400))),
+            code(marked(example.text, [example.span]) or html('<i class="p2l-muted">The reply is empty.</i>')),
+            fold("The input", code(marked(example.input))) if example.input else "",
+            line(label_controls(example.run, example.passed), source(example.source)),
+        ]
+    )
+
+
+def verdict_tag(passed: bool | None) -> Html:
+    return {True: tag("passed", "good"), False: tag("failed", "bad"), None: tag("no verdict")}[passed]
+
+
+def label_controls(run: int, passed: bool | None) -> Html:
+    others = [word for word, value in (("passed", True), ("failed", False)) if value is not passed]
+    marks = (action(f"Mark as {word}", "label", f"{run} {word}", style="link") for word in others)
+    return join([verdict_tag(passed), *marks])
+
+
+def parse_label(value: str) -> tuple[int, bool | None]:
+    run, word = value.split()
+    return int(run), {"passed": True, "failed": False}.get(word)

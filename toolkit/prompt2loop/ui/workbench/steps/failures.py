@@ -1,0 +1,182 @@
+"""Failures: what goes wrong in the logs, costliest first, and what to do about each."""
+
+import ipywidgets as widgets
+
+from prompt2loop.diagnose.results import Diagnosis, Failure, Failures
+from prompt2loop.records import Progress
+from prompt2loop.ui.style import (
+    Html,
+    Tone,
+    counted,
+    facts,
+    heading,
+    html,
+    join,
+    line,
+    paragraph,
+    prose,
+    source,
+    tag,
+)
+from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled, number_in, reveal, text_box
+from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
+from prompt2loop.ui.workbench.parts.plot import Plot
+from prompt2loop.ui.workbench.parts.sections import Sections
+from prompt2loop.ui.workbench.step import Step
+from prompt2loop.ui.workbench.steps.cost_chart import cost_chart
+from prompt2loop.ui.workbench.steps.examples import example_card, parse_label
+from prompt2loop.ui.workbench.steps.health import HealthView
+from prompt2loop.ui.workbench.steps.runs import RunsView
+
+_BARS = 8
+_TONES: dict[Diagnosis, Tone] = {Diagnosis.MISSING_FEEDBACK: "warn", Diagnosis.MISSING_CONTEXT: "info"}
+
+
+class FailuresStep(Step):
+    name = "failures"
+
+    def build(self) -> list[widgets.Widget]:
+        self._selected = ""
+        self._filled_for = ""
+        self._example = 0
+        self._ranking = Panel(turn=self.act(lambda index: self.focus(self.audit.failures[int(index)].id)))
+        self._chart = Plot(clicked=self.act(self.focus))
+        self._totals = Panel()
+        self._about = Panel(
+            scaffold=self._scaffold,
+            rule=lambda rule: self.frame.go("rules", rule),
+            runs=self.act(self._list_runs),
+        )
+        self._evidence = Panel(
+            example=self.act(self._turn_example),
+            label=self.act(lambda value: self.audit.relabel_run(*parse_label(value))),
+        )
+        self._draft = text_box("The line to add", 3)
+        self._context = column(
+            labelled("A line for the prompt. Put the fact in place of the <brackets>.", self._draft),
+            across(button("Add this line to the prompt", self._add_context, primary=True)),
+        )
+        self._cost = field("none set")
+        price = across(
+            labelled("What the chosen failure costs your business each time, in dollars", self._cost),
+            button("Set the cost", self.act(self._set_cost)),
+            style="form",
+        )
+        self._by_cost = across(
+            column(self._ranking, self._chart, self._totals, price),
+            column(self._about, self._context, self._evidence, style="card"),
+            style="list",
+        )
+        self._none = Panel()
+        self._runs = RunsView(self)
+        health = HealthView(self.audit)
+        self._sections = Sections(
+            self.redraw,
+            {
+                "By cost": (column(self._by_cost, self._none), self._draw_costs),
+                "Runs": (self._runs.widget, self._runs.draw),
+                "Retries over time": (health.widget, health.draw),
+            },
+        )
+        return [self._sections.widget]
+
+    def focus(self, subject: str) -> None:
+        self._selected, self._example = subject, 0
+
+    def draw(self, progress: Progress) -> None:
+        logs = self.audit.logs
+        if not logs.read:
+            advice = "Add logs in the first step. The checker and the export work without them."
+            self.say("There are no logs, so no failures to rank.", advice, body=False, samples=True)
+            return
+        self.audit.analyze(progress=progress)
+        if failures := self.audit.failures:
+            top = failures[0]
+            found = html("The costliest failure, at {}, is “{}”.", top.cost_text, prose(top.title.rstrip("."), 110))
+            kinds = f"{failures.runs:,} of {counted(logs.read, 'run')} went wrong, in {counted(len(failures), 'way')}."
+            self.say(found, f"{kinds} Click a bar to see real examples and what to do.")
+        else:
+            self.say(f"No failure shows in {counted(logs.read, 'run')}.", "Go on to the checker, which keeps it so.")
+        self._sections.draw()
+
+    def _draw_costs(self) -> None:
+        failures = self.audit.failures
+        reveal(self._by_cost, failures)
+        self._none.show("" if failures else paragraph("No run failed, and none breaks a check.", muted=True))
+        if not failures:
+            return
+        index = next((index for index, each in enumerate(failures) if each.id == self._selected), 0)
+        failure = failures[index]
+        self._selected = failure.id
+        first = index - index % _BARS
+        self._ranking.show(heading("Ranked by cost", pager("turn", index, len(failures), "failure")))
+        self._chart.show(cost_chart(failures[first : first + _BARS], failure.id, max(each.cost for each in failures)))
+        self._totals.show(_totals(failures, later=len(failures[first + _BARS :])))
+        self._about.show(_describe(failure))
+        self._evidence.show(example_card("Evidence", failure.examples, self._example))
+        reveal(self._context, failure.draft)
+        if self._filled_for != failure.id:  # or a redraw would wipe what is being typed
+            self._filled_for = failure.id
+            self._draft.value = failure.draft
+            self._cost.value = "" if failure.dollars_each is None else f"{failure.dollars_each:.10g}"
+
+    def _turn_example(self, index: str) -> None:
+        self._example = int(index)
+
+    def _set_cost(self) -> None:
+        self.audit.set_cost(self._selected, number_in(self._cost, "The cost"))
+
+    def _add_context(self) -> None:
+        def work(progress: Progress) -> None:
+            self.audit.add_context(self._draft.value, progress=progress)
+            self.activity.succeed("The line is now at the end of the prompt. A study will show whether it helps.")
+
+        self.activity.start("Adding the line", work)
+
+    def _scaffold(self, failure: str) -> None:
+        def work(progress: Progress) -> None:
+            known = {check.name for check in self.audit.checks if check.enabled}
+            self.audit.scaffold(failure, progress=progress)
+            added = [check.name for check in self.audit.checks if check.enabled and check.name not in known]
+            its_own = [name for each in self.audit.failures if each.id == failure for name in each.checks]
+            self.frame.go("checker", next(iter(added + its_own), ""))
+
+        self.activity.start("Scaffolding a checker", work)
+
+    def _list_runs(self, failure: str) -> None:
+        self._runs.only(failure)
+        self._sections.open("Runs")
+
+
+def _describe(failure: Failure) -> Html:
+    rules = (
+        html("<div>{} {}</div>", action(f"Line {rule.line}", "rule", rule.id, style="link"), prose(rule.statement, 140))
+        for rule in failure.rules
+    )
+    passed = f", and {failure.in_passed:,} that passed" if failure.in_passed else ", and none that passed"
+    loop_helps = failure.diagnosis in (Diagnosis.MISSING_FEEDBACK, Diagnosis.UNKNOWN)
+    scaffold = action("Scaffold a checker for this", "scaffold", failure.id, style="primary" if loop_helps else "")
+    return join(
+        [
+            heading(prose(failure.title, 240)),
+            html("<p>{} {}</p>", tag(failure.diagnosis, _TONES.get(failure.diagnosis, "plain")), prose(failure.reason)),
+            facts(
+                {
+                    "Cost": html("{} {}", failure.cost_text, source(failure.cost_source)),
+                    "Seen in": action(counted(failure.count, "run"), "runs", failure.id, style="link") + passed,
+                    "Breaks": join(rules),
+                    "What to do": failure.advice,
+                }
+            ),
+            "" if failure.diagnosis == Diagnosis.INFRASTRUCTURE else line(scaffold),
+        ]
+    )
+
+
+def _totals(failures: Failures, *, later: int) -> Html:
+    sentences = [
+        f"{counted(later, 'cheaper failure')} on the next page." if later else "",
+        f"In all: {failures.basis.amount(failures.wasted)}, counting each run once.",
+        f"{counted(failures.unexplained, 'failed run')} unexplained." if failures.unexplained else "",
+    ]
+    return source(" ".join(filter(None, sentences)))

@@ -1,0 +1,267 @@
+"""Load: a prompt and logs, by path, paste or upload, and how they were read."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+
+import ipywidgets as widgets
+
+from prompt2loop.audit.results import ImportedFile, LogSummary
+from prompt2loop.logs import ROLES, UnmappedTable
+from prompt2loop.records import InputError, Progress
+from prompt2loop.tokens import estimate_tokens
+from prompt2loop.ui.style import (
+    Html,
+    bullets,
+    clip,
+    code,
+    counted,
+    fold,
+    group,
+    heading,
+    html,
+    join,
+    line,
+    marked,
+    note,
+    source,
+    tag,
+)
+from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, text_box, title
+from prompt2loop.ui.workbench.parts.panel import Panel, action, menu, pager
+from prompt2loop.ui.workbench.parts.upload import Upload, Uploaded
+from prompt2loop.ui.workbench.step import Step
+
+_ADVICE_FOR_CODE = re.compile(r" [^.`]{,60}columns=\{.*")  # here the menus below the note do that
+_FILES_SHOWN = 12
+_VERSIONS_SHOWN = 5
+_CANCELLED = "Cancelled. The file that was being read was not added."
+
+
+class LoadStep(Step):
+    name = "load"
+
+    def build(self) -> list[widgets.Widget]:
+        self._page = 0
+        self._unmapped: dict[str, tuple[Sequence[str], Callable[..., object]]] = {}
+        self._questions = Panel(output=self._name_output)
+        self._prompt = Panel()
+        self._prompt_path = field("A path, such as prompt.md")
+        self._prompt_text = text_box("Paste a system prompt", 7)
+        prompt = column(
+            title("Prompt", "Markdown, text, YAML or a message list"),
+            self._prompt,
+            across(self._prompt_path, button("Load the prompt", self._load_prompt), style="form"),
+            Upload("Drop a prompt here, or click to choose one", self._upload_prompt),
+            folded("Paste a prompt", self._prompt_text, across(button("Use this prompt", self._paste_prompt))),
+            style="card",
+        )
+        self._logs = Panel()
+        self._logs_path = field("A path: a file, a folder, or logs/*.csv")
+        self._logs_text = text_box("Paste log lines, rows of a table, or incident notes", 7)
+        logs = column(
+            title("Logs", "optional: any table, trace export or error log"),
+            self._logs,
+            across(self._logs_path, button("Add the logs", self._load_logs), style="form"),
+            Upload("Drop log files here, or click to choose them", self._upload_logs, multiple=True),
+            folded("Paste logs", self._logs_text, across(button("Add these logs", self._paste_logs))),
+            style="card",
+        )
+        self._files = Panel(
+            map=self._remap, remove=self._remove, version=self._use_version, page=self.act(self._turn_page)
+        )
+        return [self._questions, across(prompt, logs, style="halves"), self._files]
+
+    def draw(self, progress: Progress) -> None:
+        audit, logs = self.audit, self.audit.logs
+        if audit.prompt and logs.files:
+            found = f"Read {counted(len(audit.rules), 'rule')} and {counted(logs.read, 'run')}."
+            self.say(found, "Check below that the logs were read as you meant, then go on to the rules.")
+        elif audit.prompt:
+            found = f"Read {counted(len(audit.rules), 'rule')}."
+            self.say(found, "Add logs to learn which of them get broken, or go on without.")
+        elif logs.files:
+            self.say(f"Read {counted(logs.read, 'run')}.", "Add the prompt that they were made with.")
+        else:
+            advice = "Add logs too if you have them. Nothing leaves this machine unless you name a model."
+            self.say("Start with a system prompt that has grown too long.", advice, samples=True)
+
+        self._questions.show(*(_question(name, columns) for name, (columns, _) in list(self._unmapped.items())))
+        size = f"{counted(len(audit.rules), 'rule')}, about {counted(estimate_tokens(audit.prompt), 'token')}"
+        self._prompt.show(line(tag("loaded", "good"), html("<span>{}</span>", size)) if audit.prompt else "")
+        self._logs.show(line(tag("loaded", "good"), html("<span>{}</span>", _verdicts(logs))) if logs.files else "")
+        self._files.show(_files(logs, self._page) if logs.files else "", _versions(logs, audit.prompt))
+
+    def _load_prompt(self) -> None:
+        self._take(
+            "Reading the prompt",
+            self._prompt_path,
+            lambda path, told: self.audit.load_prompt(_path(path), progress=told),
+        )
+
+    def _paste_prompt(self) -> None:
+        self._take(
+            "Reading the prompt", self._prompt_text, lambda text, told: self.audit.set_prompt(text, progress=told)
+        )
+
+    def _load_logs(self) -> None:
+        self._take(
+            "Reading the logs",
+            self._logs_path,
+            lambda path, told: self._read(partial(self.audit.load_logs, _path(path)), told),
+        )
+
+    def _paste_logs(self) -> None:
+        def load(text: str, progress: Progress) -> None:
+            taken = {file.name for file in self.audit.logs.files}
+            name = next(name for number in count(1) if (name := f"pasted text {number}") not in taken)
+            self._read(partial(self.audit.load_upload, text.encode(errors="replace"), name, "logs"), progress)
+
+        self._take("Reading the logs", self._logs_text, load)
+
+    def _read(self, load: Callable[..., object], progress: Progress) -> None:
+        """A table without a known output column is no error here, but a question."""
+        try:
+            load(progress=progress)
+        except UnmappedTable as table:
+            self._unmapped[table.name] = table.columns, load
+
+    def _name_output(self, name: str, column: str = "") -> None:
+        def work(progress: Progress) -> None:
+            if column:
+                self._unmapped[name][1](columns={"output": column}, progress=progress)
+            del self._unmapped[name]
+
+        self.activity.start("Reading the logs", work, if_cancelled=_CANCELLED)
+
+    def _take(self, label: str, box: widgets.Text, load: Callable[[str, Progress], object]) -> None:
+        """Load what a field holds. It is emptied only on success, so that a mistake can be mended in place."""
+
+        def work(progress: Progress) -> None:
+            if not box.value.strip():
+                raise InputError("That box is empty. Type or paste into it first.")
+            load(box.value, progress)
+            box.value = ""
+
+        self.activity.start(label, work, if_cancelled=_CANCELLED)
+
+    def _upload_prompt(self, files: list[Uploaded]) -> None:
+        file = files[0]
+        self.activity.start(
+            "Reading the prompt", lambda told: self.audit.load_upload(file.read(), file.name, "prompt", progress=told)
+        )
+
+    def _upload_logs(self, files: list[Uploaded]) -> None:
+        def work(progress: Progress) -> None:
+            refused = []
+            for file in files:
+                try:
+                    self._read(partial(self.audit.load_upload, file.read(), file.name, "logs"), progress)
+                except InputError as error:
+                    refused.append(str(error))
+            if refused:
+                raise InputError("\n".join(refused))
+
+        self.activity.enqueue("Reading the logs", work, if_cancelled=_CANCELLED)
+
+    def _remap(self, value: str, chosen: str) -> None:
+        role, name = value.split(" ", 1)
+
+        def work(progress: Progress) -> None:
+            mapping = next(file.mapping for file in self.audit.logs.files if file.name == name)
+            # A column has one role. If it had another, the two roles swap, so that neither is left without.
+            swapped = {other: mapping.get(role, "") if used == chosen else used for other, used in mapping.items()}
+            self.audit.remap(name, swapped | {role: chosen}, progress=progress)
+
+        self.activity.enqueue("Reading the logs again", work)
+
+    def _remove(self, name: str) -> None:
+        self.activity.enqueue("Removing the runs", lambda told: self.audit.remove_log(name, progress=told))
+
+    def _use_version(self, index: str) -> None:
+        text = self.audit.logs.prompt_versions[int(index)].text
+        self.activity.start("Reading the prompt", lambda told: self.audit.set_prompt(text, progress=told))
+
+    def _turn_page(self, page: str) -> None:
+        self._page = int(page)
+
+
+def _path(typed: str) -> str:
+    """File managers put quotation marks around a path that is copied."""
+    return typed.strip().strip("\"'")
+
+
+def _files(logs: LogSummary, page: int) -> Html:
+    pages = math.ceil(len(logs.files) / _FILES_SHOWN)
+    page = min(page, pages - 1)
+    shown = logs.files[page * _FILES_SHOWN :][:_FILES_SHOWN]
+    return join(
+        [
+            heading("How the logs were read", source(logs.summary), pager("page", page, pages, "page")),
+            *(note(text, "warn") for text in logs.notes),
+            *(_file_card(file, alone=len(logs.files) == 1) for file in shown),
+        ]
+    )
+
+
+def _verdicts(logs: LogSummary) -> str:
+    counts = {"failed": logs.failed, "passed": logs.passed, "without a verdict": logs.unlabelled}
+    return f"{counted(logs.read, 'run')}: " + ", ".join(f"{runs:,} {word}" for word, runs in counts.items() if runs)
+
+
+def _question(name: str, columns: Sequence[str]) -> Html:
+    options = {"": "Choose a column"} | {column: clip(column, 40) for column in columns}
+    choice = line(menu("The output's column", "output", name, options, ""), action("Leave it out", "output", name))
+    return note(group(heading(f"Which column of {name} holds the model's output?"), choice), "warn")
+
+
+def _file_card(file: ImportedFile, *, alone: bool) -> Html:
+    parts = [
+        line(
+            html("<b>{}</b>", file.name),
+            tag(file.format),
+            source(counted(file.runs, "run")),
+            tag(f"{file.skipped:,} skipped", "warn") if file.skipped else "",
+            html('<span class="p2l-pager">{}</span>', action("Remove", "remove", file.name, style="link")),
+        ),
+        *(note(_ADVICE_FOR_CODE.sub("", text), "warn") for text in file.notes),
+        fold("Records that were skipped", bullets(file.problems)) if file.problems else "",
+        fold("Which column holds what", _mapping(file), opened=alone or bool(file.notes)) if file.columns else "",
+    ]
+    return html('<div class="p2l-card p2l-panel">{}</div>', join(parts))
+
+
+def _mapping(file: ImportedFile) -> Html:
+    options = {"": "(none)"} | {name: clip(name, 40) for name in file.columns}
+
+    def menus(roles: list[str]) -> Html:
+        labels = (
+            html(
+                "<label>{}{}</label>",
+                role.replace("_", " ").capitalize(),
+                menu(f"Column for {role}", "map", f"{role} {file.name}", options, file.mapping.get(role, "")),
+            )
+            for role in roles
+        )
+        return html('<div class="p2l-fields">{}</div>', join(labels))
+
+    main = [role for role in ROLES if role in ("input", "output", "passed", "error") or file.mapping.get(role)]
+    return menus(main) + fold("Other things that a column can hold", menus([r for r in ROLES if r not in main]))
+
+
+def _versions(logs: LogSummary, current: str) -> Html:
+    versions = logs.prompt_versions
+    if all(version.text.strip() == current.strip() for version in versions):
+        return Html()
+    rows = (
+        fold(
+            f"{counted(version.runs, 'run')}: {clip(version.text, 90)}",
+            code(marked(version.text))
+            + line(tag("in use", "good") if version.text == current else action("Audit this one", "version", index)),
+        )
+        for index, version in enumerate(versions[:_VERSIONS_SHOWN])
+    )
+    shown = f"the {_VERSIONS_SHOWN} most used of {len(versions):,}" if len(versions) > _VERSIONS_SHOWN else ""
+    return heading("System prompts in the logs", source(shown)) + join(rows)

@@ -1,0 +1,279 @@
+"""Rules: what each line of the prompt is, why, and the user's corrections."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import ipywidgets as widgets
+
+from prompt2loop.audit.results import RuleStats
+from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
+from prompt2loop.ui.style import (
+    Html,
+    counted,
+    facts,
+    heading,
+    html,
+    join,
+    kind_tag,
+    line,
+    note,
+    paragraph,
+    prose,
+    share,
+    source,
+    tag,
+)
+from prompt2loop.ui.workbench.parts.controls import across, button, column, folded, text_box
+from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
+from prompt2loop.ui.workbench.parts.prompt_view import PromptView
+from prompt2loop.ui.workbench.step import Step
+
+_UNSURE_BELOW = 0.6
+_REMEDIES = {
+    Kind.CONTEXT: "Only you know it: stays",
+    Kind.FEEDBACK: "Code can check it",
+    Kind.JUDGEMENT: "Needs a reader: stays",
+    Kind.FILLER: "Only urges: can go",
+}
+
+
+class RulesStep(Step):
+    name = "rules"
+
+    def build(self) -> list[widgets.Widget]:
+        self._contradiction = 0
+        self._edited_from: str | None = None
+        actions = {
+            "relabel": self.act(self._relabel),
+            "pin": self.act(self._pin),
+            "undo": self.act(lambda _: self._undo()),
+            "resolve": self.act(self._resolve),
+            "turn": self.act(self._turn),
+            "rule": self.act(self.focus),
+            "check": lambda name: self.frame.go("checker", name),
+        }
+        self._shares = Panel()
+        self._question = Panel(**actions)
+        self._detail = Panel("p2l-detail", **actions)
+        self._view = PromptView(
+            relabel=self.act(self.audit.relabel), pin=self.act(self._pin), undo=self.act(self._undo)
+        )
+        self._view.observe(lambda _: self.redraw(), "selected")
+        self._text = text_box("The prompt", 16)
+        save = button("Save the prompt", self._save, primary=True)
+        kept = widgets.HTML(source("Your decisions on unchanged rules are kept. Your own file is not touched."))
+        return [
+            self._shares,
+            self._question,
+            across(self._view, column(self._detail), style="split"),
+            folded("Edit the prompt", self._text, across(save, kept)),
+        ]
+
+    def focus(self, subject: str) -> None:
+        self._view.selected = subject
+
+    def draw(self, progress: Progress) -> None:
+        audit = self.audit
+        if not audit.prompt:
+            self.say("There is no prompt yet.", "Load one in the first step.", body=False, samples=True)
+            return
+        audit.analyze(progress=progress)
+        stats = {each.rule.id: each for each in audit.rule_stats()}
+        conflicts = audit.conflicts
+        undecided = [each for each in conflicts if each.relation == Relation.CONTRADICTION and not audit.winner(each)]
+
+        self.say(_finding(list(stats.values())), _advice(list(stats.values()), len(undecided)))
+        self._shares.show(_shares(list(stats.values())))
+        self._question.show(self._ask(undecided, stats))
+        in_conflict = {rule.id for conflict in conflicts for rule in conflict.rules}
+        self._view.show(audit.prompt, audit.rules, {id: _flags(each, id in in_conflict) for id, each in stats.items()})
+        if self._edited_from != audit.prompt:
+            self._text.value = self._edited_from = audit.prompt
+        if stats and self._view.selected not in stats:
+            self._view.selected = min(stats.values(), key=_interest).rule.id
+        chosen = stats.get(self._view.selected)
+        self._detail.show(self._describe(chosen) if chosen else "")
+
+    def _relabel(self, value: str) -> None:
+        rule, kind = value.split(" ")
+        self.audit.relabel(rule, kind or None)
+
+    def _pin(self, rule: str) -> None:
+        self.audit.pin(rule, not self.audit.rule_stats(rule).pinned)
+
+    def _undo(self) -> None:
+        undone = self.audit.undo()
+        self.activity.message.show(note(f"Undone: {undone}" if undone else "There is nothing to undo.", "plain"))
+
+    def _resolve(self, value: str) -> None:
+        winner, *rules = value.split(" ")
+        for conflict in self.audit.conflicts:
+            if [rule.id for rule in conflict.rules] == rules:
+                self.audit.resolve(conflict, winner or None)
+
+    def _turn(self, index: str) -> None:
+        self._contradiction = int(index)
+
+    def _save(self) -> None:
+        self.activity.start("Reading the prompt", lambda told: self.audit.set_prompt(self._text.value, progress=told))
+
+    def _ask(self, undecided: Sequence[Conflict], stats: dict[str, RuleStats]) -> Html:
+        if not undecided:
+            return Html()
+        index = min(self._contradiction, len(undecided) - 1)
+        conflict = undecided[index]
+        options = (
+            html(
+                "<div><span>{}<br>{}</span>{}</div>",
+                prose(rule.statement, 200),
+                source(f"line {rule.line} · {_evidence(stats[rule.id])}"),
+                action("This one wins", "resolve", _decision(conflict, rule)),
+            )
+            for rule in conflict.rules
+        )
+        return html(
+            '<div class="p2l-question p2l-warn">{}<div class="p2l-options">{}</div></div>',
+            heading("Which rule wins?", source(conflict.reason), pager("turn", index, len(undecided), "conflict")),
+            join(options),
+        )
+
+    def _describe(self, stats: RuleStats) -> Html:
+        rule = stats.rule
+        kinds = (
+            action(
+                kind_tag(kind), "relabel", f"{rule.id} {kind}", style="chosen" if kind == rule.kind else "", hint=remedy
+            )
+            for kind, remedy in _REMEDIES.items()
+        )
+        if stats.relabelled:
+            certainty = source("Your label.") + " " + action("Use the tool's", "relabel", f"{rule.id} ", style="link")
+        else:
+            certainty = source(f"Confidence: {rule.confidence:.0%}")
+        return join(
+            [
+                heading(f"Line {rule.line}", source(f"{counted(stats.tokens, 'token')}, estimated")),
+                html("<blockquote>{}</blockquote>", prose(rule.statement, 400)),
+                html('<div class="p2l-kinds">{}</div>', join(kinds)),
+                html("<p>{} {}</p>", prose(rule.reason), certainty),
+                facts(
+                    {
+                        "In the logs": _evidence(stats).capitalize(),
+                        "Check": self._checks(stats),
+                        "Conflicts": join(self._conflict(each, rule) for each in self._conflicts_of(rule)),
+                    }
+                ),
+                line(
+                    action("Unpin" if stats.pinned else "Pin", "pin", rule.id, hint="A pinned rule is never removed"),
+                    action("Undo", "undo") if self.audit.can_undo else "",
+                    tag("pinned: stays in the prompt", "info") if stats.pinned else "",
+                    tag("safety rule: stays in the prompt", "info") if rule.safety else "",
+                ),
+            ]
+        )
+
+    def _checks(self, stats: RuleStats) -> Html:
+        links = [
+            html(
+                "<div>{} {}</div>",
+                action(prose(check.description, 120), "check", check.name, style="link"),
+                "" if check.enabled else tag("off"),
+            )
+            for check in self.audit.checks
+            if check.name in stats.checks
+        ]
+        return join(links) or paragraph(f"None. {stats.declined}", muted=True)
+
+    def _conflicts_of(self, rule: Rule) -> list[Conflict]:
+        return [each for each in self.audit.conflicts if any(other.id == rule.id for other in each.rules)]
+
+    def _conflict(self, conflict: Conflict, rule: Rule) -> Html:
+        others = join(
+            (
+                action(f"line {other.line}", "rule", other.id, style="link", hint=other.statement)
+                for other in conflict.rules
+                if other.id != rule.id
+            ),
+            ", ",
+        )
+        if conflict.relation == Relation.DUPLICATE:
+            return html("<div>Says the same as {}.</div>", others)
+        winner = self.audit.winner(conflict)
+        if not winner:
+            return html('<div><span class="p2l-bad p2l-toned">Contradicts</span> {}.</div>', others)
+        change = action("Decide again", "resolve", _decision(conflict, None), style="link")
+        outcome = "wins" if winner.id == rule.id else "loses"
+        return html("<div>Contradicts {}, and {}. {}</div>", others, outcome, change)
+
+
+def _decision(conflict: Conflict, winner: Rule | None) -> str:
+    return " ".join([winner.id if winner else "", *(rule.id for rule in conflict.rules)])
+
+
+def _finding(stats: Sequence[RuleStats]) -> str:
+    spare = [each for each in stats if each.rule.kind in (Kind.FEEDBACK, Kind.FILLER)]
+    if not spare:
+        return f"The prompt has {counted(len(stats), 'rule')}, and none is filler or better left to code."
+    portion = share(sum(each.tokens for each in spare), sum(each.tokens for each in stats))
+    verb = "is" if len(spare) == 1 else "are"
+    return f"{len(spare):,} of {counted(len(stats), 'rule')} {verb} checkable or filler, with {portion} of the tokens."
+
+
+def _advice(stats: Sequence[RuleStats], contradictions: int) -> str:
+    if contradictions:
+        return (
+            f"Settle {counted(contradictions, 'contradiction')} first, then click a line to see why or to correct it."
+        )
+    if unsure := sum(map(_is_unsure, stats)):
+        return f"Click a line to see why, or to correct it. Start with the {unsure:,} marked unsure."
+    return "Click a line to see why, or to correct it."
+
+
+def _is_unsure(stats: RuleStats) -> bool:
+    return stats.rule.confidence < _UNSURE_BELOW and not stats.relabelled
+
+
+def _interest(stats: RuleStats) -> tuple[float, int]:
+    """The rule to show first: the least sure if any is unsure, or else the most broken."""
+    return (stats.rule.confidence if _is_unsure(stats) else 1, -stats.breaches)
+
+
+def _flags(stats: RuleStats, in_conflict: bool) -> list[str]:
+    flags = {
+        "unsure": _is_unsure(stats),
+        "broken": stats.status == "broken",
+        "conflict": in_conflict,
+        "pinned": stats.pinned,
+        "overruled": stats.overruled,
+    }
+    return [name for name, holds in flags.items() if holds]
+
+
+def _evidence(stats: RuleStats) -> str:
+    if stats.status == "broken":
+        return f"broken in {stats.breaches:,} of {counted(stats.chances, 'logged reply', 'logged replies')}"
+    if stats.status == "never broken":
+        return f"never broken in {counted(stats.chances, 'logged reply', 'logged replies')}"
+    return "never tested"
+
+
+def _shares(stats: Sequence[RuleStats]) -> Html:
+    rules = Counter(each.rule.kind for each in stats)
+    tokens = {kind: sum(each.tokens for each in stats if each.rule.kind == kind) for kind in Kind}
+    total = sum(tokens.values())
+    bar = (html('<i data-kind="{}" style="flex: {}"></i>', kind, count) for kind, count in tokens.items() if count)
+    legend = (
+        html(
+            '<div><span class="p2l-kind" data-kind="{}">{} <b>{}</b></span>{}</div>',
+            kind,
+            kind.label.capitalize(),
+            share(tokens[kind], total),
+            source(f"{counted(rules[kind], 'rule')}. {remedy}"),
+        )
+        for kind, remedy in _REMEDIES.items()
+    )
+    return html(
+        '<div class="p2l-shares"><div class="p2l-bar">{}</div>{}</div><div class="p2l-legend">{}</div>',
+        join(bar),
+        source(f"{counted(total, 'token')} in rules, estimated"),
+        join(legend),
+    )
