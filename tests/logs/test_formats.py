@@ -233,6 +233,7 @@ def test_our_own_attempts():
     assert gist(run) == ("Be brief.", "Tide?", '{"choices": []}', False)
     assert (run.trial, run.attempt, run.error, run.usage) == ("t", 2, "too long", Usage(30, 4, 0, 0.5))
     assert "upgrade" in file.problems[0]
+    assert read(jsonl(ATTEMPT | {"passed": None}))[0][0].passed is None
 
 
 def test_a_column_that_the_user_names_outranks_the_format():

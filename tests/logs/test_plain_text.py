@@ -1,4 +1,4 @@
-from tests.logs.reading import read
+from tests.logs.reading import jsonl, read
 
 LOG = """\
 2025-03-01 10:00:00,120 INFO app: started, no error so far
@@ -43,3 +43,8 @@ def test_labelled_notes_keep_the_input_and_the_reply():
         ("Tide?", "It is\nlow", "too long", None, False),
         ("Wind?", "North", None, "South", False),
     ]
+
+
+def test_a_structured_log_without_outputs_gives_its_errors():
+    runs, _ = read(jsonl({"level": "info", "msg": "up"}, {"level": "ERROR", "msg": "call failed", "err": "429"}))
+    assert [(run.passed, run.error) for run in runs] == [(False, "call failed: 429")]

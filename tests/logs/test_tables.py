@@ -169,6 +169,60 @@ def test_retries_share_a_trial():
     assert runs[0].trial == runs[2].trial and len({run.trial for run in runs}) == 3
 
 
+def test_a_column_called_task_is_an_id_only_if_it_goes_with_one_input():
+    assert [run.task for run in table(task=["t1", "t2"])[0]] == ["t1", "t2"]
+    assert [run.task for run in table(task=["sum", "sum"])[0]] == ["", ""]
+
+
+def test_a_list_of_instruction_ids_is_no_system_prompt():
+    assert read([{"prompt": "q", "response": "a", "instructions": ["no_comma"]}])[0][0].system == ""
+
+
+def test_a_name_that_only_ends_like_a_role_is_read_and_stated():
+    (run,), file = read("Customer question,GPT-4 response,Human verdict,Run cost (USD)\nq,a,bad,0.5\n")
+    assert (gist(run), run.usage.dollars, len(file.notes)) == (("", "q", "a", False), 0.5, 4)
+
+
+def test_a_reply_that_looks_like_a_log_is_still_one_reply():
+    quiz = [{"question": "2+2", "answer": "4"}]
+    (run,), _ = read({"input": "Write a quiz", "output": quiz})
+    assert json.loads(run.output) == quiz
+
+
+def test_attempts_nested_under_their_task_are_one_trial():
+    runs, _ = read({"input": "q", "attempts": [{"output": "a", "passed": False}, {"output": "b", "passed": True}]})
+    assert [(run.input, run.attempt, run.trial) for run in runs] == [("q", 1, runs[0].trial), ("q", 2, runs[0].trial)]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"gen_ai.request.model": "m"},
+        {"context": "doc", "attributes": {}},
+        {"custom_id": "a"},
+        {"id": 1, "timestamp": 0, "release": "1", "public": True},
+    ],
+)
+def test_a_field_that_a_known_format_also_has_does_not_claim_a_table(extra):
+    assert gist(read({"prompt": "q", "response": {"n": 1}, "passed": False} | extra)[0][0]) == (
+        "",
+        "q",
+        '{"n": 1}',
+        False,
+    )
+
+
+def test_a_verdict_beside_a_providers_response_is_read():
+    (run,), _ = read({"messages": [say("user", "q")], "correct": False, "cost": 2} | completion("a"))
+    assert (gist(run), run.usage) == (("", "q", "a", False), Usage(30, 4, 0, 2))
+
+
+@pytest.mark.parametrize(("column", "cell"), [("passed", "no"), ("failed", "yes"), ("score", "0")])
+def test_verdicts_that_start_far_down_are_read(column, cell):
+    runs, _ = table(**{column: [""] * 300 + [cell]})
+    assert (runs[0].passed, runs[-1].passed) == (None, False)
+
+
 def test_tasks_need_no_outputs():
     (task,) = read_logs([{"question": "2+2", "answer": {"sum": 4}}], outputs=False)
     assert (task.input, task.output, task.expected, task.passed) == ("2+2", "", '{"sum": 4}', None)

@@ -70,6 +70,8 @@ def encodable(text: str) -> str:
 
 def unpacked(value: Any) -> Any:
     """The object or list that a string spells out, however often it was encoded; any other value as it is."""
+    if not isinstance(value, str):
+        return value
     inner = value
     while isinstance(inner, str) and (text := inner.strip()).startswith(("{", "[", '"')):
         try:

@@ -8,12 +8,12 @@ from typing import Any
 from prompt2loop.logs.files.prose import ERROR_LOG, NOTES
 from prompt2loop.logs.files.records import digest_of, read_records
 from prompt2loop.logs.files.sources import FileSource, Source, find_sources
-from prompt2loop.logs.formats import choose_format, incidents, table
+from prompt2loop.logs.formats import app_log, choose_format, incidents, table
 from prompt2loop.logs.logfile import LogFile, Reading, Record
 from prompt2loop.logs.tables.names import check_roles
 from prompt2loop.records import InputError, Progress, Run
 
-_RECORDS_SAMPLED = 20
+_RECORDS_COMPARED = 20
 
 
 class _Cancelled(Exception):
@@ -121,17 +121,23 @@ def _quietly(records: Iterator[Record]) -> Iterator[Record]:
 
 
 def _read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
-    sample = list(islice(records, _RECORDS_SAMPLED))
+    sample = list(islice(records, _RECORDS_COMPARED))
+    if sample and all(app_log.recognises(fields) for _, fields in sample):  # an application logs much else first
+        sample += islice(records, table.ROWS_SAMPLED - len(sample))
     records = chain(sample, records)
     if reading.container in (ERROR_LOG, NOTES):
         reading.file.format = reading.container
         return incidents.read(records, reading)
     if not sample:
         return iter(())
-    mapped = any(reading.columns.get("output", "").partition(".")[0] in fields for _, fields in sample)
-    if not (mapped and reading.columns.get("output")) and (known := choose_format([fields for _, fields in sample])):
+    rows = [fields for _, fields in sample]
+    output = reading.columns.get("output", "").partition(".")[0]
+    if not (output and any(output in row for row in rows)) and (known := choose_format(rows[:_RECORDS_COMPARED])):
         reading.file.format = known.name
         return known.read(records, reading)
+    if not output and all(map(app_log.recognises, rows)) and not any(map(app_log.has_outputs, rows)):
+        reading.file.format = "structured error log"
+        return app_log.read(records, reading)
     reading.file.format = f"{reading.container} table"
     return table.read(records, reading)
 

@@ -1,17 +1,16 @@
 """A span's attributes by the conventions of OpenTelemetry GenAI, OpenLLMetry, OpenInference and the Vercel AI SDK."""
 
-from typing import Any, Literal
+from typing import Any
 
 from prompt2loop.logs.calls.exchange import finish_reason, read_settings
 from prompt2loop.logs.calls.messages import content_text
-from prompt2loop.logs.calls.traces import Step
+from prompt2loop.logs.calls.traces import Step, StepKind
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, first, unpacked
 from prompt2loop.logs.logfile import Fields
 from prompt2loop.logs.values import read_number
 from prompt2loop.records import Usage
 
-_PREFIXES = ("gen_ai.", "llm.input_messages", "llm.output_messages", "openinference.", "ai.prompt", "ai.operationId")
 _GIVEN = ("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "llm.prompts", "ai.prompt.messages")
 _WRITTEN = ("gen_ai.output.messages", "llm.output_messages", "gen_ai.completion", "llm.completions")
 _INPUTS = (
@@ -29,13 +28,14 @@ _KINDS = (
 _MODEL_KINDS = ("llm", "chat", "chat_model", "generation", "text_completion", "completion", "generate_content")
 _MODELS = ("gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "ai.response.model", "ai.model.id")
 _FINISHES = ("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "ai.response.finishReason")
+_MARKS = (*_GIVEN, *_WRITTEN, "openinference.span.kind", "gen_ai.operation.name", "ai.operationId")
 _WHOLE_VALUES = frozenset((*_INPUTS, *_OUTPUTS, "llm.invocation_parameters", "message"))
 
 Events = list[tuple[str, Fields]]
 
 
 def has_call_attributes(fields: Fields) -> bool:
-    return any(key.removeprefix("attributes.").startswith(_PREFIXES) for key in fields)
+    return any(key.removeprefix("attributes.").startswith(_MARKS) for key in fields)
 
 
 def flatten(fields: Fields, path: str = "") -> Fields:
@@ -138,7 +138,7 @@ def read_step(where: str, name: str, attributes: Fields, events: Events) -> Step
     )
 
 
-def _kind(attributes: Fields, *, speaks: bool) -> Literal["model", "tool", "other"]:
+def _kind(attributes: Fields, *, speaks: bool) -> StepKind:
     named = as_text(first(attributes, *_KINDS)).strip('"').lower()
     if named in ("tool", "execute_tool") or "ai.toolCall.name" in attributes:
         return "tool"

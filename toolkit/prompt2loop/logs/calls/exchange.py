@@ -57,6 +57,14 @@ class Exchange:
     def system(self) -> str:
         return "\n\n".join(turn["content"] for turn in self.given if turn["role"] == "system" and turn["content"])
 
+    @property
+    def input(self) -> str:
+        return _last_text(self.given, "user")
+
+    @property
+    def output(self) -> str:
+        return _last_text(self.written, "assistant")
+
     def add_system(self, system: Any) -> None:
         if (text := content_text(system)) and not self.system:
             self.given.insert(0, {"role": "system", "content": text})
@@ -64,15 +72,15 @@ class Exchange:
     def run(self, **known: Any) -> Run:
         """The run that this exchange was. What the format knows beyond it comes in `known`, and outranks it."""
         given = [turn for turn in self.given if turn["role"] != "system"]
-        messages = _with_tool_names([*given, *(turn for turn in self.written if turn["role"] != "system")])
+        messages = given + [turn for turn in self.written if turn["role"] != "system"]
         roles = [turn["role"] for turn in messages]
         plain = roles in (["user", "assistant"], ["user"], ["assistant"]) and "tool_calls" not in messages[-1]
         fields: Fields = {
-            "input": _last_text(given, "user"),
-            "output": _last_text(self.written, "assistant"),
+            "input": self.input,
+            "output": self.output,
             "error": self.error,
             "system": self.system,
-            "messages": () if plain else tuple(messages),
+            "messages": () if plain else tuple(_with_tool_names(messages)),
             "history": 0 if plain else len(given),
             "model": self.model,
             "usage": self.usage,
@@ -266,5 +274,5 @@ def _read_envelope(exchange: Exchange, body: Fields) -> None:
     exchange.error = exchange.error or read_error(body.get("error"))
     status = body.get("status_code")
     if isinstance(status, int) and status >= 400:
-        exchange.error = f"HTTP {status}: {exchange.error or _last_text(exchange.written, 'assistant')}".strip(": ")
+        exchange.error = f"HTTP {status}: {exchange.error or exchange.output}".strip(": ")
         exchange.written = []

@@ -43,13 +43,22 @@ def role_of(message: Any) -> str | None:
     return _ROLES.get(named.lower().removesuffix("chunk").removesuffix("message")) if isinstance(named, str) else None
 
 
+def _is_plain(item: Any) -> bool:
+    """Most messages are in our shape already, and telling so is ten times faster than reading them."""
+    plain = type(item) is dict and len(item) == 2 and type(item.get("content")) is str
+    return plain and item.get("role") in ("user", "assistant", "system")
+
+
 def is_conversation(value: Any) -> bool:
-    return isinstance(value, list) and any(role_of(item) for item in value[:5])
+    return isinstance(value, list) and any(_is_plain(item) or role_of(item) for item in value[:5])
 
 
 def read_messages(items: list[Any]) -> list[Message]:
     messages: list[Message] = []
     for item in items:
+        if _is_plain(item):
+            messages.append(item.copy())
+            continue
         item = unpacked(item)
         if isinstance(item, list) and not role_of(item):
             messages += read_messages(item)

@@ -21,11 +21,13 @@ from prompt2loop.records import Message, Run, Usage
 _RECORDS_HELD = 10_000
 _THREADS_SEARCHED = 50
 
+StepKind = Literal["model", "tool", "other"]
+
 
 @dataclass
 class Step:
     where: str
-    kind: Literal["model", "tool", "other"]
+    kind: StepKind
     id: str = ""
     parent: str = ""
     name: str = ""

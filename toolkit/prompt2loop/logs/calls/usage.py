@@ -22,6 +22,8 @@ _DETAILS = ("prompttokensdetails", "inputtokensdetails", "inputtokendetails", "p
 
 def read_usage(logged: Any, dollars: Any = None) -> Usage | None:
     fields = {key.lower().replace("_", ""): value for key, value in as_object(logged).items()}
+    if not fields and dollars is None:
+        return None
     prompt, completion = _count(fields, _PROMPT), _count(fields, _COMPLETION)
     reads, writes = _count(fields, _CACHE_READS), _count(fields, _CACHE_WRITES)
     total = _count(fields, ("totaltokens", "totaltokencount", "total"))
@@ -40,7 +42,7 @@ def read_usage(logged: Any, dollars: Any = None) -> Usage | None:
 
 
 def _count(fields: Fields, names: tuple[str, ...]) -> int:
-    return read_count(first(fields, *names)) or 0
+    return next((read_count(fields[name]) or 0 for name in names if fields.get(name)), 0)
 
 
 def total_usage(parts: Iterable[Usage | None]) -> Usage | None:

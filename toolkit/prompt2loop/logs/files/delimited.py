@@ -35,12 +35,13 @@ def find_layout(head: str, reading: Reading) -> Layout | None:
         at, known = find_header(rows, reading)
         if at >= 0:
             layouts.append(Layout(delimiter, rows[at], known, all(cell[:1] == " " for cell in rows[at][1:])))
-    if layouts:
-        return max(layouts, key=lambda layout: (layout.known, len(layout.header)))
+    best = max(layouts, key=lambda layout: (layout.known, len(layout.header)), default=None)
+    if best and best.known:
+        return best
     only = head.splitlines()[0].strip('"')
     if only.replace("_", "").isalpha() and (roles_named(only) & {"output", "error", "messages", "input"}):
         return Layout(",", [only], 1)
-    return None
+    return best
 
 
 def read_delimited(lines: Iterator[str], layout: Layout, reading: Reading) -> Iterator[Record]:

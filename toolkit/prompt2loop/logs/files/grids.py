@@ -46,6 +46,7 @@ def _is_known(name: str) -> bool:
 def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]], reading: Reading) -> Iterator[Record]:
     names = _distinct(header)
     width = len(names)
+    ragged = False
     for at, (where, cells) in enumerate(rows):
         if at == 0 and any(cells) and all(_UNIT.fullmatch(str("" if cell is None else cell).strip()) for cell in cells):
             continue
@@ -59,6 +60,11 @@ def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]],
             if any(str(cell or "").strip() for cell in cells):
                 reading.note(f"{where.capitalize()} holds totals, and was left out.")
         else:
+            if len(cells) < width and not ragged:
+                ragged = True
+                reading.note(
+                    f"Some rows have fewer cells than the header, first {where}. The rest were taken as empty."
+                )
             yield where, dict(zip(names, cells, strict=False))
 
 

@@ -44,7 +44,7 @@ _FIELD_ROLES = {
 }
 _QUOTED_FIELD = re.compile(r"""\b(\w{1,24})=(?:"((?:[^"\\]|\\.){0,100000})"|'((?:[^'\\]|\\.){0,100000})')""")
 _PROSE_NAME = re.compile(r"\.(?:log|txt|out|err)\b|incident|error|failure|postmortem", re.IGNORECASE)
-_DATA_NAME = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|xlsx?)(?:\.gz)?$", re.IGNORECASE)
+_DATA_NAME = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|xlsx?|ya?ml|toml|py)(?:\.gz)?$", re.IGNORECASE)
 
 Entry = tuple[int, list[str]]  # its first line's number, and its lines
 
@@ -58,7 +58,7 @@ def has_log_lines(head: str) -> bool:
 def read_prose(lines: Iterable[str], head: str, reading: Reading, *, named: bool) -> Iterator[Record]:
     name = reading.file.name
     clean = (_COLOUR.sub("", line).rstrip() for line in lines)
-    if named or _PROSE_NAME.search(name):
+    if (named or _PROSE_NAME.search(name)) and not head.lower().startswith(("<!doctype", "<html", "<?xml")):
         if has_log_lines(head):
             reading.container = ERROR_LOG
             return _log_failures(clean, reading)

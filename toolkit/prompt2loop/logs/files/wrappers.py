@@ -1,5 +1,6 @@
 """Find the records in a JSON value: the value itself, or a list under a wrapper key at any depth."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,8 +10,7 @@ from prompt2loop.logs.logfile import Fields, Reading, Record
 from prompt2loop.logs.tables.names import roles_named
 
 _DEEPEST = 4
-# What a wrapper may say once for all of its records.
-_SHARED_ROLES = frozenset(["system", "model"])
+_PLURAL = re.compile(r"s$|result", re.IGNORECASE)
 
 
 def as_record(value: Any) -> Fields | None:
@@ -33,11 +33,22 @@ def records_in(value: Any, where: str, reading: Reading) -> Iterator[Record]:
         yield where, fields
     else:
         for path, items in lists:
-            yield from _listed(items, f"{where}, {path}" if where else path, shared_fields(fields), reading)
+            shared = {} if recognise(as_record(items[0]) or {}) else shared_fields(fields, items[0])
+            if path in ("attempts", "tries"):
+                items = [{"attempt": number} | (as_record(item) or {}) for number, item in enumerate(items, 1)]
+            yield from _listed(items, f"{where}, {path}" if where else path, shared, reading)
 
 
-def shared_fields(wrapper: Fields) -> Fields:
-    return {key: value for key, value in wrapper.items() if isinstance(value, str) and _SHARED_ROLES & roles_named(key)}
+def shared_fields(wrapper: Fields, record: Any = None) -> Fields:
+    """What a wrapper says once for all of its records. Given a `record` with no input, that includes the task."""
+    roles = {"system", "model"}
+    if isinstance(record, dict) and not any(roles_named(key) & {"input", "messages"} for key in record):
+        roles |= {"input", "task", "expected"}
+    return {
+        key: value
+        for key, value in wrapper.items()
+        if isinstance(value, str) and (roles & roles_named(key) or key == "prompt")
+    }
 
 
 def _listed(items: list[Any], where: str, shared: Fields, reading: Reading) -> Iterator[Record]:
@@ -76,8 +87,12 @@ def _wrapped(fields: Fields, path: str, reading: Reading) -> list[tuple[str, lis
 
 
 def _is_call(fields: Fields) -> bool:
-    texts = [key for key, value in fields.items() if isinstance(value, str) or is_conversation(value)]
-    return any(roles_named(key) & {"output", "messages"} for key in texts)
+    """A model that is asked for questions and answers writes a list that looks much like a log."""
+    return any(
+        isinstance(value, str) or is_conversation(value) or not _PLURAL.search(key)
+        for key, value in fields.items()
+        if roles_named(key) & {"output", "messages"}
+    )
 
 
 def _lists(fields: Fields, path: str) -> Iterator[tuple[str, list[Any]]]:

@@ -1,5 +1,7 @@
 """The attempts that prompt2loop's own loop records, one a line."""
 
+from dataclasses import replace
+
 from prompt2loop.logs.calls.exchange import read_exchange
 from prompt2loop.logs.calls.messages import read_tool_calls
 from prompt2loop.logs.jsontext import as_text
@@ -25,8 +27,7 @@ def read(record: Fields, reading: Reading) -> Run:
     if output or calls or not record.get("error"):
         exchange.written = [{"role": "assistant", "content": output, **({"tool_calls": calls} if calls else {})}]
     tokens = [read_count(record.get(f"{kind}_tokens")) or 0 for kind in ("prompt", "completion", "cached")]
-    return exchange.run(
-        passed=read_verdict(record.get("passed")),
+    run = exchange.run(
         error=as_text(record.get("error")),
         system=as_text(record.get("system")),
         trial=as_text(record.get("trial")),
@@ -39,3 +40,5 @@ def read(record: Fields, reading: Reading) -> Run:
         time=read_time(record.get("time")),
         finish_reason=as_text(record.get("finish_reason")),
     )
+    # A checker that crashed leaves an error, but no verdict.
+    return replace(run, passed=read_verdict(record.get("passed")))

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import chain, islice
 
 from prompt2loop.logs.calls.exchange import Exchange, read_exchange
-from prompt2loop.logs.jsontext import as_object, as_text, first
+from prompt2loop.logs.jsontext import as_object, as_text, dig, first
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
 from prompt2loop.logs.values import read_error, read_time
 from prompt2loop.records import InputError, Run
@@ -19,8 +19,12 @@ def _is_request(record: Fields) -> bool:
 
 
 def _is_result(record: Fields) -> bool:
-    answer = first(record, "response", "result", "error")
-    return "custom_id" in record and isinstance(answer, dict)
+    if "custom_id" not in record:
+        return False
+    if "result" in record:
+        return dig(record, "result", "type") in ("succeeded", "errored", "canceled", "expired")
+    response = as_object(record.get("response"))
+    return "body" in response or "status_code" in response or (not response and isinstance(record.get("error"), dict))
 
 
 def recognises(record: Fields) -> bool:

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from prompt2loop.logs.calls.attributes import flatten, read_step
 from prompt2loop.logs.calls.exchange import read_settings
 from prompt2loop.logs.calls.messages import is_conversation, read_messages
 from prompt2loop.logs.calls.scores import Score
-from prompt2loop.logs.calls.traces import Step, read_traces
+from prompt2loop.logs.calls.traces import Step, StepKind, read_traces
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, encodable, first, unpacked
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
@@ -16,8 +16,8 @@ from prompt2loop.logs.values import read_time
 from prompt2loop.records import Run
 
 _TYPES = ("GENERATION", "SPAN", "EVENT", "TOOL", "AGENT", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL")
-_KINDS: dict[str, Literal["model", "tool"]] = {"GENERATION": "model", "TOOL": "tool"}
-_TRACE_MARKS = ("bookmarked", "public", "release", "htmlPath", "observations", "projectId")
+_KINDS: dict[str, StepKind] = {"GENERATION": "model", "TOOL": "tool"}
+_TRACE_MARKS = ("bookmarked", "htmlPath")
 _NO_SCORES = frozenset(
     ["input", "output", "tags", "tracetags", "toolcalls", "toolcallnames", "observations", "comments"]
 )
@@ -30,7 +30,7 @@ def _is_observation(record: Fields) -> bool:
 
 
 def _is_trace(record: Fields) -> bool:
-    return "id" in record and "timestamp" in record and sum(mark in record for mark in _TRACE_MARKS) > 1
+    return "id" in record and "timestamp" in record and any(mark in record for mark in _TRACE_MARKS)
 
 
 def recognises(record: Fields) -> bool:

@@ -1,11 +1,11 @@
 """LangSmith: runs from the API or an export, what its SDK posts and patches, and an experiment's CSV."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from prompt2loop.logs.calls.exchange import read_settings
 from prompt2loop.logs.calls.scores import Score
-from prompt2loop.logs.calls.traces import Step, read_traces
+from prompt2loop.logs.calls.traces import Step, StepKind, read_traces
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, first, unpacked
 from prompt2loop.logs.logfile import Fields, Reading, Record
@@ -13,7 +13,7 @@ from prompt2loop.logs.tables.names import roles_named
 from prompt2loop.logs.values import read_error, read_number, read_time, read_verdict
 from prompt2loop.records import Run
 
-_KINDS: dict[str, Literal["model", "tool"]] = {"llm": "model", "chat_model": "model", "tool": "tool"}
+_KINDS: dict[str, StepKind] = {"llm": "model", "chat_model": "model", "tool": "tool"}
 _NO_FEEDBACK = frozenset(["id", "run", "status", "error", "repetition", "session_name", "latency", "tokens"])
 
 
@@ -64,7 +64,7 @@ def _steps(records: list[Record], reading: Reading) -> Iterator[Step]:
         fields = merged.setdefault(as_text(first(run, "id", "run_id")) or where, (where, {}))[1]
         fields.update({name: value for name, value in run.items() if first(run, name) is not None})
     for run_id, (where, run) in merged.items():
-        kind = _KINDS.get(as_text(run.get("run_type")), "other")
+        kind: StepKind = _KINDS.get(as_text(run.get("run_type")), "other")
         parameters = as_object(dig(run, "extra", "invocation_params"))
         counts = {name: run.get(name) for name in ("prompt_tokens", "completion_tokens", "total_tokens")}
         cached = {"cached_tokens": dig(run, "prompt_token_details", "cache_read")}

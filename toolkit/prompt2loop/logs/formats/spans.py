@@ -20,7 +20,7 @@ _CONTEXTS = ("context", "spanContext", "_spanContext")
 def recognises(record: Fields) -> bool:
     if any(key in record for key in (*_RESOURCES[:2], *_SCOPES)) or ("traceID" in record and "spans" in record):
         return True
-    identified = any(key in record for key in (*_SPAN_IDS, *_CONTEXTS, "traceId"))
+    identified = bool(_identifier(record, _SPAN_IDS)) or ("traceId" in record and "name" in record)
     if identified and ("attributes" in record or "operationName" in record or "localEndpoint" in record):
         return True
     return has_call_attributes(record) or has_call_attributes(as_object(record.get("attributes")))
@@ -44,7 +44,7 @@ def _spans(records: Iterator[Record], reading: Reading) -> Iterator[Record]:
 
 
 def _identifier(span: Fields, names: tuple[str, ...]) -> str:
-    return as_text(first(as_object(first(span, *_CONTEXTS)) | span, *names))
+    return as_text(first(span, *names) or first(as_object(first(span, *_CONTEXTS)), *names))
 
 
 def _steps(spans: list[Record], reading: Reading) -> Iterator[Step]:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
-from prompt2loop.logs.tables.mapping import chosen_columns, how_to, listed, map_columns, sample_columns
+from prompt2loop.logs.tables.mapping import chosen_columns, how_to, is_free, listed, map_columns, sample_columns
 from prompt2loop.logs.tables.names import roles_named
 from prompt2loop.logs.tables.rows import RowReader, Trials
 from prompt2loop.records import InputError, Run
 
-_ROWS_SAMPLED = 200
+ROWS_SAMPLED = 200
 _SHAPES_KEPT = 1000
 
 
 def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
-    top = list(islice(records, _ROWS_SAMPLED))
+    top = list(islice(records, ROWS_SAMPLED))
     table = _Table([row for _, row in top], reading)
     readers: dict[tuple[str, ...], RowReader] = {}
     for where, row in chain(top, records):
@@ -55,7 +55,7 @@ class _Table:
         mapping, reading = self.mapping, self.reading
         asked = "messages" in mapping or bool(self.sample.get(mapping.get("input", "")))
         answered = not mapping.keys().isdisjoint({"output", "messages", "tool_calls"})
-        unknown = [name for name, values in self.sample.items() if name not in mapping.values() and values]
+        unknown = [name for name, values in self.sample.items() if is_free(name, mapping) and values]
         longest = max(unknown or self.sample, key=lambda name: len(str(self.sample[name])), default="text")
         if not reading.outputs and not asked:
             raise self._no_column("input", longest)

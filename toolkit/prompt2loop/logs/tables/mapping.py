@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from prompt2loop.logs.calls.exchange import read_exchange
 from prompt2loop.logs.calls.messages import is_conversation
 from prompt2loop.logs.calls.scores import Threshold
-from prompt2loop.logs.jsontext import as_object, unpacked
+from prompt2loop.logs.jsontext import as_list, as_object, as_text, unpacked
 from prompt2loop.logs.logfile import Fields, Reading
-from prompt2loop.logs.tables.names import ROLES, ranks_of, words_of
+from prompt2loop.logs.tables.names import GUESSED, ROLES, ranks_of, words_of
 from prompt2loop.logs.values import is_blank, read_number, read_verdict
 
 Sample = Mapping[str, list[Any]]  # each column's values, without the blank ones
 
+ENVELOPES = ("choices", "candidates")  # a provider's response whose fields are the row's own
+
 _CONTENT_ROLES = ("messages", "output", "input", "expected", "tool_calls", "usage", "error")
 _WORTH_A_NOTE = ("output", "input", "passed", "score", "cost", "expected")
+_DOUBTFUL = (("expected", ["answer"]), ("expected", ["label"]), ("passed", ["status"]))
 _DEEPEST = 3
 _MOST_COLUMNS = 1000
 _CLEAR_VERDICTS = frozenset(["pass", "passed", "fail", "failed", "success", "failure", "correct", "incorrect"])
@@ -64,6 +68,8 @@ def _is_number(value: Any) -> bool:
 def _fits(role: str, column: str, values: list[Any]) -> bool:
     """Whether the values bear out what the name suggests."""
     name = words_of(column)[-1]
+    if not values and name in ("passed", "pass", "success", "correct", "verdict", "failed", "score"):
+        return role != "output"  # the rows that were judged may all be further down
     match role:
         case "messages":
             return bool(values) and _mostly(lambda value: is_conversation(unpacked(value)), values)
@@ -81,6 +87,8 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
             return not values or not _mostly(lambda value: str(value).strip().lower() in _CLEAR_VERDICTS, values, 0.9)
         case "input" if name in ("user", "email"):  # as often an id or an address
             return any(" " in str(value).strip() for value in values)
+        case "system" if name == "instructions":
+            return all(isinstance(value, str) for value in values)
         case "usage":
             return bool(values) and _mostly(as_object, values)
         case "seconds" if name == "time":
@@ -116,34 +124,75 @@ def map_columns(sample: Sample, chosen: Mapping[str, str], note: Callable[[str],
     mapping = dict(chosen)
     if chosen.keys() & {"passed", "failed", "score"} and any(map(chosen.get, ("passed", "failed", "score"))):
         mapping = dict.fromkeys(("passed", "failed", "score"), "") | mapping
-    doubts: list[tuple[str, list[str]]] = []
     for role in ROLES:
-        if role in mapping:
-            continue
-        candidates = [column for column in sample if role in ranks_of(column) and _is_free(column, mapping)]
-        candidates = [column for column in candidates if _fits(role, column, sample[column])]
-        candidates.sort(key=lambda column: (not sample[column], ranks_of(column)[role]))
-        if candidates:
+        if role not in mapping and (candidates := _candidates(role, sample, mapping)):
             mapping[role] = _innermost(role, candidates, sample)
-            doubts.append((role, candidates))
+    if "output" not in mapping and (envelope := next((name for name in ENVELOPES if _has_choices(sample, name)), None)):
+        mapping["output"] = envelope
     if "messages" not in mapping and "output" not in mapping:
         mapping["messages"] = next((name for name in sample if _fits("messages", "messages", sample[name])), "")
     _find_system_prompt(sample, mapping, note)
-    for role, candidates in doubts:
-        others = [column for column in candidates if _is_free(column, mapping) and sample[column]]
-        others = [column for column in others if not mapping[role].startswith(f"{column}.")]
-        if others and role in _WORTH_A_NOTE:
-            note(f"`{mapping[role]}` was read as {role}, but `{others[0]}` could be too. {how_to(role, others[0])}")
-    if "expected" not in chosen and words_of(mapping.get("expected", "")) in (["answer"], ["label"]):
-        note(f"`{mapping['expected']}` was read as the expected answer. {how_to('expected', '')}")
+    if "task" not in chosen and _is_category(sample, mapping):
+        mapping["task"] = ""
+    _note_doubts(sample, mapping, chosen, note)
     return {role: column for role, column in mapping.items() if column}
+
+
+def _has_choices(sample: Sample, name: str) -> bool:
+    return any(
+        as_object(choice).keys() & {"message", "content"}
+        for value in sample.get(name, ())[:5]
+        for choice in as_list(value)
+    )
+
+
+def _note_doubts(
+    sample: Sample, mapping: Mapping[str, str], chosen: Mapping[str, str], note: Callable[[str], None]
+) -> None:
+    for role in _WORTH_A_NOTE:
+        if not (column := mapping.get(role)) or role in chosen:
+            continue
+        rank = ranks_of(column).get(role, 0)
+        rivals = [name for name in _candidates(role, sample, mapping) if sample[name] and words_of(name) != ["task"]]
+        rivals = [
+            name
+            for name in rivals
+            if not column.startswith(f"{name}.") and (ranks_of(name)[role] < GUESSED or rank >= GUESSED)
+        ]
+        inner = [f"{column}.{key}" for key in ("text", "content") if f"{column}.{key}" in sample]
+        if rivals:
+            note(f"`{column}` was read as {role}, but `{rivals[0]}` could be too. {how_to(role, rivals[0])}")
+        elif rank >= GUESSED or (role, words_of(column)) in _DOUBTFUL:
+            note(f"`{column}` was read as {role}, which its name only suggests. {how_to(role, '')}")
+        elif role == "output" and inner and _is_kept_whole(sample[column][0]):
+            note(
+                f"`{column}` was read as the model's JSON, but `{inner[0]}` could be its text. {how_to(role, inner[0])}"
+            )
+
+
+def _is_kept_whole(output: Any) -> bool:
+    return isinstance(output, dict) and read_exchange(None, output).output == as_text(output)
+
+
+def _candidates(role: str, sample: Sample, mapping: Mapping[str, str]) -> list[str]:
+    named = [column for column in sample if role in ranks_of(column) and is_free(column, mapping)]
+    fitting = [column for column in named if _fits(role, column, sample[column])]
+    return sorted(fitting, key=lambda column: (not sample[column], ranks_of(column)[role]))
+
+
+def _is_category(sample: Sample, mapping: Mapping[str, str]) -> bool:
+    """A column called `task` is an id if it goes with one input, and says "summarise" or the like if not."""
+    if words_of(mapping.get("task", "")) != ["task"]:
+        return False
+    inputs = sample.get(mapping.get("input") or mapping.get("messages", ""), [])
+    return len(set(map(str, sample[mapping["task"]]))) < len(set(map(str, inputs)))
 
 
 def how_to(role: str, column: str) -> str:
     return f"To change that, set columns={{{role!r}: {column!r}}}."
 
 
-def _is_free(column: str, mapping: Mapping[str, str]) -> bool:
+def is_free(column: str, mapping: Mapping[str, str]) -> bool:
     """A field inside the model's reply says nothing about the run, even if it is called "status" or "cost"."""
     inside = any(column.startswith(f"{mapping[role]}.") for role in _CONTENT_ROLES if mapping.get(role))
     return not inside and column not in mapping.values()
@@ -164,7 +213,7 @@ def _find_system_prompt(sample: Sample, mapping: dict[str, str], note: Callable[
     if "system" in mapping or not prompts or not (values := sample[prompts[0]]):
         return
     column = prompts[0]
-    inputs = [name for name in sample if "input" in ranks_of(name) and name != column and _is_free(name, mapping)]
+    inputs = [name for name in sample if "input" in ranks_of(name) and name != column and is_free(name, mapping)]
     other = mapping.get("input") if mapping.get("input") != column else next(iter(inputs), None)
     if not other or not all(isinstance(value, str) and " " in value for value in values):
         return

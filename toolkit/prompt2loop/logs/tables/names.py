@@ -32,7 +32,7 @@ _NAMES = {
     "error_details validation_error validation_errors failure error_type error_code traceback fehler",
     "reason": "reason explanation grader_reason feedback comment comments notes note critique",
     "tool_calls": "tool_calls function_call function_calls tools_called",
-    "task": "task_id case_id test_id test_case_id example_id question_id sample_id problem_id instance_id item_id",
+    "task": "task_id case_id test_id test_case_id example_id question_id sample_id problem_id instance_id item_id task",
     "trial": "trial trial_id epoch repetition",
     "attempt": "attempt attempt_number attempt_no attempt_index try retry retry_number",
     "model": "model model_name model_id llm engine deployment",
@@ -55,6 +55,14 @@ _UNITS = frozenset(["usd", "dollars", "cents", "ms", "millis", "milliseconds", "
 _PREFIXES = {"input": "input", "inputs": "input", "output": "output", "outputs": "output", "reference": "expected"}
 _MEASURES = ("cost", "usage", "total_tokens", "prompt_tokens", "completion_tokens", "model", "time", "finish_reason")
 _INDIRECT = 100  # added to the rank of a name that is only part of the column's
+GUESSED = 3 * _INDIRECT
+_LAST_WORDS = {
+    **dict.fromkeys(["response", "output", "completion", "reply", "answer"], "output"),
+    **dict.fromkeys(["input", "question", "query", "prompt"], "input"),
+    **dict.fromkeys(["verdict", "passed", "pass", "correct", "ok", "success"], "passed"),
+    "cost": "cost",
+}
+_NOT_THE_CALL = frozenset(["tool", "has", "max", "num", "the", "no", "a", "judge", "grader", "tokens", "token", "cost"])
 
 
 def words_of(column: str) -> list[str]:
@@ -77,18 +85,28 @@ def ranks_of(column: str) -> Mapping[str, int]:
     if known := _ranks().get("".join(words)):
         return known
     if len(words) > 1 and words[-1] in _UNITS:
-        bare = _ranks().get("".join(words[: -2 if words[-2] == "in" else -1]), {})
+        words = words[: -2 if words[-2] == "in" else -1]
+        bare = _ranks().get("".join(words)) or _by_last_word(words)
         return {role: rank for role, rank in bare.items() if role in ("cost", "seconds", "time")}
     if len(words) == 2 and words[0] in ("input", "output") and words[1] in _ranks() and "." not in column:
         column = ".".join(words)  # "input_question" and "output_answer"
     parent, dot, leaf = column.rpartition(".")
     if not dot or " " in leaf:
-        return {}
+        return _by_last_word(words)
     ranks = {role: rank + _INDIRECT for role, rank in ranks_of(leaf).items()}
     if role := _PREFIXES.get(parent.lower()):  # "outputs.label" is an output, whatever "label" would be alone
         kept = {name: rank for name, rank in ranks.items() if name in ("system", "messages") or name in _MEASURES}
         return kept or {role: ranks.get(role, 2 * _INDIRECT)}
     return ranks
+
+
+def _by_last_word(words: list[str]) -> dict[str, int]:
+    """Names such as "GPT-4 response" and "human verdict"."""
+    if not 1 < len(words) <= 4 or not (role := _LAST_WORDS.get(words[-1])) or words[0] in _NOT_THE_CALL:
+        return {}
+    if role == "output" and words[0] in ("expected", "reference", "gold", "correct", "ideal", "true", "desired"):
+        return {"expected": GUESSED}
+    return {"system" if role == "input" and "system" in words else role: GUESSED}
 
 
 def roles_named(column: str) -> set[str]:

@@ -10,7 +10,7 @@ from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_text
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading
 from prompt2loop.logs.tables.conventions import Conventions
-from prompt2loop.logs.tables.mapping import Sample, cell
+from prompt2loop.logs.tables.mapping import ENVELOPES, Sample, cell
 from prompt2loop.logs.tables.verdicts import Verdicts
 from prompt2loop.logs.values import is_blank
 from prompt2loop.records import Run, Usage
@@ -53,8 +53,7 @@ class RowReader:
         exchange = None
         if self._has_turns or not (_is_plain(asked) and _is_plain(output)):
             exchange = self._exchange(values)
-            run = exchange.run()
-            asked, output = run.input, run.output if exchange.written else None
+            asked, output = exchange.input, exchange.output if exchange.written else None
         passed, error = self.verdicts.read(values, output)
         if (
             output is None
@@ -81,6 +80,8 @@ class RowReader:
 
     def _exchange(self, values: Fields) -> Exchange:
         asked, output = (None if _is_missing(value) else value for value in map(values.get, ("input", "output")))
+        if output is not None and self.mapping["output"] in ENVELOPES:
+            output = {"choices": as_list(output)}
         exchange = read_exchange(asked, output)
         if messages := read_messages(as_list(values.get("messages"))):
             whole = Exchange.of_conversation(messages)

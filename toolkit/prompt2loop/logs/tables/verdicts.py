@@ -18,11 +18,13 @@ class Verdicts:
     def __init__(self, mapping: Mapping[str, str], sample: Sample, cells: Conventions, reading: Reading) -> None:
         self.mapping, self.cells, self.reading = mapping, cells, reading
         self._unknown: set[str] = set()
-        judged = "passed" in mapping or "failed" in mapping
+        judged = any(sample.get(mapping.get(role, "")) for role in ("passed", "failed"))
         # "status: success" beside a score says that the call returned, and the score says whether it was right.
         self._status_only = words_of(mapping.get("passed", ""))[-1:] == ["status"] and "passed" not in reading.columns
         self._threshold = self._find_threshold(sample) if not judged or self._status_only else None
-        self._compare = not judged and not self._threshold and self._has_exact_answers(sample)
+        scored = self._threshold and sample[mapping["score"]]
+        answered = "output" in mapping or "messages" in mapping
+        self._compare = answered and not judged and not scored and self._has_exact_answers(sample)
         ticks = sample.get(mapping.get("failed", ""), [])
         if ticks and all(map(read_verdict, ticks)) and "passed" not in mapping:
             reading.note(f"Rows with nothing under `{mapping['failed']}` were given no verdict.")
@@ -31,11 +33,13 @@ class Verdicts:
         if "score" not in self.mapping:
             return None
         column = self.mapping["score"]
+        if self._status_only and not sample[column]:
+            return None
         chosen = Threshold.parse(self.reading.columns.get("score", ""))
         if chosen.comparison:
             return Threshold(column, chosen.comparison, chosen.bound)
         scores = [score for value in sample[column] if (score := self.cells.number("score", value, "")) is not None]
-        if set(scores) <= {-1, 0, 1} and -1 in scores:
+        if (set(scores) <= {-1, 0, 1} and -1 in scores) or set(scores) == {0, 100}:
             return Threshold(column, ">", 0)
         if all(0 <= score <= 1 for score in scores):
             return Threshold(column)
@@ -74,11 +78,11 @@ class Verdicts:
             else:  # under "failed", both "yes" and "FAILED" are failures
                 spelled_out = str(logged).strip().lower().startswith(("fail", "pass", "err", "ok", "succ"))
                 passed = failed if spelled_out else not failed
-        if self._threshold and passed is not False:
+        if self._threshold and (passed is None or (passed and self._status_only)):
             score = self.cells.number("score", values.get("score"), "a row")
             passed = None if score is None else self._threshold.passes(score, self.reading)
-        if self._compare and output is not None and not error and values.get("expected") not in (None, ""):
-            passed = _matches(output, values["expected"])
+        if self._compare and passed is None and output is not None and not error:
+            passed = None if values.get("expected") in (None, "") else _matches(output, values["expected"])
         if passed is False and not error:
             error = read_error(values.get("reason"))
         return False if error and passed is None else passed, error
