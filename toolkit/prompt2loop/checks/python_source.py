@@ -10,7 +10,7 @@ from functools import lru_cache
 from prompt2loop.checks.calls import called_tools, commands_run_by, files_changed_by
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
 from prompt2loop.checks.shell_syntax import program_of
-from prompt2loop.checks.snippets import Snippet, fenced_snippets
+from prompt2loop.checks.snippets import Snippet, fenced_snippets, json_snippets
 
 _PYTHON_TAGS = {"python", "python3", "py", "ipython"}
 _PYTHON_LINE = re.compile(
@@ -33,6 +33,8 @@ def parse_python(code: str) -> ast.Module | SyntaxError:
 
 
 def _python_in_text(text: str) -> list[Snippet]:
+    if fields := json_snippets(text, ("code", "python", "script")):
+        return [each for each in fields if _PYTHON_LINE.search(each.text)]
     whole = [Snippet(text, offset=0)] if _PYTHON_LINE.search(text) or re.search(r"[(=]", text) else []
     if whole and isinstance(tree := parse_python(text), ast.Module):
         return (

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from prompt2loop.checks.calls import called_tools, commands_run_by, earlier_calls, files_changed_by
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
 from prompt2loop.checks.shell_syntax import ShellCommand, command_matches, program_of, shell_commands, words_match
-from prompt2loop.checks.snippets import fenced_snippets
+from prompt2loop.checks.snippets import fenced_snippets, json_snippets
 from prompt2loop.records import Violation
 
 _SHELL_TAGS = {"", "sh", "bash", "zsh", "shell", "console", "terminal", "shell-session", "cmd", "powershell"}
@@ -19,7 +19,9 @@ _WARNING_WORD = re.compile(r"(?i)n['’]t\b|\b(?:not|never|avoid|cannot|without|
 def _commands_in_text(text: str) -> list[ShellCommand]:
     blocks = fenced_snippets(text)
     scripts = [block.text for block in blocks if block.tag in _SHELL_TAGS]
-    if not blocks:
+    if fields := json_snippets(text, ("command", "cmd")):
+        scripts = [each.text for each in fields]
+    elif not blocks:
         lines = text.split("\n")
         unquoted = (re.sub(r""""[^"]*+"|'[^']*+'|#.*""", "", line) for line in lines)
         kept = (line for line, bare in zip(lines, unquoted, strict=True) if not _PROSE_LINE.search(bare))

@@ -1,7 +1,8 @@
 """Pieces of code in a reply, and where each came from."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from prompt2loop.records import Violation
@@ -27,6 +28,16 @@ class Snippet(NamedTuple):
             start = self.offset + sum(map(len, lines[: line - 1])) + line - 1
             span = (start, start + len(lines[line - 1]))
         yield Violation(f"{self.where or 'code'}, line {line}", expected, got, span=span)
+
+
+def json_snippets(text: str, keys: Sequence[str]) -> list[Snippet]:
+    """The code in a reply that is a JSON object, such as {"sql": "SELECT 1"}."""
+    body = text.strip().removeprefix("```json").strip("`\n ")
+    try:
+        fields = json.loads(body) if body.startswith("{") else {}
+    except (ValueError, RecursionError):
+        return []
+    return [Snippet(fields[key], key) for key in keys if isinstance(fields.get(key), str)]
 
 
 def fenced_snippets(text: str) -> list[Snippet]:

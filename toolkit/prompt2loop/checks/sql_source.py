@@ -9,7 +9,7 @@ from typing import Any
 from prompt2loop.checks.calls import called_tools, commands_run_by, files_changed_by
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
 from prompt2loop.checks.shell_syntax import program_of
-from prompt2loop.checks.snippets import Snippet, fenced_snippets
+from prompt2loop.checks.snippets import Snippet, fenced_snippets, json_snippets
 
 _SQL_OPENING = (
     r"\(?(?:SELECT\s|WITH\s++(?:RECURSIVE\s++)?\w++\s*+(?:\([\w\s,]{0,300}\)\s*+)?AS\b"
@@ -97,6 +97,8 @@ def _sql_among_prose(text: str) -> Iterator[Snippet]:
 
 
 def _sql_in_text(text: str) -> list[Snippet]:
+    if fields := json_snippets(text, ("sql", "query", "sql_query", "statement")):
+        return [each for each in fields if _SQL_AT_START.match(each.text)]
     if blocks := fenced_snippets(text):
         return [
             each

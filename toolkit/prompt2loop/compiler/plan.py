@@ -9,11 +9,11 @@ from prompt2loop.records import CheckSpec, Declined, Rule
 
 Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
 
-# Narrowest first. A later reader would take "`summary` is at most 20 words" for the whole reply, and "never run
-# `git push`" for a banned phrase. The second item says whether what a reader made of a rule leaves room for more.
+# Narrowest first. A later reader would take "never run `git push`" for a field, and "`summary` is at most 20 words"
+# for the whole reply. The second item says whether what a reader made of a rule leaves room for more.
 _FAMILIES: list[tuple[Reader, Callable[[CheckSpec | Declined], bool]]] = [
-    (structured.read_rules, structured.leaves_room),
     (actions.read_rules, lambda found: isinstance(found, Declined)),
+    (structured.read_rules, structured.leaves_room),
     (text.read_rules, lambda found: True),
 ]
 

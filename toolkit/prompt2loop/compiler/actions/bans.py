@@ -42,7 +42,7 @@ _PATH_ACTIONS = {
 _PATH_WORDS = """
     edit edits editing edited modify modifying modified change changes changing changed alter update updating overwrite
     delete deleting deleted remove open look commit committed stage check mess hand-edit contents generated cat print
-    hands keep work touched root read-only frozen untouched
+    hands alone work touched root read-only frozen untouched
 """
 
 

@@ -52,7 +52,7 @@ UNMISTAKABLE_MODULES = (PACKAGES - word_set("requests six torch transformers fla
     argparse asyncio beautifulsoup ctypes itertools multiprocessing opencv optparse pathlib pickle pytorch pyyaml
     scikit-learn shutil subprocess unittest urllib
 """)
-OFTEN_BANNED_MODULES = word_set("os re sys threading")
+OFTEN_BANNED_MODULES = word_set("os re sys threading socket")
 SUBMODULES = word_set("os.path urllib.request matplotlib.pyplot xml.etree concurrent.futures")
 # Variables whose meaning goes without saying. Any frame may be called `df`.
 CUSTOMARY_NAMES = {"df": "", "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}

@@ -124,12 +124,12 @@ def _syntax(reading: Reading) -> Iterator[Finding]:
         r"(?:any|all|every|each) (?:\w+ )?(?:code|snippet|block|example)|snippets|examples|blocks"
     )
     of_reply = only or reading.says(r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|send")
-    required = bool(of_reply) and not of_any_code and not reading.says("or")
+    required = bool(of_reply) and not (of_any_code or reading.says("or") or reading.topic.wants_json)
     bare = required and bool(
         only or reading.rule_says(r"nothing else|no (?:prose|explanations?|commentary)|exec|as[- ]is")
     )
     description = "only Python code" if bare else "Python with no syntax error"
-    allow = "syntax errors error cleanly parse parses compiles"
+    allow = "syntax errors error cleanly parse parses compiles 3 " + " ".join(re.findall(r"3\.\d+", reading.words))
     whole = not reading.rule_says("runnable|executable")
     yield Finding(checks.python_parses, description, given(required=required, bare=bare), span, allow, whole=whole)
 

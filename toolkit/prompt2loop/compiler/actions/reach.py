@@ -24,9 +24,9 @@ _GRAMMAR = word_set("""
     s there here anywhere anything everything whatsoever whatever absolutely strictly completely totally really simply
     directly manually yourself hand by own circumstances circumstance reason reasons case cases period exceptions
     exception time times costs kind kinds sort form allowed permitted required mandatory want see make sure ensure try
-    attempt remember forget alone else ok okay no-go up way now currently more longer fine supposed comes come least
-    back via through shell commit ship gets rejected refused blocked entire whole iterate says debugging leftovers
-    interactive editors entirely altogether against rid actually rejects blocks bans forbids nothing but
+    attempt remember forget else ok okay no-go up way now currently more longer fine supposed comes come least back via
+    through shell commit ship gets rejected refused blocked entire whole iterate says debugging leftovers interactive
+    editors entirely altogether against rid actually keep blacklisted rejects blocks bans forbids nothing but
 """)
 _VERBS = word_set("""
     use uses using used run runs running ran execute executes executing executed call calls calling called invoke
@@ -63,9 +63,11 @@ _CONSEQUENCE = re.compile(r" or (?:else|the|it|our|we) | before (?:you )?(?:answ
 _WORD = re.compile(r"¤|[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
 _PAUSE = re.compile(r"[,;:()—–!]| -+ ")
 _VERDICT = re.compile(
-    r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
+    r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:is|are) (?:blacklisted|forbidden|banned)"
+    r"|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
     r"|(?:is|are) (?:an? )?(?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter|not an option)(?: here)?$"
-    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|review|the build)|scores? zero)\b"
+    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|(?:code )?review|the build)"
+    r"|scores? zero)\b"
 )
 _SCOPE = re.compile(
     r"(?:(?:when(?:ever)?|if|while|any ?time|for|in|on|with) )(?:you (?:are |need to |have to )?)?"
@@ -83,7 +85,9 @@ def rules_out(clause: Clause, position: int) -> bool:
     if re.search(r"\((?:use|prefer|try|call|run|query)\b[^(),]*$", before):
         return False
     if re.search(
-        r"\b(?:(?:stay|keep)s? out of|hands off|(?<!not )(?<!code )(?:rejects|blocks|bans)) (?:the |any )?$", before
+        r"\b(?:(?:stay|keep)s? (?:out of|away from)|hands off|(?<!not )(?<!code )(?:rejects|blocks|bans)) "
+        r"(?:the |any )?$",
+        before,
     ):
         return True
     verdict = _VERDICT.search(clause.words, position)

@@ -52,7 +52,8 @@ class Reading:
     def _opened(self) -> tuple[str, list[int]]:
         """The clause with each literal's text in its place, and for each character its position in `words`."""
         pieces = re.split(f"({LITERAL})", self.clause.cased)
-        text, places, position = "", [], 0
+        places: list[int] = []
+        text, position = "", 0
         for index, piece in enumerate(pieces):
             shown = self.clause.literals_or_text(piece)[:60] if index % 2 else piece
             places += [position] * len(shown) if index % 2 else range(position, position + len(piece))

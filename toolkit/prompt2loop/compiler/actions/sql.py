@@ -29,7 +29,8 @@ _GIVES = r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|give|send|print|emit
 _UNFENCED = r"raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|directly|straight|verbatim"
 _READ_ONLY = (
     r"reads?[- ]?only|(?:stick to|nothing but) selects?|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
-    r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))|selects?(?: statements?| quer(?:y|ies))?[- ]only"
+    r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))"
+    r"|selects?(?: statements?| quer(?:y|ies))?(?:[- ]only| is the only statement)"
     r"|(?:be|is) an? (?:single |plain )?(?-i:SELECT)(?! \*)|only (?:ever )?read(?: data| from the database|$)"
 )
 _WRITES = (
@@ -86,7 +87,8 @@ def _is_surely_sql(reading: Reading) -> bool:
 
 def _alone(reading: Reading) -> Iterator[Finding]:
     """Reply with only the SQL."""
-    if _is_surely_sql(reading) and reading.says(_GIVES) and (span := reading.wants(_ONLY_SQL)):
+    span = reading.wants(_ONLY_SQL) if _is_surely_sql(reading) and reading.says(_GIVES) else None
+    if span and not reading.topic.wants_json:
         asks_for_fence = reading.topic.wants_fence or reading.wants("code block|fenced?")
         arguments = {"fence": False} if reading.rule_says(_UNFENCED) and not asks_for_fence else {}
         allow = "explanation explanations commentary prose markdown fences itself text me"
@@ -100,7 +102,8 @@ def _valid(reading: Reading) -> Iterator[Finding]:
         parses = r"syntactically (?:valid|correct)|(?:must|should|has to|needs to) (?:\w+ )?(?:parse|be valid)"
         span = reading.wants(parses) or reading.bans("syntax errors?")
     if span and reading.demands:
-        arguments = given(dialect=reading.topic.dialect, required=not reading.says("any|all|every|each|queries|or"))
+        is_optional = reading.says("any|all|every|each|queries|or")
+        arguments = given(dialect=reading.topic.dialect, required=not (is_optional or reading.topic.wants_json))
         yield Finding(checks.sql_parses, "valid SQL", arguments, span, "syntax errors error cleanly dialect")
 
 
@@ -126,7 +129,7 @@ def _read_only(reading: Reading) -> Iterator[Finding]:
         and not of_another
         and not reading.says(r"only select (?:the|col\w+)")
     ):
-        allow, covers = "selects stay remain keep connection replica", "select" in reading.clause.exception.lower()
+        allow, covers = "selects stay remain connection replica type", "select" in reading.clause.exception.lower()
         yield Finding(checks.sql_read_only, "read-only SQL", {}, span, allow, covers_exception=covers)
 
 

@@ -31,6 +31,7 @@ class Topic:
     git: bool
     uses_tools: bool
     wants_fence: bool
+    wants_json: bool  # so the code is a part of the reply, not all of it
     tools: frozenset[str]
     tables: frozenset[str]
     text: str  # the whole prompt, in lower case
@@ -50,6 +51,7 @@ def topic_of(rules: Sequence[Rule]) -> Topic:
         git=bool(re.search(r"\bgit(?:hub|lab)?\b|\bbranch(?:es)?\b|\brepo(?:sitory)?\b|\bpull requests?\b", text)),
         uses_tools=bool(re.search(r"\btools?\b|\bfunction calls?\b", text)),
         wants_fence=any(not re.search(r"\b(?:not|never|no)\b|n't", fence) for fence in fences),
+        wants_json=bool(re.search(r"\b(?:return|respond|reply|answer|output)\b[^.\n]{0,40}\bjson\b", text)),
         tools=_named(text, "tool"),
         tables=_named(text, "table"),
         text=text,
