@@ -7,15 +7,17 @@ from prompt2loop.prompts.sentences import mask_enclosed
 
 _LONGEST = 600  # what a rule asks is plain by then, and patterns cost more on longer text
 _SHOUT = re.compile(
-    r"(?:[^\w`\"'“{\[<(.$#/@-]{0,6}(?:(?:very |extremely |most )?important(?:ly)?|critical|crucial|urgent|warning|caution|note"
-    r"|n\.?b|again|once again|remember|reminder|attention|finally|also|rule \d{1,3}|i repeat|重要|注意)\W{0,2}[:,!：—-]\W{0,3}?\s*){1,3}",
+    r"(?:[^\w`\"'“{\[<(.$#/@-]{0,6}"
+    r"(?:(?:very |extremely |most )?important(?:ly)?|critical|crucial|urgent|warning|caution|note|n\.?b|again"
+    r"|once again|remember|reminder|attention|finally|also|rule \d{1,3}|i repeat|重要|注意)"
+    r"\W{0,2}[:,!：—-]\W{0,3}?\s*){1,3}",
     re.IGNORECASE,
 )
 _EXCUSE = re.compile(
-    r",? (?:because|since|so that|as (?:it|this|they|we|our))\b|, (?:so|as|otherwise|or else)\b"
-    r"|(?:[,;]| [—–-]|—) ?(?:it|they|this|that|we|our|the [\w-]+(?: [\w-]+)?|an? [\w-]+(?: [\w-]+)?|short ones|users|customers)"
-    r"(?:['’](?:s|re|ll)| (?:\w+s|\w+ed|are|will|can|cannot|can't|won't|went|took|broke|hate|find|look|need|do|don't))\b"
-    r"|，因为",
+    r",? (?:because|since|so that|as (?:it|this|they|we|our))\b|, (?:so|as|otherwise|or else)\b|，因为"
+    r"|(?:[,;]| [—–-]|—) ?(?:it|they|this|that|we|nobody|users|customers|\w+ ones|(?:the|our|an?) [\w-]+(?: [\w-]+)?)"
+    r"(?:['’](?:s|re|ll)| (?:\w+s|\w+ed|are|will|can|cannot|can't|won't|went|took|broke|hate|find|look|need|do|don't))"
+    r"\b",
     re.IGNORECASE,
 )
 

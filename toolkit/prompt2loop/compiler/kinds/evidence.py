@@ -9,7 +9,7 @@ _UNSURE = 0.5
 
 
 def weigh_evidence(rule: Rule, *, breaches: int, chances: int) -> Rule:
-    """The rule in the light of the logs. `chances` counts the runs in which it could be tested, `breaches` those that broke it."""
+    """The rule in the light of the logs: it could be tested in `chances` runs, and `breaches` of them broke it."""
     if chances <= 0:
         return rule
     if not breaches:

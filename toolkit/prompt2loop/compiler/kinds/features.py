@@ -12,10 +12,18 @@ _NUMBER = r"(?:\d[\d,.]{0,9}k?|one|two|three|four|five|six|seven|eight|nine|ten|
 _UNIT = r"(?:word|sentence|paragraph|char(?:acter)?|line|bullet|item|point|token|space|level|question|step)s?"
 _PATTERNS = {
     "count": rf"(?i)\b{_NUMBER}[ -](?:\w+ ){{0,2}}{_UNIT}\b|[\d一二三四五六七八九十百]个?[字句段条]",
-    "limit": rf"(?i)\b(?:at (?:most|least)|(?:more|less|fewer) than|up to|exactly|under|between|{_NUMBER} ?(?:to|-|–)) ?{_NUMBER}\b",
+    "limit": (
+        r"(?i)\b(?:at (?:most|least)|(?:more|less|fewer) than|up to|exactly|under|between"
+        rf"|{_NUMBER} ?(?:to|-|–)) ?{_NUMBER}\b"
+    ),
     "money or time": rf"(?i)[$€£]\d|\d ?%|\b{_NUMBER} (?:\w+ )?(?:dollar|euro|pound|day|hour|week|month|year)s?\b",
-    "named section": r"(?i:\b(?:section|heading|subsection)s? (?:called|named|titled|headed)\b)|\b(?:section|heading) [A-Z]{3}",
-    "role": r"(?i)^(?:you are|you're|act as|as an? |imagine you|your (?:job|task|role|goal|name|purpose))",
+    "named section": (
+        r"(?i:\b(?:section|heading|subsection)s? (?:called|named|titled|headed)\b)|\b(?:section|heading) [A-Z]{3}"
+    ),
+    "role": (
+        r"(?i)^(?:you(?: are|'re) (?:an? |the |(?-i:[A-Z]))|act as|as an? [^,]{1,60}, you (?!must|should|never)"
+        r"|imagine you|your (?:job|task|role|goal|name|purpose))|^你是"
+    ),
     "code": r"`[^`]+`",
     "only code": r"^`[^`]+`\W{0,2}$",
     "field rule": r"`\w+`(?: field| key)? (?:must|should|has to|needs to|can only|may not|cannot|as)\b",
@@ -26,11 +34,15 @@ _PATTERNS = {
     "quoted": r"[\"“][^\"”]{1,80}[\"”]",
     "name": r"(?<=[a-z,] )[A-Z][a-z]+",
     "variable": r"\{\{?\s?\w+\s?\}",
+    "stock phrase": r"(?i)\bstep[- ]by[- ]step\b|\bstep back\b|\bbreath|\byour (?:\w+ )?(?:mind|head|best|time)\b",
     "question": r"\?$",
     "negative": r"(?i)\b(?:never|not|no|avoid|stop)\b|n't\b|不要|禁止|不得",
     "contrast": r"(?i)\b(?:instead of|rather than|over)\b|, (?:not|never)\b",
     "purpose": r"(?i)^(?:use|utili[sz]e|employ|leverage|run)\b.{1,80}\b(?:for|to)\b",
-    "escape": r"(?i)\b(?:when|where|if|as|whenever|wherever) (?:\w+ )?(?:possible|appropriate|needed|necessary|relevant|useful|applicable|practical)\b",
+    "escape": (
+        r"(?i)\b(?:when|where|if|as|whenever|wherever) (?:\w+ )?"
+        r"(?:possible|appropriate|needed|necessary|relevant|useful|applicable|practical)\b"
+    ),
     "permission": r"(?i)\b(?:can|cannot|can't|may|allowed)\b",
     "future": r"(?i)\bwill\b",
     "copula": r"(?i)\b(?:is|are|has|have|means|contains)\b",
@@ -39,13 +51,14 @@ _PATTERNS = {
 _COMPILED = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
 _LABEL = re.compile(r"\W{0,2}([^:.,]{1,45}):\W{0,2}\s(?=\S)")
 _CONDITION = re.compile(
-    r"(?i)(?:if|when|whenever|before|after|once|for|in|while|unless|to|at|by|similarly|however|otherwise)\b[^,]{0,200}, "
+    r"(?i)(?:if|when|whenever|before|after|once|for|in|while|unless|to|at|by|similarly|however|otherwise)"
+    r"\b[^,]{0,200}, "
 )
 _ASIDE = re.compile(r" \((?:it|this|an?|the|we|one) [^()\d]{1,200}\)\W?$")
 _CODE = re.compile(r"`[^`]+`|https?://\S+")
 _WORD = re.compile(r"[a-z][a-z_'-]*(?:\.js)?|\d+|[一-鿿]")
 # Classes and grammar hold for any prompt, and single words mostly for the training sentences, so words count for less.
-_WORD_WEIGHT = 0.45
+_WORD_WEIGHT = 0.8
 
 
 def features(statement: str) -> dict[str, float]:

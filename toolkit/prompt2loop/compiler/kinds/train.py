@@ -12,7 +12,7 @@ Example = tuple[dict[str, float], str]
 _HERE = Path(__file__).parent
 _EPOCHS = 20
 _RATE = 0.25
-_DECAY = 0.008
+_DECAY = 0.9
 
 
 def read_examples() -> list[Example]:
@@ -36,7 +36,7 @@ def fit(examples: list[Example]) -> dict[str, list[float]]:
             for name, value in found.items():
                 if name in weights:
                     # Each weight is shrunk as much in an epoch, however many sentences have its feature.
-                    keep = 1 - rate * _DECAY * 30 / seen[name]
+                    keep = 1 - rate * _DECAY / seen[name]
                     weights[name] = [keep * w - rate * value * e for w, e in zip(weights[name], errors, strict=True)]
     return weights
 

@@ -33,14 +33,14 @@ _CLASSES = {
     "hedge": """prefer favor favour consider try aim strive possible ideally generally usually typically necessary needed
         sparingly prioritize prioritise balance judgment judgement unsure uncertain doubt tend rather""",
     "thought": """explain understand analyze analyse explore investigate clarify clarifying suggest recommend assume
-        assumption guess speculate invent hallucinate fabricate trade-off tradeoff rationale reasoning approach
+        lie truth assumption guess speculate invent hallucinate fabricate trade-off tradeoff rationale reasoning approach
         principle practice pattern architecture design abstraction concern risk insight implication""",
     "urge": """careful carefully diligent meticulous thorough thoroughly accurate accuracy precise mistake wrong perfect
         effort hardest important importance critical crucial vital essential double-check triple-check recheck re-read
         attention think thinking breath breathe deep deeply mind lazy rush luck step-by-step seriously reflect""",
     "rules": "instruction rule guideline above everything obey comply",
-    "business": """refund order booking reservation flight passenger cabin fare baggage bag ticket customer member
-        membership account payment card voucher coupon certificate discount fee price charge compensation insurance
+    "business": """refund order booking reservation flight passenger cabin fare baggage bag ticket customer
+        member membership account payment card voucher coupon certificate discount fee price charge compensation insurance
         claim policy subscription invoice shipping delivery exchange cancel cancelled cancellation eligible balance
         purchase warranty appointment patient guest loan credit dollar euro escalate transfer authenticate identity
         confirmation approval manager tier premium economy trip traveller agent profile status""",
@@ -54,6 +54,24 @@ _CLASSES = {
     "task": """summarize summarise translate classify extract identify generate rewrite convert draft rate score rank
         label categorize categorise determine evaluate task job role goal purpose expert assistant""",
 }
+# All that a line needs in order to urge. A line with any other word says something.
+_EMPTY = """
+    a an the and or but so to of in on at for with by from as about before after when while through than if not no
+    never always ever i me my we us our you your yourself it its this that these those them they there here all any each
+    every everything anything nothing one once twice again is are be been being am was will would can cannot must should
+    do does don't doesn't won't can't let's it's you're you've i'll i'm have has get got give make take keep go work try
+    use pay stay put need want please thank thanks sure very really extremely extra absolute absolutely utmost highly so
+    too most more much many lot long hard well good great best better right correct correctly exactly strictly closely
+    close full fully completely single time moment step back slow slowly down up out over first last final now just
+    answer answering respond responding response reply replying output writing write act acting send sending submit
+    submitting start begin finish proceed proceeding task job question request problem result outcome detail file prompt
+    document message input content email follow followed following adhere stick respect break ignore forget remember
+    read check checked review verify ensure focus focused concentrate reason pause consider believe trust count counting
+    depend rely matter stake line career business company reputation life live people tip reward rewarded penalized
+    penalised error failure fail acceptable unacceptable tolerated option optional mandatory exception excuse room cost
+    mess corner cut quality high highest precision precisely accurately mean stress enough warning avoid without letter
+    possible achieve how what below yes ok okay done doing given giving paramount key success smart brilliant
+"""
 _CHINESE = {
     "unit": "字|句|段|条|行",
     "form": "格式|表情|标点|列表|标题|标签|输出|代码块|中文|英文|开头|结尾",
@@ -79,4 +97,5 @@ def stem(word: str) -> str:
 
 
 WORD_CLASSES = {name: frozenset(map(stem, words.split())) for name, words in _CLASSES.items()}
+EMPTY_WORDS = frozenset(map(stem, _EMPTY.split())) | WORD_CLASSES["urge"] | WORD_CLASSES["rules"]
 CHINESE_CLASSES = {name: re.compile(pattern) for name, pattern in _CHINESE.items()}
