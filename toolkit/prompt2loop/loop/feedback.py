@@ -37,9 +37,12 @@ def clip_middle(text: str, limit: int) -> str:
 
 
 def _restate(attempts: Sequence[Attempt]) -> str:
-    broken = [violation.rule or violation.message for attempt in attempts for violation in attempt.verdict.violations]
+    broken: dict[str, str] = {}  # by message, so that a rule which the prompt says twice is restated once
+    for attempt in attempts:
+        for violation in attempt.verdict.violations:
+            broken.setdefault(violation.message, violation.rule or violation.message)
     # A small model echoes or discusses a longer introduction, and takes bare sentences for a part of the input.
-    return "\n- ".join(["Rules:", *_capped(broken)])
+    return "\n- ".join(["Rules:", *_capped(list(broken.values()))])
 
 
 def _replay(attempt: Attempt, feedback: str) -> list[Message]:

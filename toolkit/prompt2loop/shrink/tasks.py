@@ -28,7 +28,7 @@ class Task:
         return fill_template(prompt, self.values) if self.values else prompt
 
 
-def tasks_from_runs(runs: Iterable[Run], prompt: str, limit: int | None = 60) -> list[Task]:
+def tasks_from_runs(runs: Iterable[Run], prompt: str, limit: int | None = 80) -> list[Task]:
     """A sample of the distinct requests in the runs, passed or not.
 
     It depends only on the requests, so a study that resumes draws the same one. Turns of one conversation resemble

@@ -1,0 +1,5 @@
+import sys
+
+from prompt2loop.cli import main
+
+sys.exit(main())

@@ -1,0 +1,89 @@
+"""One function a command. Each is a few calls on `Audit`."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from prompt2loop.audit import Audit
+from prompt2loop.cli.lab import open_lab
+from prompt2loop.cli.printing import audit_json, audit_lines, reading_notes
+from prompt2loop.models import Model
+from prompt2loop.records import InputError
+from prompt2loop.samples import sample
+
+
+def lab(given: Namespace) -> int:
+    return open_lab(Path(given.folder).expanduser(), [*given.jupyter, *([f"--port={given.port}"] * bool(given.port))])
+
+
+def demo(given: Namespace) -> None:
+    opened = sample(given.sample, db=":memory:")
+    opened.scaffold()
+    study = opened.shrink() if opened.recorded_model else None
+    path = opened.report(f"{given.sample}-report.html")
+    if given.json:
+        _print_json(study.summary() if study else audit_json(opened))
+    else:
+        print(opened, opened.backtest().summary, *([study] if study else []), sep="\n\n")
+    _tell(f"Wrote {path}")
+
+
+def audit(given: Namespace) -> None:
+    opened = _open(given, given.db or ":memory:")
+    if given.json:
+        _print_json(audit_json(opened))
+    else:
+        print(*audit_lines(opened), sep="\n")
+
+
+def export(given: Namespace) -> None:
+    opened = _open(given, given.db or ":memory:")
+    if given.preview:
+        print(opened.preview_export(given.to, targets=given.target))
+    else:
+        print(*opened.export(given.to, targets=given.target, overwrite=given.overwrite), sep="\n")
+
+
+def shrink(given: Namespace) -> None:
+    model = Model(given.model, **({"api_base": given.api_base} if given.api_base else {}))
+    opened = _open(given, given.db)
+    if given.estimate:
+        estimate = opened.estimate(model, **_options(given, "tasks", "limit"))
+        print(json.dumps(vars(estimate)) if given.json else estimate.sentence)
+        return
+    study = opened.shrink(model, **_options(given, "tasks", "limit", "dollars", "tokens", "concurrency"))
+    if given.json:
+        _print_json(study.summary())
+    else:
+        print(study, "The recommended prompt:", study.prompt, sep="\n\n")
+    _tell(f"Saved in {opened.path}")
+
+
+def report(given: Namespace) -> None:
+    print(_open(given, given.db).report(given.to, log_text=not given.no_log_text))
+
+
+def _open(given: Namespace, db: str | None) -> Audit:
+    if given.prompt is None and not (given.db and Path(given.db).is_file()):
+        raise InputError("Give the prompt's file, or an existing audit file with --db.")
+    opened = Audit(given.prompt, given.logs or None, db=db, columns=dict(given.column) or None)
+    if given.decisions:
+        for rule in opened.load_decisions(given.decisions):
+            _tell(f"The prompt no longer has this decided rule: {rule}")
+    for note in reading_notes(opened):
+        _tell(note)
+    return opened
+
+
+def _options(given: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(given, name) for name in names if getattr(given, name) is not None}
+
+
+def _print_json(result: object) -> None:
+    print(json.dumps(result, indent=2))
+
+
+def _tell(text: str) -> None:
+    print(text, file=sys.stderr)

@@ -1,0 +1,6 @@
+"""The bundled samples, opened as audits."""
+
+from prompt2loop.samples.catalogue import SAMPLES, bundled
+from prompt2loop.samples.opening import sample
+
+__all__ = ["SAMPLES", "bundled", "sample"]

@@ -1,0 +1,73 @@
+"""Record what a sample's logs and study still lack, against any model. Run it again to resume."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from prompt2loop.audit.progress import progress_bar
+from prompt2loop.loop.run import ready_model
+from prompt2loop.models import ChatModel, Completion, Model, ProviderError, Recording
+from prompt2loop.records import InputError
+from prompt2loop.samples.calls import write_logs
+from prompt2loop.samples.catalogue import Sample, find_sample
+from prompt2loop.samples.opening import open_sample
+from prompt2loop.shrink import Options, Study, run_study
+
+
+class _Watched(Recording):
+    """A recording that knows which of its replies were asked for."""
+
+    def __init__(self, path: Path, model: str) -> None:
+        super().__init__(path, model)
+        self.used: set[str] = set()
+
+    def get(self, key: str) -> Completion | None:
+        self.used.add(key)
+        return super().get(key)
+
+    def drop_unused(self) -> None:
+        header, *lines = self.path.read_bytes().splitlines(keepends=True)
+        shorter = self.path.with_suffix(".part")
+        shorter.write_bytes(header + b"".join(line for line in lines if json.loads(line)["key"] in self.used))
+        shorter.replace(self.path)
+
+
+def record(sample: Sample, model: ChatModel, folder: Path, *, concurrency: int = 4, prune: bool = False) -> Study:
+    if not sample.has_tasks:
+        raise InputError(f"The {sample.name} sample has no tasks to record. Choose another.")
+    recording = _Watched(folder / "recording.jsonl", model.name)
+    print("Recording the logs", file=sys.stderr)
+    write_logs(sample, model, recording, folder / sample.logs, concurrency)
+    audit = open_sample(sample, ":memory:", folder=folder)
+    options = Options(audit._prompts(None), concurrency=concurrency)
+    with progress_bar("Recording the study", None) as progress:
+        study = run_study(
+            audit._setup(audit._work.analysis, None, None, None), model, recording, options, progress=progress
+        )
+    if prune:
+        recording.drop_unused()
+    return study
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m prompt2loop.samples", description=__doc__)
+    parser.add_argument("sample")
+    parser.add_argument("--model", required=True, help="a litellm model name")
+    parser.add_argument("--api-base", help="the address of a server of your own")
+    parser.add_argument("--to", type=Path, help="where the recording and logs go; by default the sample's folder")
+    parser.add_argument("--concurrency", type=int, default=4)
+    parser.add_argument("--prune", action="store_true", help="drop the replies that nothing asks for any more")
+    given = parser.parse_args()
+    try:
+        sample = find_sample(given.sample)
+        model = ready_model(Model(given.model, **({"api_base": given.api_base} if given.api_base else {})))
+        print(record(sample, model, given.to or sample.folder, concurrency=given.concurrency, prune=given.prune))
+    except (InputError, ProviderError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,201 @@
+"""The report's content: the verdict, then charts, diff, failures, checker and method."""
+
+import zlib
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from prompt2loop.audit import Audit
+from prompt2loop.checks.runtime import text_of
+from prompt2loop.diagnose import Failure
+from prompt2loop.records import Kind
+from prompt2loop.shrink import Study
+from prompt2loop.ui import charts
+from prompt2loop.ui.style import (
+    Html,
+    bullets,
+    code,
+    counted,
+    fold,
+    group,
+    heading,
+    html,
+    join,
+    kind_tag,
+    marked,
+    note,
+    paragraph,
+    prose,
+    scrolling,
+    source,
+    table,
+    tile,
+)
+from prompt2loop.ui.views import study as study_views
+
+_FAILURES_SHOWN = 15
+_TASKS_SHOWN = 5
+_FROM_LOGS = "A check made from the logs"
+
+
+def body(audit: Audit, log_text: bool) -> Html:
+    study = audit.study
+    if study and not log_text:
+        from_rules = {check.name for check in audit.checks if check.origin == "rule"}
+        study = replace(
+            study, checks={name: text if name in from_rules else _FROM_LOGS for name, text in study.checks.items()}
+        )
+    sections = [
+        _verdict(audit, study),
+        *([_charts(study), _diff(study)] if study else [_rules(audit)]),
+        _failures(audit, log_text),
+        _checker(audit, log_text),
+        _outputs(study) if study and log_text else "",
+        _method(audit, study, log_text),
+    ]
+    return join(html("<section>{}</section>", section) for section in sections if section)
+
+
+def _verdict(audit: Audit, study: Study | None) -> Html:
+    title = paragraph(f"Audit of {audit.name}", muted=True)
+    if study:
+        notice = note(study.notice, "warn") if study.notice else ""
+        found = [html("<h1>{}</h1>", study.headline), paragraph(study.evidence), study_views.study_tiles(study)]
+        return join([title, notice, *found, source(study.provenance)])
+    kinds = Counter(rule.kind for rule in audit.rules)
+    headline = f"{kinds[Kind.FEEDBACK]} of {counted(kinds.total(), 'rule')} stand in for missing feedback."
+    tiles = html('<div class="p2l-tiles">{}</div>', join(tile(kind.label.capitalize(), kinds[kind]) for kind in Kind))
+    unmeasured = paragraph("No study has been run, so nothing here shows that a shorter prompt does as well.")
+    return join([title, html("<h1>{}</h1>", headline), unmeasured, tiles])
+
+
+def _charts(study: Study) -> Html:
+    return _section(
+        "Before and after",
+        _chart(study.chart()),
+        _chart(charts.size_chart(study)),
+        _chart(charts.retries_chart(study)),
+        fold("Every step as a table", study_views.steps_table(study)),
+        fold("What each rule costs", study_views.accounts_table(study)) if study.accounts else "",
+    )
+
+
+def _diff(study: Study) -> Html:
+    return _section(
+        "The prompt",
+        paragraph("Click a changed line for its reason and its checks.", muted=True),
+        charts.prompt_diff(study, _anchor),
+        fold("The recommended prompt, to copy", code(study.prompt)),
+        study_views.unmeasured_rules(study),
+    )
+
+
+def _rules(audit: Audit) -> Html:
+    rows = ([str(rule.line), prose(rule.text, 300), kind_tag(rule.kind), rule.reason] for rule in audit.rules)
+    conflicts = [
+        f"Lines {' and '.join(str(rule.line) for rule in conflict.rules)}: {conflict.relation}. {conflict.reason}"
+        for conflict in audit.conflicts
+    ]
+    listed = heading("Conflicts") + bullets(conflicts) if conflicts else ""
+    return _section("The rules", listed, scrolling(table(["Line", "Rule", "Kind", "Why"], rows)))
+
+
+def _failures(audit: Audit, log_text: bool) -> Html:
+    if not audit.logs.read:
+        return Html()
+    failures, health = audit.failures, audit.health()
+    rows = (
+        [_failure(failure, log_text), failure.diagnosis, f"{failure.count:,}", failure.cost_text]
+        for failure in failures[:_FAILURES_SHOWN]
+    )
+    cheaper = len(failures) - _FAILURES_SHOWN
+    return _section(
+        "Failures in the logs",
+        paragraph(audit.logs.summary),
+        scrolling(table(["Failure", "Diagnosis", "Runs", "Cost"], rows, numbers=(2, 3))) if failures else "",
+        source(f"Costs: {failures[0].cost_source}.") if failures else "",
+        paragraph(f"And {counted(cheaper, 'cheaper failure')}.", muted=True) if cheaper > 0 else "",
+        _chart(charts.logged_attempts_chart(health)) if health.mean_attempts > 1 else "",
+    )
+
+
+def _failure(failure: Failure, log_text: bool) -> Html:
+    if not log_text:  # a title or a reason may quote an error
+        return prose(failure.rules[0].statement, 200) if failure.rules else html("A logged error that no rule covers")
+    examples = (
+        group(source(f"{example.source}: {example.message}"), code(marked(example.text, [example.span], limit=800)))
+        for example in failure.examples[:2]
+    )
+    advice = [paragraph(failure.reason), paragraph(failure.advice), code(failure.draft) if failure.draft else ""]
+    return fold(prose(failure.title, 200), group(*advice, *examples))
+
+
+def _checker(audit: Audit, log_text: bool) -> Html:
+    checks = [check for check in audit.checks if check.enabled]
+    if not checks:
+        return _section("The checker", paragraph("No rule has a check yet."))
+    backtest = audit.backtest()
+    results = {row.check: (row.caught + row.flagged, row.rejected) for row in backtest}
+    rows = (
+        html(
+            '<tr id="{}"><td><code>{}</code></td><td>{}</td><td>{:,}</td><td>{:,}</td></tr>',
+            _anchor(check.name),
+            *((check.name, prose(check.quote, 200)) if log_text or check.origin == "rule" else ("", _FROM_LOGS)),
+            *results.get(check.name, (0, 0)),
+        )
+        for check in checks
+    )
+    quotes_logs = audit.edited or any(check.origin in ("data", "stub") for check in checks)
+    return _section(
+        "The checker",
+        paragraph(backtest.summary),
+        scrolling(table(["Check", "Rule", "Runs caught", "Passed runs rejected"], rows, numbers=(2, 3))),
+        fold("checker.py", code(audit.checker.source))
+        if log_text or not quotes_logs
+        else paragraph("The source is left out, since it may quote the logs.", muted=True),
+    )
+
+
+def _outputs(study: Study) -> Html:
+    sides = (("Before", study.before), ("After", study.after))
+    folds = []
+    for task in study.tasks[:_TASKS_SHOWN]:
+        given = task.input if isinstance(task.input, str) else text_of(task.input[-1])
+        columns = join(group(heading(name), study_views.task_attempts(step, task.id)) for name, step in sides)
+        beside = html('<div class="p2l-beside">{}</div>', columns)
+        folds.append(fold(prose(given, 110), group(code(marked(given)), beside)))
+    return _section("Outputs side by side", source(f"The first {len(folds)} reported tasks."), *folds)
+
+
+def _method(audit: Audit, study: Study | None, log_text: bool) -> Html:
+    points = [
+        "Rules are classified and compiled to checks by code, with no model. Token counts of prompts are estimated."
+    ]
+    if audit.logs.read:
+        points.append("Failures and the backtest come from the logs. A run with several failures shares out its cost.")
+    if study:
+        points += [
+            f"{study.provenance} Every step ran the same tasks against the same checker.",
+            "As is: the original prompt, one attempt, no repair. Before: the same prompt with repairs in code and "
+            f"up to {study.before.setting.attempts} attempts, retried blindly. After: the recommended prompt, with feedback.",
+            "A right answer passes the checks and matches the expected one."
+            if study.graded
+            else "The tasks have no expected answers that code can compare, so passing here is not being right.",
+            "Tasks that gave up count in attempts and cost. Intervals are 95%. The verdict rests on the paired "
+            f"difference from before, with a margin of {study.margin * 100:g} points.",
+        ]
+    if not log_text:
+        points.append("Text from the logs and from the model is left out.")
+    return _section("Method", bullets(points))
+
+
+def _section(title: str, *parts: object) -> Html:
+    return html("<h2>{}</h2>{}", title, join(parts))
+
+
+def _chart(figure: Any) -> Html:
+    return html('<div class="chart" data-figure="{}"></div>', figure.to_json())
+
+
+def _anchor(check: str) -> str:
+    return f"check-{zlib.crc32(check.encode()):x}"  # not the name itself, which may be made of words from the logs
