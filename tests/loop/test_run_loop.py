@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import pytest
 
-import prompt2loop
-from prompt2loop import Budget, InputError, LoopFailed, arun_loop, compile_checker, run_loop
+from prompt2loop import Budget, InputError, LoopFailed, arun_loop, compile_checker, read_logs, run_loop
 from prompt2loop.bundling import bundle
 from prompt2loop.loop import standalone
 from prompt2loop.records import Verdict, Violation
 from prompt2loop.tokens import estimate_tokens
+from tests.loopback import Loopback
 
 
 class Scripted:
@@ -206,6 +206,14 @@ def test_a_sync_loop_works_inside_a_running_event_loop_and_inside_another_loop()
     assert asyncio.run(notebook_cell()).output == "ok"
 
 
+def test_an_async_checker_may_run_a_sync_loop_through_litellm():
+    async def asks_again(output):
+        return says_ok(run_loop(server.model(), "", "Again.", says_ok).output)
+
+    with Loopback("ok") as server:
+        assert run_loop(server.model(), "", "Go.", asks_again).output == "ok"
+
+
 def test_an_async_loop_does_not_block_its_neighbours():
     both = threading.Barrier(2, timeout=30)
 
@@ -274,7 +282,7 @@ def test_a_budget_rejects_nonsense(caps):
 def test_recorded_attempts_are_read_back_without_keys(tmp_path):
     path, key = tmp_path / "logs" / "attempts.jsonl", "sk-" + "a1" * 12
     run_loop(Scripted("no", "ok"), "Say ok.", f"My key is {key}", says_ok, record=path)
-    first, second = prompt2loop.read_logs(path)
+    first, second = read_logs(path)
     assert [(run.attempt, run.output, run.passed) for run in (first, second)] == [(1, "no", False), (2, "ok", True)]
     assert (first.trial, first.input, first.system) == (second.trial, second.input, "Say ok.")
     assert first.error == "expected ok, got no" and key not in path.read_text()

@@ -85,6 +85,11 @@ def test_a_budget_above_the_models_own_limit_does_not_break_the_call(loop):
     assert server.requests[-1]["max_tokens"] == 50
 
 
+def test_a_cap_that_is_rejected_for_another_reason_is_never_dropped(failure):
+    with Loopback(Step("max_tokens must be at least 1024", status=400), "ok") as server:
+        assert failure(server, tokens=100).reason == "provider"
+
+
 def test_a_dollar_cap_needs_a_price(loop):
     with Loopback("ok") as server, pytest.raises(InputError, match="input_cost_per_token"):
         loop(server, dollars=1)
@@ -167,6 +172,7 @@ def test_retry_after_is_honoured(loop, monkeypatch):
     [
         (Step("Incorrect API key: loopback-key", status=401), 1, "key for openai/scripted was rejected"),
         (Step("no such model", status=404), 1, "has no model"),
+        (Step("model 'scripted' not found", status=500), 1, "has no model"),
         (Step("bad request", status=400), 1, "bad request"),
         (Step("insufficient_quota", status=429), 1, "insufficient_quota"),
         (Step("slow down", status=429, headers={"Retry-After": "3600"}), 1, "slow down"),

@@ -189,7 +189,7 @@ def _judgement_rules(rules: Iterable[str | Rule]) -> list[str]:
                 raise InputError(f"Code can check {rule!r}, so it needs no opinion. Give it to compile_checker.")
             statements.append(" ".join(rule.split()))
     if not statements:
-        raise InputError("A judge needs a rule of the kind judgement, such as one about tone. Relabel or write one.")
+        raise InputError("A judge needs a judgement rule, such as one about tone. Relabel or write one.")
     return list(dict.fromkeys(statements))
 
 
@@ -209,7 +209,7 @@ def _read_rulings(text: str, count: int) -> dict[int, tuple[str, str]]:
 
 
 def _sample(runs: Iterable[Run], limit: int) -> list[Run]:
-    """Logs stream and may be huge, so this keeps a reservoir. It is shuffled, as a budget may end the backtest early."""
+    """A reservoir, as logs stream and may be huge. It is shuffled, as a budget may end the backtest early."""
     if limit < 1:
         raise InputError(f"limit must be at least 1, not {limit!r}.")
     chance = random.Random(0)

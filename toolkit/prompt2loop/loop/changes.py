@@ -7,7 +7,9 @@ from typing import Any
 
 from prompt2loop.records import Attempt
 
-_PATH_PART = re.compile(r"[^\s.\[\]$/`'\":,]+")
+_FieldPath = tuple[str | int, ...]
+
+_FIELD_WORD = re.compile(r"[^\W_]+")
 
 
 def unasked_changes(previous: Attempt, output: str) -> tuple[str, ...]:
@@ -16,34 +18,45 @@ def unasked_changes(previous: Attempt, output: str) -> tuple[str, ...]:
         changed = list(_changed_paths(json.loads(previous.output), json.loads(output), ()))
     except (ValueError, RecursionError):
         return ()
-    return tuple(_path_text(path) for path in changed if path and not _was_asked(path, previous))
+    # A violation either has a field's path as its `where`, or can only mention the field in its text.
+    located, texts = set(), []
+    for violation in previous.verdict.violations:
+        if violation.where in ("", "reply"):
+            texts.append(f"{violation.expected} {violation.got}")
+        else:
+            located.add(violation.where)
+    mentioned = set(_FIELD_WORD.findall(" ".join(texts).lower()))
+    names = (_path_text(path) for path in changed if not _is_mentioned(path, mentioned))
+    return tuple(name for name in names if name and not _is_located(name, located))
 
 
-def _changed_paths(old: Any, new: Any, path: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:
-    if old == new:
-        return
+def _changed_paths(old: Any, new: Any, path: _FieldPath) -> Iterator[_FieldPath]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key, value in old.items():
-            yield from _changed_paths(value, new[key], (*path, key)) if key in new else [(*path, key)]
+            if key not in new:
+                yield (*path, key)
+            elif new[key] != value:
+                yield from _changed_paths(value, new[key], (*path, key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, value in enumerate(old):
             yield from _changed_paths(value, new[index], (*path, index))
-    else:
+    elif old != new:
         yield path
 
 
-def _was_asked(path: tuple[str | int, ...], previous: Attempt) -> bool:
-    parts = _PATH_PART.findall(_path_text(path))
-    name = next((part for part in reversed(path) if isinstance(part, str)), "")
-    for violation in previous.verdict.violations:
-        named = _PATH_PART.findall(violation.where)
-        if named and named[: len(parts)] == parts[: len(named)]:  # the field itself, its parent or its child
-            return True
-        is_located = violation.expected and named and violation.where not in ("reply", "JSON")
-        if name and not is_located and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", violation.message):
-            return True
+def _is_mentioned(path: _FieldPath, words: set[str]) -> bool:
+    for key in reversed(path):
+        if isinstance(key, str):
+            return words.issuperset(_FIELD_WORD.findall(key.lower()))
     return False
 
 
-def _path_text(path: tuple[str | int, ...]) -> str:
+def _is_located(name: str, located: set[str]) -> bool:
+    """Whether a violation is at this field, at a parent of it, or at a child."""
+    return name in located or any(
+        name.startswith((f"{where}.", f"{where}[")) or where.startswith((f"{name}.", f"{name}[")) for where in located
+    )
+
+
+def _path_text(path: _FieldPath) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")

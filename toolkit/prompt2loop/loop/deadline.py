@@ -11,7 +11,8 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from prompt2loop.models.waiting import OutOfTime, Returned, call_within, in_thread, wait
+from prompt2loop.models.chat import ChatModel, Completion, Request
+from prompt2loop.models.waiting import REQUEST_EVENTS, OutOfTime, Returned, call_within, in_thread, wait
 
 
 class Deadline:
@@ -33,6 +34,10 @@ class Deadline:
         result = await self._call(function, arguments)
         return await self._await(result) if inspect.isawaitable(result) else result
 
+    async def complete(self, model: ChatModel, request: Request) -> Completion:
+        completion: Completion = await self.call(model.complete, request)
+        return completion
+
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
@@ -52,6 +57,11 @@ class Deadline:
 
 class BlockingDeadline(Deadline):
     """Waits by blocking the caller's thread. With no time limit, sync code runs on that thread too."""
+
+    async def complete(self, model: ChatModel, request: Request) -> Completion:
+        if (left := self.left) <= 0:
+            raise OutOfTime
+        return wait(model.complete(request), left, REQUEST_EVENTS)
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)

@@ -49,8 +49,10 @@ class Meter:
         pauses = iter(_BACKOFF)
         while True:
             try:
-                call = model.call if isinstance(model, FunctionModel) else model.complete
-                completion: Completion = await self.deadline.call(call, request)
+                if isinstance(model, FunctionModel):
+                    completion: Completion = await self.deadline.call(model.call, request)
+                else:
+                    completion = await self.deadline.complete(model, request)
             except OutOfTime:
                 raise self.out_of_time("the model") from None
             except ProviderError as error:

@@ -35,6 +35,8 @@ def takes_input(checker: AnyChecker) -> bool:
             f"{type(checker).__name__} is not a checker. Give compile_checker(rules), "
             "or a function of the output that returns an error text or None."
         )
+    if inspect.isfunction(checker) and checker.__code__.co_argcount == 1:  # the usual case, and `signature` is slow
+        return False
     try:
         parameters = list(inspect.signature(checker).parameters.values())
     except ValueError:  # some built-in functions have no signature

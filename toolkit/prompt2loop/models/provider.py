@@ -17,7 +17,11 @@ from prompt2loop.models.waiting import OutOfTime, in_background, in_thread, wait
 from prompt2loop.records import InputError, Usage
 
 _LENGTH_OPTIONS = ("max_completion_tokens", "max_tokens")
-_CAP_REJECTED = re.compile(r"max_(?:completion_|new_|output_)?tokens|maximum context length", re.IGNORECASE)
+_ABOUT_THE_CAP = re.compile(r"max_?(?:completion_?|new_?|output_?)?tokens|context length", re.IGNORECASE)
+_TOO_LARGE = re.compile(r"too (?:large|big|high)|exceed|maximum|at most|less than|<=", re.IGNORECASE)
+# litellm reports these as connection errors, but no wait cures them.
+_NO_SUCH_MODEL = re.compile(r"\bmodel .{1,120} not found", re.IGNORECASE)
+_NOT_SET_UP = re.compile(r"No module named|ImportError|Unable to locate credentials|credentials were not found")
 _NO_KEY = re.compile(r"api_key client option must be set|missing credentials|missing [\w ]{0,30}api[ _]key", re.I)
 _TEST_SECONDS = 30
 
@@ -85,7 +89,7 @@ class Model:
             call = _litellm().acompletion(model=self.name, messages=messages, **(options | cap))
             response = await (call if "client" in options else in_background(call))  # a client belongs to its loop
         except Exception as error:
-            if cap and http_status(error) in (400, 422) and _CAP_REJECTED.search(str(error)):
+            if cap and _is_cap_too_large(error):
                 # The budget allows more than this model can write, so the model's own limit is the tighter one.
                 return await self.complete(replace(request, max_tokens=None))
             raise self._explain(error) from None  # the original may quote the key
@@ -142,19 +146,28 @@ class Model:
         )
 
     def _explain(self, error: Exception) -> Exception:
-        if _NO_KEY.search(str(error)):
+        if _NO_KEY.search(str(error)) and not self.options.get("api_key"):
             provider = getattr(error, "llm_provider", None) or "openai"
             return InputError(self._no_key(f"{provider.upper()}_API_KEY"))
         status = http_status(error)
         advice = ""
         if status in (401, 403):
             advice = f"The key for {self.name} was rejected. Check it, and that it may use this model."
-        elif status == 404:
+        elif status == 404 or _NO_SUCH_MODEL.search(str(error)):
             advice = f"The server has no model {self.name!r}. Check the name, and api_base if you gave one."
         elif re.search(r"connection error|cannot connect|connection refused", str(error), re.IGNORECASE):
             advice = f"Cannot reach the server of {self.name}. Check that it is running, and api_base if you gave one."
         secrets = tuple(value for name, value in self.options.items() if _is_private(name) and isinstance(value, str))
-        return provider_error(error, advice=advice, secrets=tuple(secret for secret in secrets if len(secret) >= 8))
+        explained = provider_error(error, advice=advice, secrets=tuple(each for each in secrets if len(each) >= 8))
+        if _NO_SUCH_MODEL.search(str(error)) or _NOT_SET_UP.search(str(error)):
+            explained.transient = False
+        return explained
+
+
+def _is_cap_too_large(error: Exception) -> bool:
+    return http_status(error) in (400, 422) and bool(
+        _ABOUT_THE_CAP.search(str(error)) and _TOO_LARGE.search(str(error))
+    )
 
 
 def _is_private(option: str) -> bool:

@@ -18,10 +18,13 @@ Returned = TypeVar("Returned")
 
 _MOST_IDLE_THREADS = 16
 
+# Requests have an event loop to themselves, so that a user's coroutine which blocks cannot hold them up.
+USER_EVENTS, REQUEST_EVENTS = "prompt2loop-events", "prompt2loop-requests"
+
 # Both are keyed by process, because a fork inherits the objects but not their threads.
 _idle_inboxes: dict[int, list["SimpleQueue[_Job[Any]]"]] = {}
-_event_loops: dict[int, asyncio.AbstractEventLoop] = {}
-_events_blocked = contextvars.ContextVar("events_blocked", default=False)
+_event_loops: dict[tuple[int, str], asyncio.AbstractEventLoop] = {}
+_blocked_threads: contextvars.ContextVar[tuple[str, ...]] = contextvars.ContextVar("blocked_threads", default=())
 
 
 class OutOfTime(Exception):
@@ -55,6 +58,29 @@ class _Job(Generic[Returned]):
         if self.error is not None:
             raise self.error
         return self.value
+
+
+class _Awaited(Generic[Returned]):
+    """One coroutine on the background event loop. It takes half the time of `run_coroutine_threadsafe`."""
+
+    def __init__(self, coroutine: Coroutine[Any, Any, Returned]) -> None:
+        self.coroutine = coroutine
+        self.error: BaseException | None = None
+        self.finished = threading.Lock()
+        self.finished.acquire()
+
+    def start(self) -> None:
+        self.task = asyncio.create_task(self._run())
+
+    def cancel(self) -> None:
+        asyncio.get_running_loop().call_soon(self.task.cancel)  # once the task has begun, so that it can clean up
+
+    async def _run(self) -> None:
+        try:
+            self.value = await self.coroutine
+        except BaseException as error:  # KeyboardInterrupt and SystemExit too, which would stop the shared event loop
+            self.error = error
+        self.finished.release()
 
 
 def _work(inbox: "SimpleQueue[_Job[Any]]", idle: list["SimpleQueue[_Job[Any]]"]) -> None:
@@ -93,57 +119,50 @@ async def in_thread(function: Callable[..., Returned], *arguments: Any) -> Retur
     return job.result()
 
 
-def wait(coroutine: Coroutine[Any, Any, Returned], seconds: float = math.inf) -> Returned:
+def wait(coroutine: Coroutine[Any, Any, Returned], seconds: float = math.inf, on: str = USER_EVENTS) -> Returned:
     """Run a coroutine from sync code, also where an event loop is already running, as in Jupyter.
 
-    All callers share one background event loop, so connections stay open from one call to the next.
+    All callers share a background event loop, so connections stay open from one call to the next.
     """
-    event_loop = _background_loop()
-    # The background thread cannot both block here and run the coroutine.
-    if threading.current_thread().name == "prompt2loop-events" or _events_blocked.get():
-        return call_within(seconds, lambda: _run_aside(coroutine))
-    future = asyncio.run_coroutine_threadsafe(_outcome(coroutine), event_loop)
+    if on == threading.current_thread().name or on in _blocked_threads.get():  # it cannot both block and run this
+        return call_within(seconds, lambda: _run_aside(coroutine, on))
+    event_loop = _background_loop(on)
+    job = _Awaited(coroutine)
+    event_loop.call_soon_threadsafe(job.start)
+    in_time = False
     try:
-        value, error = future.result(min(seconds, threading.TIMEOUT_MAX))
-    except TimeoutError:
-        raise OutOfTime from None
+        in_time = job.finished.acquire(timeout=min(seconds, threading.TIMEOUT_MAX))
     finally:
-        future.cancel()  # after a timeout or Ctrl-C, nothing goes on spending
-    if error is not None:
-        raise error
-    result: Returned = value
-    return result
+        if not in_time:  # after a timeout or Ctrl-C, nothing goes on spending
+            event_loop.call_soon_threadsafe(job.cancel)
+    if not in_time:
+        raise OutOfTime
+    if job.error is not None:
+        raise job.error
+    return job.value
 
 
 async def in_background(coroutine: Coroutine[Any, Any, Returned]) -> Returned:
-    """Await a coroutine on the shared event loop, for a library whose global tasks cannot move between loops."""
-    event_loop = _background_loop()
-    if asyncio.get_running_loop() is event_loop or _events_blocked.get():
+    """Await a request on the one event loop for requests, as litellm's global tasks cannot move between loops."""
+    if threading.current_thread().name == REQUEST_EVENTS or REQUEST_EVENTS in _blocked_threads.get():
         return await coroutine
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(coroutine, event_loop))
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(coroutine, _background_loop(REQUEST_EVENTS)))
 
 
-def _run_aside(coroutine: Coroutine[Any, Any, Returned]) -> Returned:
-    _events_blocked.set(True)
+def _run_aside(coroutine: Coroutine[Any, Any, Returned], blocked: str) -> Returned:
+    _blocked_threads.set((*_blocked_threads.get(), blocked))
     return asyncio.run(coroutine)
 
 
-async def _outcome(coroutine: Coroutine[Any, Any, Any]) -> tuple[Any, BaseException | None]:
-    try:
-        return await coroutine, None
-    except (Exception, KeyboardInterrupt, SystemExit) as error:  # the last two would stop the shared event loop
-        return None, error
-
-
-def _background_loop() -> asyncio.AbstractEventLoop:
-    process = os.getpid()
-    if process not in _event_loops:
+def _background_loop(name: str) -> asyncio.AbstractEventLoop:
+    key = (os.getpid(), name)
+    if key not in _event_loops:
         event_loop = asyncio.new_event_loop()
-        if _event_loops.setdefault(process, event_loop) is event_loop:
-            threading.Thread(target=_run_events, args=(event_loop,), name="prompt2loop-events", daemon=True).start()
+        if _event_loops.setdefault(key, event_loop) is event_loop:
+            threading.Thread(target=_run_events, args=(event_loop,), name=name, daemon=True).start()
         else:
             event_loop.close()
-    return _event_loops[process]
+    return _event_loops[key]
 
 
 def _run_events(event_loop: asyncio.AbstractEventLoop) -> None:
