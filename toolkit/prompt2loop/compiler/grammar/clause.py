@@ -51,7 +51,7 @@ class Clause:
         if self.mood == Mood.PERMISSION:
             return "it permits something and requires nothing"
         if self.about_input:
-            return "it describes the input, not the reply"
+            return "it is about the input or the user, not the reply"
         if self.condition:
             return f"it holds only under a condition ({self.condition})"
         if self.exception:
@@ -74,7 +74,11 @@ class Clause:
 
     def required(self, quantity: Quantity) -> Quantity | None:
         """The bound that must hold once negation is applied, or None if that is no single range."""
-        return quantity.opposite() if self.forbids(quantity.start) else quantity
+        # "At most" and "at least" already say which way the bound goes, whatever else the clause forbids.
+        is_settled = re.search(
+            r"\b(?:at most|at least|max|maximum|minimum|tops|no \w+ than)\b", self.words[quantity.start : quantity.end]
+        )
+        return quantity.opposite() if self.forbids(quantity.start) and not is_settled else quantity
 
     def illustrates(self, position: int) -> bool:
         """Whether `position` lies in an example: after "e.g.", "such as" or "like"."""

@@ -69,13 +69,21 @@ def _linked(before: list[Clause], clauses: list[Clause], *, same_line: bool) -> 
     if not before or not clauses:
         return before, clauses
     last, first = before[-1], clauses[0]
-    if _EXCEPTS.match(first.words):
+    if _EXCEPTS.match(first.words) or (same_line and _revokes(first)):
         return [replace(clause, exception=clause.exception or first.text) for clause in before], clauses
     follows = _CONSEQUENCE.match(first.words)
     is_case = last.mood == Mood.QUESTION and (follows or (same_line and not _TASK_QUESTION.search(last.words)))
     is_case = is_case and not re.search(r"\b(?:what|why|how|which|who|where)\b", before[0].words)
     condition = last.text if is_case else last.condition if follows else ""
     return before, [replace(clause, condition=clause.condition or condition) for clause in clauses]
+
+
+def _revokes(clause: Clause) -> bool:
+    """Whether it takes back what was just said: "that is only a guideline", "this no longer applies"."""
+    is_soft = clause.mood in (Mood.PERMISSION, Mood.PREFERENCE)
+    return is_soft and bool(
+        re.match(r"(?:but )?(?:that|this)(?: rule| limit| one)? (?:is|has|was|no longer)\b", clause.words)
+    )
 
 
 def _parse_sentence(sentence: str, quoted: tuple[Quoted, ...], number: int) -> list[Clause]:
@@ -137,7 +145,7 @@ def _carry_back(pieces: Sequence[Piece], clauses: list[Clause]) -> list[Clause]:
         if joint == "and" and not re.match(r"if|when|for", later.words):
             earlier = replace(earlier, condition=earlier.condition or later.condition)
         concedes = joint.endswith("but") or re.search(r"\b(?:though|although|however)\b", later.words)
-        if concedes and (later.mood in (Mood.PERMISSION, Mood.PREFERENCE) or later.condition):
+        if _revokes(later) or (concedes and (later.mood in (Mood.PERMISSION, Mood.PREFERENCE) or later.condition)):
             earlier = replace(earlier, exception=earlier.exception or later.text)
         clauses[index - 1] = earlier
     return clauses

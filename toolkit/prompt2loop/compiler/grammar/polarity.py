@@ -60,7 +60,11 @@ def forbids(words: str, position: int, quantities: Sequence[Quantity]) -> bool:
         denied, denied_at = not cancels, match.start()
     if denied_at >= 0:
         return denied
+    if re.compile(r"[\w-]+-free\b").match(words, position):
+        return True
     verdict = _VERDICT.search(words, position) or _HARM.search(words, position)
+    if re.search(r"\b(?:at|after) $", words[:position]):  # "is cut off after 50 words" names the limit itself
+        return False
     if not verdict or "(" in words[position : verdict.start()].rpartition(")")[2]:
         return False
     # "The footer must not be omitted" asks for the footer.
@@ -80,4 +84,8 @@ def _is_inert(words: str, negation: re.Match[str], position: int, quantities: Se
     if re.search(r"\bwho\b(?:(?! and | but )[^,;])*$", words[: negation.start()]):  # "a story about a man who never..."
         return True
     between = words[negation.end() : position]
+    # In "no fluff, under 50 words" the count stands on its own.
+    is_count = any(each.start == position for each in quantities)
+    if is_count and re.search(r"[,:(]| and ", re.sub(r"^,[^,]*,", "", between)) and not between.endswith(" or "):
+        return True
     return between.count(")") > between.count("(") or bool(_TURN.search(between))

@@ -12,6 +12,7 @@ _CONDITION = re.compile(
     r"|as (?:needed|appropriate|necessary|required)|on request|upon request|any ?time (?:the|a|you|someone)"
     r"|(?:on|at|during) (?:weekends?|weekdays?|mondays?|fridays?|holidays?|night|mobile)|during|outside (?:of )?\w+ hours)\b"
     rf"|^(?:{OPENER},? )*(?:should (?:the|a|an|you|they|it|there|someone|anyone)|otherwise|else|while|where|failing that)\b"
+    r"|如果|假如|若|当.{1,30}时|时[，,]|对于|针对|否则|必要时|的话"
 )
 # These look like conditions and hold for every reply.
 _ALWAYS = re.compile(
@@ -33,7 +34,7 @@ _EXCEPTION = re.compile(
     r"\b(?:unless|except(?:ing)?|(?<!no )(?<!without )exceptions?|other than|apart from|aside from|besides|save for"
     r"|but only|but not (?:for|in|when|if)|not counting|excluding(?! \d)|outside(?: of)?|barring|exempt"
     r"|(?:does|do) not (?:count|apply)|without (?:first |prior |explicit |the user's )*(?:asking|permission|approval"
-    r"|confirm\w+|consent|being (?:asked|told)))\b"
+    r"|confirm\w+|consent|being (?:asked|told)))\b|除非|除了|除外|以外|例外"
 )
 _ONLY_THIS = re.compile(
     r"\b(?:nothing|anything|no (?:other )?(?:text|words?|output|prose|commentary|languages?)|any (?:other )?"
@@ -41,14 +42,15 @@ _ONLY_THIS = re.compile(
 )
 _PERMISSION = re.compile(
     r"\b(?:you (?:may|can|could)(?! (?:not|never|only)\b)|may (?:also )?(?:be|use|include|contain|have|go|run|exceed)"
-    r"|can (?:also )?(?:be|include|contain|go|run|exceed)|feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call"
+    r"|(?<!what )(?<!that )(?<!which )can (?:also )?(?:be|include|contain|go|run|exceed)|feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call"
     r"|(?<!no )(?<!not )(?<!only )(?:is|are) (?:(?:also|all|both|perfectly|totally|now|always) )*"
     r"(?:ok|okay|fine|allowed|permitted|acceptable|welcome|alright|all right)"
-    r"|no need|need not|not (?:have|need) to|not (?:required|necessary|mandatory|obliged|a requirement|a problem)"
+    r"|no need(?!.*\bever\b)|need not|not (?:have|need) to|not (?:required|necessary|mandatory|obliged|a requirement|a problem)"
     r"|no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)"
     r"|(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)|^no (?:\w+ )?(?:limit|cap)"
     r"|not (?:worry|mind|care|hesitate|be afraid|feel)|(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)"
-    r"|(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?|(?:old|previous) (?:rule|limit))\b"
+    r"|(?<!not )(?<!never )(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?|(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)"
+    r"|been (?:dropped|removed|reversed|waived)|(?:that|this|it|rule|limit|ban) is (?:gone|history))\b|(?<!不)(?<!只)可以|(?<!不)允许|无需|不必"
 )
 _PREFERENCE = re.compile(
     r"\b(?:prefer(?:s|red|ably|ence)?|ideally|lean(?:s)? towards?|where(?:ver)? possible|(?:if|when|whenever) possible"
@@ -56,6 +58,7 @@ _PREFERENCE = re.compile(
     r"|by default|default to|(?:your|best) judge?ment|rule of thumb|guideline|nice to have|consider|as a rule|try (?:not )?to"
     r"|aim (?:for|to|at)|(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)|go easy|overus\w+"
     r"|too many|excessive(?:ly)?|unnecessar(?:y|ily)|minimi[sz]e|most of the time|might|encouraged|discouraged|recommended)\b"
+    r"|尽量|尽可能|最好|建议|优先|适当"
 )
 _GIVEN = re.compile(
     r"\byou (?:will |may |might |often |usually |always )*(?:receive|see|be (?:given|sent|shown|provided|handed|passed)"
@@ -67,8 +70,18 @@ _IMPERATIVE = re.compile(
 )
 _ENSURE = re.compile(r"\b(?:make sure|be sure|ensure|remember|note|see to it)(?: that)? (?!to\b)")
 _WISH = re.compile(r"(?:i|we) (?:\w+ )?(?:want|need|would like|expect|require|ask|insist|do not want|never want)\b")
+
+# A verb that is on no list still shows by its ending, after a noun phrase that no order starts with.
+_REMARK = re.compile(
+    rf"((?:the|our|my|this|that|an?|some|most|many) (?:[\w'-]+ ){{1,4}}?)(?:{VERB}|\w+[^s ]s|\w+ed|said) (?!only|max|of|per|at most|or |and )"
+)
+_ATTRIBUTION = r"(?:(?!the old|users?|customers?)(?:\w+ ){1,3}(?:says|insists|has asked|asks|told us|tells us)(?: that)? (?=we |you |no ))?"
 _LEAD = re.compile(
-    rf"(?:{OPENER}[,:!]? )*(?:(?:if|when|whenever|for|in|at|on|under|as|before|after|to|with)\b[^,]*, )?"
+    rf"(?:{OPENER}[,:!]? )*{_ATTRIBUTION}(?:(?:if|when|whenever|for|in|at|on|under|as|before|after|to|with)\b[^,]*, )?"
+)
+_REPORTED = re.compile(
+    rf"^(?:{OPENER},? )*(?:(?:tell|remind|inform|warn|advise|let|ask|teach|show) (?:the |our )?(?:{INPUT}|them)(?: know)?"
+    r" (?:that|their|they|to|the|we|our|it|about|how|not|for)|(?:explain|mention|state|point out|clarify) that)\b"
 )
 _PREDICATE = re.compile(rf"(?:^| )(?:(?P<modal>{MODAL})|{FINITE})\b")
 # A verb after one of these belongs to a relative clause, or is a noun or an adjective: "the last line".
@@ -111,7 +124,7 @@ def find_subject(words: str) -> tuple[str, Mood]:
     verb = next(verbs, None)
     # Many verbs are nouns as well: "Reply length must be ...".
     is_noun = verb and verb["modal"] and len(outside[: verb.start()].split()) <= 3
-    if verb is None and (remark := re.match(rf"((?:the|our|my) (?:\w+ ){{1,2}}?)(?:{VERB}s?|\w+ed) ", main)):
+    if verb is None and (remark := _REMARK.match(main)):
         return remark[1].strip(), Mood.STATEMENT
     if verb is None or (_IMPERATIVE.match(main) and not is_noun):
         return "", Mood.ORDER
@@ -133,6 +146,8 @@ def softened(words: str) -> Mood | None:
 
 
 def is_about_input(words: str, subject: str, mood: Mood) -> bool:
+    if _REPORTED.match(words):  # what the user is to be told or asked binds the user
+        return True
     if mood == Mood.STATEMENT or subject == "you":
         main = re.split(r"\b(?:that|which|if|when|whatever)\b", words)[0]
         if _GIVEN.search(main):
@@ -140,5 +155,7 @@ def is_about_input(words: str, subject: str, mood: Mood) -> bool:
     subject = re.sub(r"^(?:\w+ )?(?:half|most|some|many|all|each|any|none|few) of ", "", subject)
     head = re.split(r" (?:to|for|of|from|in|about|with|that) ", subject)[0]
     is_ours = re.search(r"\byour\b|\byou (?:write|send|give|produce|return)|-facing", subject)
-    is_passive = re.search(rf"\b{MODAL} (?:\w+ )?(?:be \w+ed|get|receive|see)\b", words) and head == subject
+    is_passive = re.search(rf"\b{MODAL} (?:\w+ )?(?:be \w+ed|get|receive|see)\b", words) and re.fullmatch(
+        rf"(?:the |all |our |every )?{INPUT}", subject
+    )
     return bool(re.search(rf"\b{INPUT}\b", head)) and not is_ours and not is_passive

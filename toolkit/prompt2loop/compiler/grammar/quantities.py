@@ -65,7 +65,7 @@ _BETWEEN = (
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx(?:imately)?|circa|nearly|close to|some|say|maybe) |~ ?)$")
 _ISH = re.compile(r"-?ish\b|[ ,]*(?:or so|give or take|or thereabouts|more or less|roughly)\b")
 _CEILING = re.compile(
-    r"\b(?:limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|fits?|room for|space for"
+    r"\b(?:(?:truncat|cut|chop|clip)\w* (?:\w+ ){0,3}(?:at|after)|limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|wrap(?= (?:\w+ ){0,3}at)|you (?:only )?(?:get|have)|fits?|room for|space for"
     r"|upper bound|the most|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to)\b"
 )
 _FLOOR = re.compile(r"\b(?:min(?:imum)?|floor|lower bound|the least)\b")
@@ -124,8 +124,8 @@ def find_quantities(words: str) -> list[Quantity]:
         if not is_pronoun:
             found.append(_bounded(words, match, found[-1].end if found else 0))
     plain = [index for index, quantity in enumerate(found) if quantity.plain and quantity.low == quantity.high]
-    if len(plain) == len(found) == 1:
-        found[0] = _bounded_from_afar(words, found[0])
+    if plain and all(each.plain and each.high == 1 for each in found[:-1]) and plain[-1] == len(found) - 1:
+        found[-1] = _bounded_from_afar(words, found[-1])
     return found
 
 

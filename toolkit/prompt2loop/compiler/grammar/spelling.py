@@ -2,6 +2,7 @@
 
 import re
 
+_NEVER = r"\b(?:under no circumstances|at no (?:point|time)|on no account),? (?:should|must|may|can|are)"
 _SPELLINGS = [
     (r"’", "'"),
     (r"(?<![\w*])(\*\*|__)(?=[^\W_]|[\ue000-\uf8ff])([^*\n]{1,300}?)(?<=\S)\1(?![\w*])(?<![a-z]__)", r"\2"),
@@ -10,6 +11,7 @@ _SPELLINGS = [
     (r"\bwon'?t\b", "will not"),
     (r"\bshan't\b", "shall not"),
     (r"\b(do|does|did|is|are|was|were|should|must|would|could|need|has|have)n'?t\b", r"\1 not"),
+    (r"\b(it|that|there)'s(?= been\b)", r"\1 has"),
     (r"\b(it|that|there|here|what)'s\b", r"\1 is"),
     (r"\b(you|we|they)'re\b", r"\1 are"),
     (r"\b(you|we|they|it|i)'ll\b", r"\1 will"),
@@ -22,6 +24,8 @@ _SPELLINGS = [
     (r"\b(?:b/c|bc|cuz|coz)\b(?= )", "because"),
     (r"\b(?:gotta|got to)\b", "have to"),
     (r"\bur\b", "your"),
+    (rf"{_NEVER} you (?:to )?", "never "),
+    (rf"{_NEVER} ((?:\S+ ){{1,5}}?)(appear|be|contain|include|exceed|have|use|show|go|mention)\b", r"\1must not \2"),
     (r" & ", " and "),
     (r"\b(max|min|approx|chars|incl|excl)\.(?= ?(?:\d|of\b|length\b))", r"\1"),
     (r"[^\S\n]+", " "),

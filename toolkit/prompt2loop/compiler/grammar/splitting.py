@@ -24,9 +24,10 @@ _JOINT = re.compile(
     r"|as(?= (?:it|they|we|this|these) )) )"
     r"|(?P<so>,? (?:so|therefore|hence|which means) (?!far|on\b|much|many|long))"
     r"|(?P<stop>; )"
+    r"|(?P<colon>: )"
     r"|(?P<pause> -{1,3} | ?[—–] (?!\d)|—|, (?!and |but |then ))"
-    r"|(?P<and>,? (?:and then|and|but|then) )"
-    r"|(?P<otherwise> (?:or|otherwise) (?=(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|breaks|fails|gets|crashes|rejects)\b))"
+    r"|(?P<and>,? (?:and then|and|(?<!othing )(?<!ything )but|then) )"
+    r"|(?P<otherwise> (?:or|otherwise) (?=(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|can|does|is|breaks|fails|gets|crashes|rejects)\b))"
 )
 
 
@@ -69,6 +70,10 @@ def split_clauses(sentence: str) -> Iterator[Piece]:
 def _starts_clause(joint: re.Match[str], before: str, after: str) -> bool:
     if joint.lastgroup in ("reason", "so", "stop", "otherwise"):
         return True
+    if joint.lastgroup == "colon":  # "Nobody reads essays: answer in one line", but not "Never do this: add links"
+        return bool(
+            re.match(_STATEMENT, before) and not re.match(_ORDER, before) and re.match(_ORDER, after)
+        ) and not re.search(rf"\b(?:{MODAL}|following|these|this|of|are|is)$", before)
     if _is_only_a_lead(before):
         return False
     if re.match(_ORDER, after):
@@ -77,6 +82,13 @@ def _starts_clause(joint: re.Match[str], before: str, after: str) -> bool:
             joint[0] == ", " and re.search(rf"\b(?:or|nor) {VERB}\b", after) and re.search(r"\b(?:not|never)\b", before)
         )
         return not is_series
+    if (
+        re.match(r"(?:no|never) ", after)
+        and joint[0] == ", "
+        and re.match(_STATEMENT, before)
+        and not re.match(_ORDER, before)
+    ):
+        return not re.search(MODAL, before)
     if re.match(_CONDITION, after):
         return True
     if joint.lastgroup == "and":
@@ -97,7 +109,13 @@ def _is_only_a_lead(before: str) -> bool:
 def _gives_reason(joint: re.Match[str], after: str) -> bool:
     if joint.lastgroup == "so":
         is_fragment = re.match(r"(?:no|zero|only|max|at|under|nothing|plain|\d+)\b", after) or after.endswith("only")
-        return not (re.match(_ORDER, after) or is_fragment or re.match(rf"{_NOUN_PHRASE}{MODAL}\b(?<!can not)", after))
+        is_to_you = re.match(r"(?:you|we) (?:can not|can only|must|need|have)", after)
+        return not (
+            re.match(_ORDER, after)
+            or is_fragment
+            or is_to_you
+            or re.match(rf"{_NOUN_PHRASE}{MODAL}\b(?<!can not)", after)
+        )
     if joint.lastgroup == "reason":
         return not ("so that" in joint[0] and re.search(r"\b(?:should|must)\b", after))
     return joint.lastgroup == "otherwise"

@@ -15,7 +15,7 @@ VERB = any_of("""
     place prefer prefix prepend present print produce provide push put quote read redact refer refrain remember remove
     render repeat replace reply report respond restate restrict return rewrite run say select send separate set share
     show sign skip sort speak spell split start state stay stick stop strip structure suggest summari[sz]e surround
-    talk tell terminate thank touch translate treat try type use wrap write
+    tack talk tell terminate thank touch translate treat try type use wrap write
 """)
 MODAL = any_of("""
     must should shall ought_to needs?_to has_to have_to (?:is|are)_(?:required|expected|supposed|meant)_to (?:is|are)_to
@@ -42,11 +42,12 @@ OUTPUT = any_of("""
     notifications? alerts? sms comments? paragraphs? pitch(?:es)? jokes? riddles? haikus? limericks? raps? rants?
     proposals? templates? dialogues? itinerar(?:y|ies) biograph(?:y|ies) resumes? scripts? speech(?:es)? outlines?
     rewrites? updates? digests? briefs? briefings? teasers? hints? definitions? verdicts? feedback turns? utterances?
-    write-?ups? snippets? synops[ie]s announcements? greetings? thing wording prose ads? advertisements? listings?
+    write-?ups? snippets? synops[ie]s announcements? greetings? thing wording prose ads? advertisements? listings? tickets? recipes?
+    introductions? intros? subtitles? labels? recommendations? suggestions?
 """)
 # Who and what a model is given, rather than what it writes.
 INPUT = any_of("""
-    users? customers? clients? callers? visitors? people readers? guests? patients? students? players? shoppers? members?
+    users? customers? clients? callers? visitors? people readers? guests? patients? students? players? shoppers? (?<!class_)members?
     inputs? incoming inbound sources? documents? docs transcripts? tickets? questions? requests? prompts? uploads?
     attachments? passages? context they their
 """)

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from prompt2loop.checks.phrases import either_phrase, number_only, one_of_answers, required_phrase
 from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.grammar.vocabulary import MODAL
-from prompt2loop.compiler.text.finding import Finding
+from prompt2loop.compiler.text.finding import Finding, Scope
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 
 _ANSWER = r"(?:repl(?:y|ies)|responses?|answers?|outputs?|verdicts?|labels?)"
 _ANSWERS_WITH = (
-    r"(?:\b(?:reply|respond|answer|output|return|say|print|give|write|emit|choose|pick|select|send)(?: back| me)?"
-    rf"|\b{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of))*"
+    rf"(?:\b{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of))*"
+    r"|\b(?:reply|respond|answer|output|return|say|print|give|write|emit|choose|pick|select|send)(?: back| me)?"
     rf"|\b(?:valid|allowed|possible|permitted|acceptable|accepted) {_ANSWER}(?: are)?)"
 )
 _ONLY = r"(?: (?:with|using|only|just|exactly|strictly|either|simply|nothing but|a single|a simple|a plain|a bare|an?|in|from|the words?|one word|word|label))*"
 _CHOICES = re.compile(
-    rf"{_ANSWERS_WITH}{_ONLY}(?P<list>(?: one)?(?: \w+)? (?:of|from)(?: (?:the|these|following|\w+(?=[: ]))){{0,4}}?(?=:| {LITERAL}| \w+(?:,|/| or )| ?\[))?(?: only)?(?P<colon> ?[:(-])? ?"
+    rf"{_ANSWERS_WITH}{_ONLY}(?P<list>(?: one)?(?: \w+)? (?:of|from)(?: (?:the|these|following|\w+(?=[: ]))){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[))?(?: only)?(?P<colon> ?[:(-])? ?"
 )
 _CLASSIFIES = re.compile(
     r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of(?: \w+){0,3}:?)? "
@@ -81,8 +81,8 @@ def _read_number(clause: Clause, match: re.Match[str], alone: bool, setting: Set
 
 def _read_choices(clause: Clause, lead: re.Match[str], alone: bool, setting: Setting) -> Iterator[Finding]:
     rest = clause.words[lead.end() :]
-    is_listed = lead.re is _CLASSIFIES or lead["list"] or lead["colon"]
-    if clause.forbids(lead.end()) or re.match(r"(?:in|the|your|to|as|all|each|every|questions?)\b", rest):
+    is_listed = lead.re is _CLASSIFIES or re.search(r" are\b", lead[0]) or lead["list"] or lead["colon"]
+    if clause.forbids(lead.end()) or re.match(r"(?:in|the|your|to|as|all|each|every|questions?) ", rest):
         return
     is_quoted = re.match(rf"\[?{LITERAL}", rest)
     stop = re.compile(
@@ -110,7 +110,8 @@ def _read_choices(clause: Clause, lead: re.Match[str], alone: bool, setting: Set
         return
     answers = list(dict.fromkeys([*answers, *setting.fixed_replies]))
     span = lead.start(), end
-    scope = find_scope(clause, span, setting, places=False)
+    is_definition = re.match(r"valid|allowed|possible|permitted|accept", lead[0])
+    scope = Scope() if is_definition else find_scope(clause, span, setting, places=False)
     # A whole sentence to choose from may stand inside a longer reply.
     if re.search("contain|include", lead[0]) or (not is_strict and min(len(answer.split()) for answer in answers) > 2):
         answers = [answer.rstrip(".") for answer in answers]

@@ -15,7 +15,7 @@ from prompt2loop.compiler.text.occurrence import bounds
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting, sections_named
 
-_HEADING = r"(?:sections?|headings?|headers?|subheadings?|(?:section )?labels)"
+_HEADING = r"(?:sections?|headings?|headers?|subheadings?|h[1-3]s|(?:section )?labels)"
 _HEADINGS_LISTED = re.compile(
     rf"\b(?:{_HEADING}|parts(?= ?:| labell?ed| titled| headed))(?P<order>,? \(?in (?:this|that|the following|exactly this)(?: exact)? order\)?,?| in order)?"
     rf"(?: (?:are|must be|should be|called|named|titled|labell?ed|headed|exactly|only))*(?: ?[:(—–-] ?|,? (?={LITERAL}|(?-i:[A-Z#])))",
@@ -28,7 +28,7 @@ _NEXT_HEADING = r"(?:,? (?:and then|and finally|and|then|followed by) |, | ?(?:/
 _HEADINGS_BEFORE = re.compile(
     rf"(?<=[a-z] )(?:(?:an?|the) )?({_HEADING_NAME}(?:{_NEXT_HEADING}(?:an? )?{_HEADING_NAME})*) {_HEADING}\b"
 )
-_IN_ORDER = re.compile(r"\border\b|\bsequence\b|\bthen\b|followed by|->|→")
+_IN_ORDER = re.compile(r"\b(?:re-?)?order\b|\bsequence\b|\bthen\b|followed by|->|→")
 _WRAPPED = re.compile(
     r"\b(?:wrap\w*|enclos\w+|surround\w*|put|place|inside|within)\b.*?\b(?P<mark>(?:double )?(?:quotation marks?|quote marks|quotes?)|square brackets|parentheses)\b"
     r"|\bno (?:surrounding |enclosing )(?:quotes|quotation marks)|\bno (?:quotes|quotation marks) around"
@@ -92,9 +92,12 @@ def _heading_names(clause: Clause, setting: Setting) -> tuple[list[str], tuple[i
         return [name for name, _ in named], (named[0][1][0], named[-1][1][1])
     if lead and (one := re.compile(LITERAL).match(clause.cased, lead.end())):
         return _split_names(clause, one[0]), (lead.start(), one.end())
+    labels = list(re.finditer(r"(?<![\w] [A-Z])\b([A-Z][\w-]+): (?:line|label|field)\b", clause.cased))
+    if labels and not clause.illustrates(labels[0].start()):
+        return [label[1] for label in labels], (labels[0].start(), labels[-1].end())
     before = _HEADINGS_BEFORE.search(clause.cased)
     if before and re.search(
-        r"\b(?:include|have|has|contains?|add|with|needs?|use|into|under|no|omit|skip|forget) $",
+        r"\b(?:include|have|has|contains?|add|with|needs?|use|be|into|under|no|omit|skip|forget) $",
         clause.words[: before.start()],
     ):
         names = _split_names(clause, before[1])
@@ -321,6 +324,13 @@ def read_dates(clause: Clause, setting: Setting) -> Iterator[Finding]:
         r"(?:^|\b(?:all|every|any|write|format|give|use|for|the|show|express|output|print) )(?:dates|(?<=every )date|(?<=any )date|date format)\b",
         clause.words,
     )
-    if form and dates and not setting.wants_data and not clause.negated and " or " not in text:
+    if (
+        form
+        and dates
+        and not re.search(r"\b(?:json|fields?|sql|files?|logs?|database)\b", text)
+        and not setting.wants_data
+        and not clause.negated
+        and " or " not in text
+    ):
         name = "YYYY-MM-DD" if form[0].startswith("iso") else form[0].upper()
         yield Finding(layout.date_format, {"form": name}, f"dates as {name}", (0, len(clause.words)))

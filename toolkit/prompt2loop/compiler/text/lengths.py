@@ -33,7 +33,8 @@ _UNIT = re.compile(
 )
 _MEASURE = re.compile(
     r"\b(?:number of (?P<plural>\w+)|(?P<singular>\w+)[- ](?:count|limit|cap|budget|max(?:imum)?)"
-    r"|(?:max(?:imum)?|min(?:imum)?|limit|cap|keep)(?: the)? (?P<object>bullets|words|sentences|lines|paragraphs|characters))\b"
+    r"|(?:max(?:imum)?|min(?:imum)?|limit|cap|keep)(?: the)? (?P<object>bullets|words|sentences|lines|paragraphs|characters)"
+    r"|^(?P<label>bullets|words|sentences|lines|paragraphs|characters)(?=:))\b"
 )
 _DIVIDED = re.compile(
     rf"(?:{_ADJECTIVE} )*(?:sections?|parts?|paragraphs?|versions?|scenes?|stanzas?|options?|critiques?|variants?|alternatives?|{OUTPUT})\b"
@@ -42,12 +43,12 @@ _POINTS_AT_TEXT = re.compile(
     r"\b(?:the|these|those|following|first|last|next|top|every|other|previous|same|after|by|than the) $"
 )
 _OTHER_WORK = re.compile(
-    r"\b(?:(?<!not )read|quot(?:e|ing)|copy|change|edit|modify|view|wait|cite|excerpt|indent|skip|leave|repeat|reproduce|delete"
+    r"\b(?:(?<!not )read|quot(?:e|ing)|(?<![a-z] )copy|(?<=not )copy|(?<=never )copy|change|edit|modify|view|wait|cite|excerpt|indent|skip|leave|repeat|reproduce|delete"
     r"|remove|(?:start|begin|open|end|close|finish|conclude|lead|follow|precede)\w*(?: \w+){0,3} (?:with|by)|add|append|plus|then"
     r"|highlight|bold|italici[sz]e|underline|capitali[sz]e|separated? \w+|search|fetch|buy|order|book|recommend)\b"
 )
 _NARROWED = re.compile(
-    r" (?:of (?!text|prose|plain|output|\x00|no |at |up to|under|max|\d)|from\b|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap)"
+    r" (?:of (?!text|prose|plain|output|\x00|no |at |up to|under|max|\d)|from (?!you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap)"
 )
 _SEQUEL = re.compile(
     r"\b(?:then|followed by|after that|plus|below it|underneath)\b|\band (?:an? |\d|two|three|four|five)"
@@ -100,7 +101,7 @@ def _unit_of(clause: Clause, quantity: Quantity) -> str:
     if quantity.noun:
         is_listed = re.search(r"\b(?:as|in) (?:an? )?(?:bullet|numbered)", clause.words[quantity.end :])
         return "bullet" if is_listed and quantity.noun.endswith("s") and not quantity.noun.startswith("time") else ""
-    measure = _MEASURE.search(clause.words[: quantity.start])
+    measure = _MEASURE.search(clause.words[: quantity.end])
     unit = measure and _UNIT.fullmatch(measure[measure.lastgroup or 0])
     if unit:
         return unit.lastgroup or ""
@@ -135,7 +136,7 @@ def _read_length(clause: Clause, quantity: Quantity, unit: str, setting: Setting
     if required is None or (quantity.low or 0) < 0 or quantity.high == 0:
         return
     span = quantity.start, quantity.end
-    if not quantity.noun and (measure := _MEASURE.search(clause.words[: quantity.start])):
+    if not quantity.noun and (measure := _MEASURE.search(clause.words[: quantity.end])):
         scope = _scope_of_measure(clause, measure, setting)
     else:
         scope = find_scope(clause, span, setting, places=False)
@@ -182,7 +183,7 @@ def _doubt(clause: Clause, quantity: Quantity, unit: str, scope: Scope, setting:
         return "it gives a target, not a limit"
     each = re.match(
         r" (?:\w+ )?(?:per|for each|for every|on each|about each|in each|each(?! \w+ed\b))\b ?(.*)", after
-    ) or re.search(r"\b(?:each|every) (\w+)", before)
+    ) or re.search(r"\b(?:each|every) (?:the )?(\w+)", before)
     if (
         each
         and not scope.part

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from prompt2loop.checks import characters, markup
@@ -16,10 +15,15 @@ from prompt2loop.compiler.text.things import THINGS, Thing
 from prompt2loop.compiler.text.wording import AFTER_NAME
 
 _THING = (
-    r"(?<![\w-])(?:" + "|".join(f"(?P<t{index}>{thing.pattern})" for index, thing in enumerate(THINGS)) + r")(?![\w'-])"
+    r"(?<![\w-])(?:"
+    + "|".join(f"(?P<t{index}>{thing.pattern})" for index, thing in enumerate(THINGS))
+    + r")(?:-free)?(?![\w'-])"
 )
 _CODE_IN_FENCE = (
     r"\b(?:wrap|put|enclose|surround|place) (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|json) \w+ (?:an? )?$"
+)
+_AS_A_FORM = re.compile(
+    r"\b(?:answer|reply|respond|write|format|present|give|put|list|summari[sz]e|wrap|return|output|go(?:es)?|be)\b[^,]{0,30} (?:in|inside|using|into) (?:an? |one )?$"
 )
 _BRACKETS = {"square": r"square|\[", "curly": r"curly|braces|\{", "angle": r"angle|angular|<"}
 
@@ -39,6 +43,8 @@ def read_mentions(clause: Clause, setting: Setting) -> Iterator[Finding]:
 def _describes_another(clause: Clause, match: re.Match[str], matches: list[re.Match[str]]) -> bool:
     """Whether it is the form of a thing named before it, as in "placeholders in square brackets"."""
     before = clause.words[: match.start()]
+    if match[0].endswith("spaces") and re.search(r"\bchar", clause.words):  # "280 characters, including spaces"
+        return True
     is_form = re.search(r"\b(?:in|inside|with|by|between|using|as|into) (?:an? |double |single )?$", before)
     return bool(is_form) and (
         match is not matches[0]
@@ -88,7 +94,7 @@ def _occurs(
             least = None
         return (bounds(least, most) if thing.can_be_asked or not quantity.plain or not least else {}), span
     if clause.forbids(start):
-        is_verb = match[0].startswith(("apologi", "say")) and not match[0].endswith("gies")
+        is_verb = re.match(r"apologi[sz]|say|tell|bold(?:ing)?$|link$|.*-free", match[0])
         return (place | {"most": 0} if is_verb or at or is_governed(clause, start) else {}), span
     if clause.illustrates(start) or re.search(r"\b(?:or|either)\b", clause.words):
         return {}, span
@@ -97,7 +103,16 @@ def _occurs(
     ):
         return place | {"least": 1}, span
     is_firm = setting.is_short or re.search(r"\b(?:always|every|must|each)\b", clause.words)
-    if thing.can_be_asked and is_firm and (at or is_asked_for(clause, start, end) or " only" in clause.words[end:][:6]):
+    if (
+        thing.can_be_asked
+        and is_firm
+        and (
+            at
+            or is_asked_for(clause, start, end)
+            or _AS_A_FORM.search(clause.words[:start])
+            or " only" in clause.words[end:][:6]
+        )
+    ):
         return {"least": 1}, span
     return {}, span
 
@@ -146,7 +161,10 @@ def _finding(
 ) -> Finding:
     asks = "least" in arguments
     scope = find_scope(clause, span, setting)
-    if thing.noun == "code block" and re.search(_CODE_IN_FENCE, clause.words[: span[0]]):
+    is_all_code = setting.is_short and re.match(
+        r"(?:all |the |your |any )?code (?:\w+ ){1,4}(?:an? )?$", clause.words[: span[0]]
+    )
+    if thing.noun == "code block" and (is_all_code or re.search(_CODE_IN_FENCE, clause.words[: span[0]])):
         scope, span = Scope(), (0, span[1])
     form = re.compile(
         r" (?:(?:which|that) (?:should|must) be |that are )?(?:represented |wrapped |written )?(?:in|by|with) (?:\w+ ){0,2}(?:brackets|braces|markdown)"
@@ -160,10 +178,13 @@ def _finding(
         )
         and thing.noun in ("link", "table", "citation", "hashtag")
     )
+    is_open = is_open or re.match(
+        r" to (?:keep|make|help|invite|encourage|anything|anywhere|any )", clause.words[match.end() :]
+    )
     if not is_open and not is_aimed and not scope.doubt:
         scope = Scope(doubt=f'it is about only some of them ("{clause.restore(clause.cased[match.start() :])[:50]}")')
-    if asks and scope.part == "each bullet" and "elements" in arguments:
-        scope = replace(scope, doubt=scope.doubt or "it is about the form of each item")
+    if asks and scope.part == "each bullet" and thing.noun in ("numbered item", "bullet point", "list"):
+        scope = Scope(doubt="" if setting.is_short else "it holds only for a reply that has such items")
     at = f" at the {arguments['at']}" if "at" in arguments else ""
     stem = re.sub(r"\W+", "_", thing.noun.partition("|")[0].lower()).strip("_")
     return Finding(

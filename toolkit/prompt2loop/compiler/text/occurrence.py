@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from prompt2loop.compiler.grammar import Clause, Quantity
+from prompt2loop.compiler.grammar import LITERAL, Clause, Quantity
 from prompt2loop.compiler.grammar.vocabulary import MODAL
 from prompt2loop.compiler.text.wording import BARS, DETERMINER, EDGE_END, EDGE_START, PUTS
 
@@ -17,19 +17,19 @@ _NEGATED_VERB = re.compile(
 )
 _INCLUDES = re.compile(
     r"\b(?:includ(?:e|es|ing)|contains?|add|append|insert|ha(?:ve|s)|use|mention|say|put|provide|give|features?|carry|needs?"
-    rf"|requires?|with|as|work in|incorporate|attach|be|omit|forget|skip|drop|leave (?:out|off)|without|ask):? {_DETERMINERS}"
+    rf"|requires?|with|as|work(?: in)?|weave(?: in)?|slip|incorporate|attach|be|omit|forget|skip|drop|leave (?:out|off)|without|ask):? {_DETERMINERS}"
 )
 _APPEARS = re.compile(
     rf" (?:\w+ )?(?:{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|there))"
     r"|(?:is|are) (?:required|mandatory|compulsory)|appears?|goes)\b"
 )
 _EDGE_VERB = re.compile(
-    rf"\b(?:(?P<start>{EDGE_START})|(?P<end>{EDGE_END}))\b(?: [^ ,;:]+){{0,6}}? (?:with|by (?:saying|writing|asking)|on|in(?= an? ))\b"
+    rf"\b(?:(?P<start>{EDGE_START})|(?P<end>{EDGE_END}))\b(?: [^ ,;:]+){{0,6}}? (?:with|by (?:saying|writing|asking)|(?<=ed )by|on|in(?= an? ))\b"
 )
 _EDGE_NOUN = re.compile(
-    r"\b(?:(?:at|to|on|as) the (?:very )?|(?:^|(?<=the )|(?<=your ))(?:very )?)"
+    r"\b(?:(?:at|to|on|onto|as) the (?:very )?|(?:^|(?<=the )|(?<=your ))(?:very )?)"
     r"(?:(?P<start>start|beginning|top|front|first (?:words?|thing|characters?))"
-    r"|(?P<end>end|bottom|(?:last|final) (?:words?|thing|characters?)))\b(?! users?| with)"
+    r"|(?P<end>end|bottom|(?:last|final) (?:words?|thing|characters?|line(?<=on the last line)|line(?<=as the last line)|line(?<=the final line))))\b(?! users?| with)"
 )
 
 
@@ -44,7 +44,7 @@ def is_governed(clause: Clause, start: int) -> bool:
 
 
 def is_asked_for(clause: Clause, start: int, end: int) -> bool:
-    before = clause.words[:start]
+    before = re.sub(rf"{LITERAL}(?:-style)? $", "", clause.words[:start])  # "a [1]-style citation"
     return bool(_INCLUDES.search(before) or _APPEARS.match(clause.words, end))
 
 

@@ -24,7 +24,7 @@ from prompt2loop.compiler.text.values import NAMING, Values, spelt_out
 from prompt2loop.compiler.text.wording import AFTER_NAME
 
 _NAMED_AS = re.compile(
-    rf"(?:\b(?:the|a|an|this|these|our|any|of|exact|exactly|literal|following|standard|legal|required|one|either|both|all) )*"
+    rf"(?:\b(?:the|a|an|this|these|our|any|of|exact|exactly|literal|following|promo|discount|standard|legal|required|one|either|both|all) )*"
     rf"(?:\b{NAMING}(?: (?:and|or) {NAMING})?(?: verbatim| exactly)?(?: (?:that (?:says|reads)|reading|saying))?)?"
     r"(?:,? ?\(?(?:like|such as|e\.g\.?,?))?(?:exactly|verbatim)?[:,]? ?$"
 )
@@ -81,6 +81,8 @@ def _read_letter(clause: Clause, match: re.Match[str], setting: Setting) -> Iter
 
 def _read_values(clause: Clause, values: Values, span: tuple[int, int], setting: Setting) -> Iterator[Finding]:
     before = clause.words[: span[0]]
+    if re.match(r"(?:-style| style| format)? (?:citation|reference|marker|footnote)", clause.words[span[1] :]):
+        return
     is_named = re.search(r"word|phrase|term|string|text", clause.words[slice(*span)]) or re.search(
         r"\b(?:say|mention)", before
     )
@@ -112,6 +114,8 @@ def _read_values(clause: Clause, values: Values, span: tuple[int, int], setting:
         return
     scope = find_scope(clause, span, setting)
     at = edge(clause, span[0], span[1])
+    if at == "end" and scope.part == "last line":
+        scope = Scope()
     if not at and re.match(r"last|(?:line|sentence) 1$", scope.part) and _IS_EXACTLY.search(before):
         at, scope = "end" if scope.part.startswith("last") else "start", Scope()
     if at:
@@ -121,7 +125,7 @@ def _read_values(clause: Clause, values: Values, span: tuple[int, int], setting:
         if setting.is_short or _PLAIN_BAN.search(clause.words[: values.start]):
             yield from _read_ban(clause, values, span, scope)
     elif is_asked_for(clause, *span) or re.search(r"\b(?:required|mandatory) ", clause.words[: values.start]):
-        yield from _read_requirement(clause, values, span, scope, bool(is_named))
+        yield from _read_requirement(clause, values, span, scope)
 
 
 def _with_slots(text: str) -> str:
@@ -142,7 +146,7 @@ def _read_edge(clause: Clause, values: Values, span: tuple[int, int], scope: Sco
     wanted = not clause.forbids(values.start)
     before = clause.words[: span[0]]
     is_direct = re.search(
-        r"\b(?:with|saying|writing|asking|be|is|reads?|put|add|append|prepend|include|write|say|place|print|use|like)(?: exactly| only)?:? ?$|^$",
+        r"\b(?:with|by|saying|writing|asking|be|is|reads?|put|add|append|prepend|include|write|say|place|print|use|like|tack|stick|output)(?: exactly| only)?:? ?$|^$",
         before,
     )
     if re.search(r"postscript|\bp\.s|\bsections?\b|highlight|heading", before) or (wanted and not is_direct):
@@ -222,15 +226,15 @@ def _read_ban(clause: Clause, values: Values, span: tuple[int, int], scope: Scop
     )
 
 
-def _read_requirement(
-    clause: Clause, values: Values, span: tuple[int, int], scope: Scope, is_named: bool
-) -> Iterator[Finding]:
+def _read_requirement(clause: Clause, values: Values, span: tuple[int, int], scope: Scope) -> Iterator[Finding]:
     before, after = clause.words[: span[0]], clause.words[span[1] :]
     is_choice_of_term = _STANDS_IN.search(after) or re.search(
         r"\b(?:instead|rather|replace|swap|refer|call|spell)", clause.words
     )
     is_loose = re.search(r"\b(?:with|as|be|ask):? $", before) and not re.search(r"\bsign", before)
-    is_term = re.search(r"\b(?:use|say) $", before) and not is_named and "every" not in clause.words
+    is_term = re.search(r"\b(?:use|say) $", before) and not re.search(
+        r"\b(?:every|each|somewhere|always say|words?|keywords?|phrases?)\b", clause.words
+    )
     if (
         is_choice_of_term
         or is_loose

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from prompt2loop.checks.characters import punctuation
 from prompt2loop.checks.phrases import banned_phrases
 from prompt2loop.compiler.grammar import Clause, Mood, parse_rules
 from prompt2loop.compiler.grammar.vocabulary import OUTPUT
 from prompt2loop.compiler.text import answers, grounding, layout, lengths, mentions, phrases, style
+from prompt2loop.compiler.text.antecedents import with_antecedent
+from prompt2loop.compiler.text.chinese import glossed
 from prompt2loop.compiler.text.finding import Finding
 from prompt2loop.compiler.text.scope import PART
 from prompt2loop.compiler.text.setting import Setting
@@ -48,9 +51,24 @@ _ACCOUNTED_FOR = re.compile(
 
 
 def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
-    setting = Setting(parse_rules(rules))
+    setting = Setting(_in_plain_english(parse_rules(rules)))
     for rule, clauses in setting.parsed:
         yield from _read_rule(rule, clauses, setting)
+
+
+def _in_plain_english(parsed: Sequence[tuple[Rule, list[Clause]]]) -> list[tuple[Rule, list[Clause]]]:
+    """The same rules, with Chinese glossed and pronouns replaced by their nouns."""
+    rewritten = []
+    earlier: list[Clause] = []
+    for index, (rule, clauses) in enumerate(parsed):
+        if index and parsed[index - 1][0].line != rule.line:
+            earlier = []
+        start = len(earlier)
+        for clause in (each for clause in clauses for each in glossed(clause)):
+            # Equal sentences share one parse, and `Setting` tells clauses apart by identity.
+            earlier.append(replace(with_antecedent(clause, earlier)))
+        rewritten.append((rule, earlier[start:]))
+    return rewritten
 
 
 def _read_rule(rule: Rule, clauses: Sequence[Clause], setting: Setting) -> Iterator[CheckSpec | Declined]:

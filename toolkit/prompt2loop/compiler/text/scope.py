@@ -6,6 +6,7 @@ from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
 from prompt2loop.compiler.grammar.vocabulary import OPENER, any_of
 from prompt2loop.compiler.text.finding import Scope
 from prompt2loop.compiler.text.setting import Setting
+from prompt2loop.compiler.text.wording import REPLY
 
 _ORDINALS = {"first": 1, "opening": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 _UNIT = r"(?:bullet(?:ed)?(?: point| item)?|list item|item|point|step|line|sentence|paragraph)"
@@ -25,7 +26,7 @@ _HANDLES = any_of("""
     conclude prefix sign render present structure type print spell give provide return output send deliver leave translate
 """)
 _OBJECT = re.compile(
-    rf"(?:^|\b(?:{OPENER}|not|never|must|should|to|and)[,:]? )(?P<verb>{_HANDLES}) (?:off |me |us )?"
+    rf"(?:^|\b(?:{OPENER}|not|never|must|should|to|and)[,:]? )(?P<verb>{_HANDLES}) (?:off |me |us |back )?+"
     r"(?P<object>(?:(?!(?:to|in|into|with|under|at|below|within|as|using|of|between|by|on|inside|short|brief|concise|free"
     r"|only|entirely|no|and|out|for|about|that|which|is|less|fewer|exactly|strictly|all(?= $))\b)[^ ,:]+ ){1,4})"
 )
@@ -41,7 +42,7 @@ _PLACE = re.compile(
 _ANYWHERE = re.compile(
     r"(?:(?:any|the|a|all|each|every|this|our) )?(?:reasons?|circumstances?|total|length|all|general|case|cases|way|form|kind"
     r"|markdown|now|here|there|conversation|chat|users?|customers?|me|us|go|time|full|order|english|emphasis|effect|place"
-    r"|example|instance|request|question|(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)"
+    r"|front of|example|instance|request|question|(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)"
     r"|its own|a row|(?:new|separate) line|sms|format|bold|plain|(?:lower|upper) ?cases?|capital|caps)\b"
 )
 _CAPACITY = re.compile(
@@ -131,20 +132,34 @@ def _other_subject(clause: Clause, span: tuple[int, int], setting: Setting) -> s
     subject = clause.subject
     position = clause.words.find(subject)
     if not subject or (position <= span[0] < position + len(subject)):
-        is_fact = clause.mood == Mood.STATEMENT and not clause.forbids(span[0])
+        is_fact = clause.mood == Mood.STATEMENT and (not clause.forbids(span[0]) or " with" in clause.words[: span[0]])
         return "it states a fact and requires nothing" if is_fact and not clause.quantities else ""
     subject = re.sub(r" (?:always|never|only|also|really)$", "", subject)
     if clause.mood == Mood.STATEMENT:
+        if re.search(
+            rf"\b(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) {REPLY}\b", clause.words
+        ):
+            return ""
+        if (
+            re.search(
+                r"\b(?:has|have) (?:banned|forbidden|vetoed)\b|\bgo(?:es)? in(?:to)? an? (?:bullet|numbered)",
+                clause.words,
+            )
+            and setting.is_short
+        ):
+            return ""
+        if re.search(r" (?:on|in|from|at) (?:our|the|this) ", subject):
+            return _about(clause.restore(subject))
         if re.search(r"\b(?:was|were|had|did)\b", clause.words):
             return "it tells of the past and requires nothing"
         is_limit = clause.forbids(span[0]) or any(not each.plain for each in clause.quantities)
         if _CAPACITY.search(clause.words) and (_CHANNEL.search(subject) or " read " in clause.words or subject == "we"):
             return ""
         if subject in ("we", "i") or re.search(
-            r"\b(?:limit|cap|maximum|max|minimum|budget|ceiling|rule|style)$", subject
+            r"\b(?:limit|cap|maximum|max|minimum|budget|ceiling|rule|style|voice)$", subject
         ):
             is_ours = re.fullmatch(
-                r"we|i|(?:(?:the|our|your|hard|word|length|character|absolute|upper|house|reply|response) )*\w+",
+                r"we|i|(?:(?:the|our|your|hard|word|length|character|absolute|upper|house|brand|reply|response) )*\w+",
                 subject,
             )
             return (
@@ -168,10 +183,17 @@ def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Se
     if not matches:
         return ""
     verb, thing = matches[-1]["verb"], matches[-1]["object"].strip()
-    if re.fullmatch(r"(?:(?:a|an|the|any|sure|your|some|all|use|this|these|it|up|following|exact) ?)+|sure .*", thing):
+    if re.fullmatch(
+        r"(?:(?:a|an|the|any|sure|your|some|all|use|this|these|it|me|us|up|following|exact) ?)+|sure .*", thing
+    ):
         return ""
     is_task = verb in ("write", "give", "provide", "make") and thing.startswith(("a ", "an ")) and setting.is_short
-    if (is_task and len(setting.products) <= 1) or setting.is_reply(thing):
+    is_laid_out = (
+        setting.is_short
+        and verb in ("present", "format", "structure", "return", "output", "give", "render", "provide")
+        and re.search(r"\b(?:as|in) (?:an? )?$", before)
+    )
+    if (is_task and len(setting.products) <= 1) or is_laid_out or setting.is_reply(thing):
         return ""
     return _about(clause.restore(thing))
 

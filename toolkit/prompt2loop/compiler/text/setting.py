@@ -124,13 +124,13 @@ class Setting:
     def is_reply(self, noun_phrase: str) -> bool:
         """Whether a noun phrase, such as "your entire answer" or "the poem", names the whole reply."""
         words = re.sub(
-            r"^(?:(?:the|your|very|total|overall|all|of|not|a|single|every|each) )*(?:length|word count|number of \w+|end|start|beginning|(?:first |last |final )?(?:words?|letters?|characters?)|content|text)(?: (?:of|in|for) |$)",
+            r"^(?:(?:the|your|very|total|overall|all|of|not|a|single|every|each) )*(?:length|word count|number of \w+|end|start|beginning|(?:first |last |final )?(?:words?|letters?|characters?|thing)|content|text)(?: (?:of|in|for) |$)",
             "",
             noun_phrase,
         )
         words = re.split(r" (?:to|for|that|which|you|about|on|in|of|from|with) ", words)[0].split()
         if not words or re.fullmatch(
-            r"it|them|there|you|this|everything|anything|whatever|what|things|yourself|length", words[-1]
+            r"it|them|there|you|this|everything|anything|nothing|whatever|what|things|yourself|length", words[-1]
         ):
             return True
         head, before = words[-1], words[-2] if len(words) > 1 else ""

@@ -74,6 +74,11 @@ def read_language(clause: Clause, setting: Setting) -> Iterator[Finding]:
             and not clause.subject
         ):
             continue
+        if re.match(
+            r" (?:to|for|with) (?!(?:all |every |the |our )?(?:users?|customers?|everyone|questions?|messages?|me)\b(?! (?:from|in|who)))",
+            clause.words[match.end() :],
+        ):
+            continue
         names = [_LANGUAGES[name] for name in re.findall(_LANGUAGE, match["names"])]
         wanted = not clause.forbids(match.start("names"))
         scope = find_scope(clause, (match.start("names"), match.end()), setting, places=False)
@@ -92,6 +97,11 @@ def read_language(clause: Clause, setting: Setting) -> Iterator[Finding]:
 
 
 def read_case(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    if verb := re.search(r"\bcapitali[sz]e (?:anything|any (?:letters?|words?))\b", clause.words):
+        if clause.forbids(verb.start()):
+            scope = find_scope(clause, verb.span(), setting)
+            yield Finding(characters.letter_case, {"case": "lower case"}, "all in lower case", verb.span(), scope)
+        return
     for match in _CASE.finditer(clause.words):
         before = clause.words[: match.start()]
         is_of_words = re.search(r"\b(?:words?|phrases?) (?:\w+ ){0,3}(?:with|in) (?:all )?$", before) and not re.search(
@@ -131,7 +141,7 @@ def read_case(clause: Clause, setting: Setting) -> Iterator[Finding]:
             ) or re.search(r"\bsome\b", before)
             if not is_partial and (
                 is_governed(clause, match.start())
-                or re.search(r"\b(?:everything|entirely|strictly|it|are) $", before)
+                or re.search(r"\b(?:everything|entirely|strictly|it|are|all) $", before)
                 or setting.is_reply(before)
             ):
                 yield Finding(

@@ -97,7 +97,7 @@ THINGS = [
     _element("LaTeX formula", r"latex", can_be_asked=False),
     Thing(
         "apology|apologies",
-        r"apolog(?:y|ies|i[sz](?:e|es|ing)|etic)|(?:say|saying) (?:you are |we are )?sorry",
+        r"apolog(?:y|ies|i[sz](?:e|es|ing)|etic)|(?:say|saying|tell(?:ing)? (?:the )?\w+) (?:that )?(?:you are |we are )?sorry",
         manners.apologies,
         {},
     ),

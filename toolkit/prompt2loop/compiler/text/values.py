@@ -16,7 +16,7 @@ _COMMA = r"(?:,? (?:and/or|and|or|nor) |, ?| ?/ ?|; )"
 _QUOTED_RUN = re.compile(rf"{LITERAL}(?:(?:{_COMMA}| )(?:the {NAMING} )?{LITERAL})*")
 _NAMED = re.compile(
     r"\b(?:(?:the|these|following|banned|forbidden|prohibited|required) (?:exact |following )*"
-    r"(?:(?:key ?|buzz)?words?|phrases?|terms?|items(?=:))(?P<colon>(?: [a-z ]{1,30})?:| -)?"
+    r"(?:(?:key ?|buzz)?words?|phrases?|terms?|code ?name|items(?=:))(?P<colon>(?: [a-z ]{1,30})?:| -)?"
     r"|(?:(?:key|buzz)?words|phrases|terms)(?:,? (?:like|such as)|(?P<list>(?: to avoid| are (?:banned|forbidden))?:))|keywords?) "
     rf"(?!{LITERAL}|\[)"
 )
@@ -37,9 +37,9 @@ _NAMES = re.compile(
     rf"(?P<names>{_NAME}(?:{_COMMA}{_NAME})*)(?=$|[,.)]| (?:in|by|at|anywhere|ever|under|or any|to|even|somewhere)\b)"
 )
 _TOKEN = re.compile(
-    r"(?:\b(?:with|include|contain|append|add|be|say|write|print|token|marker|tag|hashtag|line|link|url|address):? )"
+    r"(?:\b(?:with|include|contain|append|add|be|say|write|print|token|marker|tag|hashtag|code|line|link|url|address):? )"
     r"(?P<token>#[A-Za-z]\w+|https?://\S+\w|[\w.+-]+@[\w.-]+\w|[A-Z][A-Z0-9_-]{2,}:?|[A-Z][a-z]+[:,]?(?=$)|[^\w\s\ue000-\uf8ff(]{1,6}(?:[A-Z]+[^\w\s]{1,6})?)"
-    r"(?=$|[,.]| (?:in|on|at|and|so|as|followed|somewhere)\b)"
+    r"(?=$|[,.]| (?:in|into|on|at|to|and|so|as|followed|somewhere)\b)"
 )
 _FORMAT_NAMES = re.compile(
     r"JSON|YAML|XML|CSV|HTML|SQL|URLS?|PII|ASCII|Markdown|CAPS|Python|[A-Z][a-z]+(?:ish|ese|an|ch)"
