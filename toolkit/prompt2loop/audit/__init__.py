@@ -96,6 +96,12 @@ class Audit(LoadStep, RulesStep, FailuresStep, CheckerStep, ShrinkStep):
 
         return Workbench(self, step=step)
 
+    def report(self, path: FilePath, *, log_text: bool = True) -> Path:
+        """Write one self-contained HTML page. With `log_text=False` it quotes no input or output."""
+        from prompt2loop.ui.report import write_report
+
+        return write_report(self, path, log_text)
+
     def close(self) -> None:
         """Let go of the audit file. Everything is saved already."""
         self._work.store.file.close()

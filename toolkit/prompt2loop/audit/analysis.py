@@ -23,7 +23,7 @@ from prompt2loop.diagnose import (
     rank_failures,
 )
 from prompt2loop.diagnose.run_sets import union
-from prompt2loop.records import CheckSpec, Conflict, Declined, Kind, Progress, Relation, Rule
+from prompt2loop.records import CheckSpec, Conflict, Declined, Kind, Progress, Relation, Rule, Run
 
 _UNCHECKED_KINDS = (Kind.JUDGEMENT, Kind.FILLER)
 
@@ -172,6 +172,11 @@ class Analysis:
         if unwanted := {check.name for check in off} & {check.name for check in checker.checks}:
             return Checker(without_checks(source, unwanted), self.enabled_specs, declined)
         return checker
+
+    def labelled_runs(self) -> Iterator[Run]:
+        """Every run, with the audit's verdict in place of the log's."""
+        for first, runs in self.evidence.ledger.batches():
+            yield from (replace(run, passed=self.labels.of(position)) for position, run in enumerate(runs, first))
 
     @property
     def _contradictions(self) -> list[Conflict]:

@@ -2,7 +2,9 @@
 
 import re
 from concurrent.futures import Executor
+from typing import overload
 
+from prompt2loop.agents import Agreement, Judge
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.edits import Edit
 from prompt2loop.audit.lookup import find_check, find_failure, find_rule
@@ -12,6 +14,7 @@ from prompt2loop.audit.workspace import Change, Step, text_key
 from prompt2loop.compiler import Checker
 from prompt2loop.diagnose import UNEXPLAINED, Backtest, Diagnosis, Failure, backtest, propose_rules
 from prompt2loop.diagnose.run_sets import spread, union
+from prompt2loop.loop.verdicts import AnyChecker
 from prompt2loop.masking import environment_secrets, mask_contacts, mask_secrets
 from prompt2loop.records import InputError, Kind, Progress, Rule
 from prompt2loop.store import approve
@@ -33,12 +36,12 @@ class CheckerStep(Step):
 
     @property
     def checker_source(self) -> str:
-        """The text for an editor: your last draft if it did not load, an edit that awaits trust, or the checker's."""
+        """The text for an editor: an edit that awaits trust, your last draft if it did not load, or the checker's."""
         analysis = self._work.analysis
+        if analysis.edit and not analysis.trusted:  # first, so that nothing can hide what `trust` would approve
+            return analysis.edit.source
         if draft := self._work.store.settings.get("draft"):
             return str(draft)
-        if analysis.edit and not analysis.trusted:
-            return analysis.edit.source
         try:
             return analysis.checker.source
         except InputError:
@@ -56,8 +59,6 @@ class CheckerStep(Step):
     def trust(self, *, progress: Progress | None = None) -> None:
         """Approve the code in `checker_source`, which runs it. Read it first."""
         with self._work.change(progress=progress) as change:
-            if change.edit and self._work.store.settings.get("draft") and not change.current.trusted:
-                raise InputError("A draft hides the code that awaits trust. Save the draft, or drop it with undo().")
             if change.edit:
                 approve(change.edit.source)
 
@@ -97,18 +98,26 @@ class CheckerStep(Step):
             if change.edit:
                 approve(change.edit.source)
 
+    @overload
+    def backtest(self, checker: Judge, *, progress: Progress | None = None) -> Agreement: ...  # type: ignore[overload-overlap]
+
+    @overload
     def backtest(
-        self, checker: Checker | None = None, *, executor: Executor | None = None, progress: Progress | None = None
-    ) -> Backtest:
-        """Run a checker over the logs, by default the audit's own. Checks that have seen them are not run again."""
-        if not isinstance(checker, Checker | None):
-            raise InputError(
-                f"backtest takes a checker from scaffold() or compile_checker(), not {type(checker).__name__}. "
-                "To test a function of your own, add it with edit_checker()."
-            )
+        self, checker: AnyChecker | None = None, *, executor: Executor | None = None, progress: Progress | None = None
+    ) -> Backtest: ...
+
+    def backtest(
+        self, checker: AnyChecker | None = None, *, executor: Executor | None = None, progress: Progress | None = None
+    ) -> Backtest | Agreement:
+        """Run a checker over the logs, by default the audit's own. Checks that have seen them are not run again.
+
+        It may be anything that `run_loop` takes. A model judge is run on a sample, and gives its agreement.
+        """
         analysis = self._work.analysis
         tested = analysis.checker if checker is None else checker
         with progress_bar("Backtesting", progress) as report:
+            if isinstance(tested, Judge):
+                return tested.backtest(analysis.labelled_runs(), progress=report)
             return backtest(tested, analysis.evidence, analysis.labels, executor=executor, progress=report)
 
     def _load_or_keep_as_draft(self, source: str) -> Checker:

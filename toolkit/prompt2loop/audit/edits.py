@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from prompt2loop.compiler import Checker
+from prompt2loop.compiler import Checker, merge_source
 from prompt2loop.diagnose import Probe, probes_of
 from prompt2loop.records import InputError
 
@@ -24,9 +24,7 @@ class Edit:
         return cls(generated.source, edited.source, changed)
 
     def applied_to(self, regenerated: str) -> str:
-        from prompt2loop.compiler import merge_source
-
-        return self.source if regenerated == self.generated else merge_source(self.generated, self.source, regenerated)
+        return merge_source(self.generated, self.source, regenerated)
 
     @cached_property
     def probes(self) -> list[Probe]:

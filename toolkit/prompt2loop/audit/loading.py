@@ -8,14 +8,14 @@ from typing import Any, Literal
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.results import ImportedFile, LoggedPrompt, LogSummary
-from prompt2loop.audit.summary import imported_files, logged_prompts, summarise
+from prompt2loop.audit.summary import logged_prompts, summarise
 from prompt2loop.audit.workspace import Change, Step, text_key
 from prompt2loop.diagnose import Evidence
 from prompt2loop.logs import Logs, read_log_bytes, read_logs
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.prompts import prompt_from_bytes, read_prompt
 from prompt2loop.records import InputError, Progress, Run
-from prompt2loop.store import StoredFile
+from prompt2loop.store import StoredFile, import_logs
 from prompt2loop.tables import Table
 
 Columns = Mapping[str, str]
@@ -27,7 +27,7 @@ class LoadStep(Step):
         super().__init__()
         # An upload's bytes may hold secrets, so they stay out of the audit file.
         self._uploads: dict[str, bytes] = {}
-        self._listing: tuple[Evidence, Table[ImportedFile], Table[LoggedPrompt]] | None = None
+        self._versions: tuple[Evidence, Table[LoggedPrompt]] | None = None
         self._summary: tuple[Analysis, LogSummary] | None = None
 
     @property
@@ -46,12 +46,11 @@ class LoadStep(Step):
 
     @property
     def logs(self) -> LogSummary:
-        analysis, listing, summary = self._work.analysis, self._listing, self._summary
-        if listing is None or listing[0] is not analysis.evidence:
-            store = self._work.store
-            listing = self._listing = analysis.evidence, imported_files(store), logged_prompts(store)
+        analysis, versions, summary = self._work.analysis, self._versions, self._summary
+        if versions is None or versions[0] is not analysis.evidence:
+            versions = self._versions = analysis.evidence, logged_prompts(self._work.store)
         if summary is None or summary[0] is not analysis:
-            summary = self._summary = analysis, summarise(analysis, *listing[1:])
+            summary = self._summary = analysis, summarise(analysis, self._work.files, versions[1])
         return summary[1]
 
     def load_prompt(self, path: FilePath, *, progress: Progress | None = None) -> None:
@@ -132,7 +131,7 @@ class LoadStep(Step):
 
     def _import(self, change: Change, logs: Logs, columns: Columns | None, *, uploaded: bool = False) -> None:
         store = self._work.store
-        change.runs_changed |= store.logs.add(logs, columns, uploaded=uploaded)
+        change.runs_changed |= import_logs(store.logs, logs, columns, uploaded=uploaded)
         if not change.prompt and (versions := logged_prompts(store)):
             change.prompt = versions[0].text
             store.settings.put("name", "the system prompt in the logs")

@@ -86,7 +86,7 @@ class ShrinkStep(Step):
         model: AnyModel | None = None,
         *,
         tasks: FilePath | None = None,
-        limit: int | None = 60,
+        limit: int | None = 80,
         prompts: Mapping[str, str] | None = None,
         without: Iterable[Rule | str] = (),
         attempts: int = 4,
@@ -102,7 +102,7 @@ class ShrinkStep(Step):
         model: AnyModel | None = None,
         *,
         tasks: FilePath | None = None,
-        limit: int | None = 60,
+        limit: int | None = 80,
         prompts: Mapping[str, str] | None = None,
         without: Iterable[Rule | str] = (),
         attempts: int = 4,
@@ -161,9 +161,7 @@ class ShrinkStep(Step):
         elif self._kit:
             chosen, correct = self._kit.tasks[:limit], correct or self._kit.correct
         else:
-            chosen = tasks_from_runs(
-                (run for _, runs in analysis.evidence.ledger.batches() for run in runs), prompt, limit
-            )
+            chosen = tasks_from_runs(analysis.labelled_runs(), prompt, limit)
         return Setup(
             prompt=prompt,
             rules=list(analysis.rules.values()),

@@ -13,6 +13,7 @@ from prompt2loop.audit.compiled import CompiledPrompt, Extension
 from prompt2loop.audit.decisions import Decisions
 from prompt2loop.audit.edits import Edit
 from prompt2loop.audit.progress import progress_bar
+from prompt2loop.audit.summary import imported_files
 from prompt2loop.diagnose import Evidence
 from prompt2loop.records import Progress, Run
 from prompt2loop.store import Documents, Store, is_approved
@@ -117,6 +118,8 @@ class Workspace:
         return analysis
 
     def _publish(self, analysis: Analysis) -> None:
+        if self._analysis is None or self._analysis.evidence is not analysis.evidence:
+            self.files = imported_files(self.store)  # now, since the file may soon hold half of another import
         self._analysis = analysis
         self.touch()
 

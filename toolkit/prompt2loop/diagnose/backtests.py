@@ -1,12 +1,15 @@
 """How a checker fares against the logs' own verdicts."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
+from typing import Any
 
 from prompt2loop.compiler import Checker
 from prompt2loop.diagnose.evidence import Evidence, Probe, probes_of
 from prompt2loop.diagnose.examples import breach_in, find_examples
 from prompt2loop.diagnose.ledger import Labels
+from prompt2loop.diagnose.outside import OutsideChecker
 from prompt2loop.diagnose.results import Backtest, CheckResult, Example
 from prompt2loop.diagnose.run_sets import union
 from prompt2loop.diagnose.tallies import Tally
@@ -16,15 +19,19 @@ _FEWEST_REJECTIONS_TO_DOUBT = 3
 
 
 def backtest(
-    checker: Checker,
+    checker: Callable[..., Any],
     evidence: Evidence,
     labels: Labels,
     *,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Backtest:
-    probes = probes_of(checker)
-    tallies = evidence.scan(probes, executor=executor, progress=progress)
+    if isinstance(checker, Checker):
+        probes = probes_of(checker)
+        tallies = evidence.scan(probes, executor=executor, progress=progress)
+    else:
+        probes = [Probe(OutsideChecker(checker), 0, "")]
+        tallies = [evidence.scan_once(probes[0], executor=executor, progress=progress)]
     broken = union(tally.broken for tally in tallies)
     # An outage leaves no reply for any checker to catch.
     replied = evidence.ledger.everything & ~evidence.outages
@@ -47,7 +54,7 @@ def doubt_about(tally: Tally, labels: Labels) -> str:
         return f"It crashed on {tally.crashed.bit_count():,} of the runs: {tally.crash}"
     if not tally.repeatable:
         return "It gave different verdicts on the same reply."
-    rejected, judged = (tally.broken & labels.passed).bit_count(), (tally.judged & labels.passed).bit_count()
+    rejected, judged = (tally.broken & labels.vouched).bit_count(), (tally.judged & labels.vouched).bit_count()
     if rejected >= _FEWEST_REJECTIONS_TO_DOUBT and rejected * 2 > judged:
         return f"It rejects {rejected:,} of the {judged:,} passed runs that it judged."
     return ""

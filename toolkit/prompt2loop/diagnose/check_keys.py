@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import symtable
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -23,7 +24,10 @@ def check_keys(source: str, count: int) -> list[str]:
     if len(entries) != count or "CHECKS" in _names_in(shared):
         return [_hash([source, str(index)]) for index in range(count)]
 
-    uses = {name: _names_in(statements) & definitions.keys() for name, statements in definitions.items()}
+    uses = {
+        name: {used for each in statements for used in _globals_in(_code(each, lines))} & definitions.keys()
+        for name, statements in definitions.items()
+    }
     texts = {name: _hash(_text(each, lines, name) for each in found) for name, found in definitions.items()}
     everywhere = _hash(_text(statement, lines) for statement in shared)
     roots = {"Reply", *_names_in(shared)}
@@ -78,8 +82,25 @@ def _text(statement: ast.stmt, lines: list[str], name: str = "") -> str:
     return "\n".join(lines[first - 1 : statement.end_lineno])
 
 
+def _code(statement: ast.stmt, lines: list[str]) -> str:
+    """Text that parses alone. Only a definition is sure to have its lines to itself."""
+    return _text(statement, lines) if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.unparse(statement)
+
+
 def _names_in(nodes: Iterable[ast.AST]) -> set[str]:
     return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+@lru_cache(maxsize=1024)
+def _globals_in(code: str) -> frozenset[str]:
+    """Not local names: a variable called `check` must not make a function depend on every check."""
+    names: set[str] = set()
+    scopes = [symtable.symtable(code, "checker", "exec")]
+    while scopes:
+        scope = scopes.pop()
+        scopes += scope.get_children()
+        names |= {each.get_name() for each in scope.get_symbols() if each.is_referenced() and each.is_global()}
+    return frozenset(names)
 
 
 def _reachable(start: set[str], uses: dict[str, set[str]]) -> set[str]:

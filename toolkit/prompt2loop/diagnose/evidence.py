@@ -11,6 +11,7 @@ from prompt2loop.compiler import Checker
 from prompt2loop.diagnose.check_keys import check_keys
 from prompt2loop.diagnose.cost import Costs, costs_of
 from prompt2loop.diagnose.ledger import Labels, Ledger
+from prompt2loop.diagnose.outside import OutsideChecker
 from prompt2loop.diagnose.run_sets import RunSet, set_of, union
 from prompt2loop.diagnose.symptoms import Symptoms
 from prompt2loop.diagnose.tallies import Tally, tally_batch
@@ -30,7 +31,7 @@ class Cache(Protocol):
 class Probe(NamedTuple):
     """One check of one checker."""
 
-    checker: Checker
+    checker: Checker | OutsideChecker
     position: int  # in its CHECKS
     key: str
 
@@ -84,6 +85,12 @@ class Evidence:
         self._tallies.update(tallies | behind)
         return [self._tallies[probe.key] for probe in probes]
 
+    def scan_once(self, probe: Probe, *, executor: Executor | None = None, progress: Progress | None = None) -> Tally:
+        """The tally of a check that has no lasting key."""
+        tally = Tally()
+        self._read(0, [probe], {probe.key: tally}, None, executor, progress)
+        return tally
+
     def labels(self, corrections: Mapping[str, bool]) -> Labels:
         """The user's labels, else the log's, else what an expected answer or a retry implies."""
         known = self._labels
@@ -94,8 +101,9 @@ class Evidence:
         confirmed = set_of(position for position, label in corrected.items() if position is not None and label)
         denied = set_of(position for position, label in corrected.items() if position is not None and not label)
         passed, failed = passed & ~denied | confirmed, failed & ~confirmed | denied
+        vouched = self._logged_passes & ~denied | confirmed
         both = self.ledger.tasks_in(passed) & self.ledger.tasks_in(failed & ~self.outages)
-        labels = Labels(passed, failed, confirmed, self.ledger.runs_of(both))
+        labels = Labels(passed, failed, vouched, confirmed, self.ledger.runs_of(both))
         self._labels = dict(corrections), labels
         return labels
 
@@ -109,8 +117,12 @@ class Evidence:
         return union(group.runs for group in groups if group.family in families and not group.in_tool)
 
     @cached_property
+    def _logged_passes(self) -> RunSet:
+        return self.ledger.labelled(True)
+
+    @cached_property
     def _logged_labels(self) -> tuple[RunSet, RunSet]:
-        passed, failed = self.ledger.labelled(True), self.ledger.labelled(False)
+        passed, failed = self._logged_passes, self.ledger.labelled(False)
         failed |= (self.showing({"wrong answer"}) | self.ledger.retried) & ~passed
         return passed | self.symptoms.right & ~failed, failed
 
@@ -123,9 +135,9 @@ class Evidence:
         executor: Executor | None,
         progress: Progress | None,
     ) -> None:
-        by_source: dict[str, list[Probe]] = defaultdict(list)
+        by_source: dict[str | OutsideChecker, list[Probe]] = defaultdict(list)
         for probe in probes:
-            by_source[probe.checker.source].append(probe)
+            by_source[probe.checker.source if isinstance(probe.checker, Checker) else probe.checker].append(probe)
         work = [(source, [probe.position for probe in group]) for source, group in by_source.items()]
         in_order = [tallies[probe.key] for group in by_source.values() for probe in group]
 

@@ -105,7 +105,7 @@ def _usage(failure: Failure) -> float:
 
 
 def _groups(evidence: Evidence, labels: Labels, witnesses: Sequence[Witness]) -> list[_Group]:
-    not_passed = evidence.ledger.everything & ~labels.passed
+    not_passed = evidence.ledger.everything & ~labels.vouched
     unfinished = evidence.showing({"outage", "cut off", "refused"})
     breaches = _breach_groups(witnesses, not_passed & ~unfinished, labels.failed)
     symptoms = evidence.symptoms.groups

@@ -112,6 +112,7 @@ class Labels:
 
     passed: RunSet
     failed: RunSet
+    vouched: RunSet = 0  # passed by the log or the user; a right answer alone does not excuse a broken rule
     confirmed: RunSet = 0  # passed on the user's word, whatever the expected answer says
     flaky: RunSet = 0  # the runs of tasks that both passed and failed
 

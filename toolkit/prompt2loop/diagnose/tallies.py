@@ -8,6 +8,7 @@ from time import thread_time
 from typing import Any
 
 from prompt2loop.compiler import Checker
+from prompt2loop.diagnose.outside import OutsideChecker
 from prompt2loop.diagnose.run_sets import RunSet, pack, set_of, unpack
 from prompt2loop.diagnose.symptoms import is_outage
 from prompt2loop.logs import turns
@@ -62,7 +63,9 @@ class Tally:
         return cls(**{**saved, **{name: unpack(saved[name]) for name in _SETS}})
 
 
-def tally_batch(work: Sequence[tuple[str, Sequence[int]]], runs: Sequence[Run], retests: int) -> list[Tally]:
+def tally_batch(
+    work: Sequence[tuple[str | OutsideChecker, Sequence[int]]], runs: Sequence[Run], retests: int
+) -> list[Tally]:
     """One tally for each check in `work`, which pairs a checker's source with positions in its CHECKS.
 
     This is what an executor's workers run, so it takes and returns only what can be pickled.
@@ -71,7 +74,7 @@ def tally_batch(work: Sequence[tuple[str, Sequence[int]]], runs: Sequence[Run], 
     positions = [position for position, _ in numbered]
     tallies = []
     for source, indexes in work:
-        module = _checker(source).module
+        module = (_checker(source) if isinstance(source, str) else source).module
         replies = [module.Reply(*turn) for _, turn in numbered]
         for index in indexes:
             check = module.CHECKS[index]

@@ -8,10 +8,11 @@ from prompt2loop.store.approvals import approve, is_approved
 from prompt2loop.store.database import AuditFile
 from prompt2loop.store.documents import Documents
 from prompt2loop.store.files import LogFiles, StoredFile
+from prompt2loop.store.importing import import_logs
 from prompt2loop.store.replies import StoredReplies
 from prompt2loop.store.runs import read_ledger, read_texts
 
-__all__ = ["Documents", "Store", "StoredFile", "approve", "is_approved"]
+__all__ = ["Documents", "Store", "StoredFile", "approve", "import_logs", "is_approved"]
 
 
 class Store:

@@ -43,7 +43,7 @@ def m001_first_tables(db: Database) -> None:
         },
         pk="id",
         foreign_keys=[("file", "files", "id"), *((column, "texts", "id") for column in texts)],
-    )
+    ).create_index(["file"])
     db.create_table("documents", {"kind": str, "key": str, "value": str}, pk=("kind", "key"))
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute("PRAGMA user_version = 1")

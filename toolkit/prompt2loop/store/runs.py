@@ -115,6 +115,11 @@ def _storable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def _bounded(number: int) -> int:
+    """JSON's integers have no limit, and SQLite's do."""
+    return number if 0 <= number < 2**62 else 0
+
+
 def _label(text: str) -> str:
     return _storable(mask_secrets(text)) if text else ""
 
@@ -134,11 +139,15 @@ def _row(file_id: int, run: Run, digests: list[int | None], ids: dict[int | None
     identity = digest(repr((digests[1], digests[2], digests[6:], run.time)))
     plain = (
         *(
-            (usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens, usage.dollars, usage.estimated)
+            (
+                *map(_bounded, (usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens)),
+                usage.dollars,
+                usage.estimated,
+            )
             if usage
             else (None,) * len(_USAGE)
         ),
-        *(run.history, run.passed, _label(run.task), _label(run.trial), run.attempt, _label(run.model)),
+        *(run.history, run.passed, _label(run.task), _label(run.trial), _bounded(run.attempt), _label(run.model)),
         *(run.seconds, run.time, _storable(run.finish_reason)),
     )
     fingerprint = digest(repr((identity, digests[0], digests[3:6], plain)))
