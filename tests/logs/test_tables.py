@@ -1,11 +1,14 @@
 """Which column is which, and what its cells mean."""
 
 import json
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from prompt2loop.logs import UnmappedTable, read_logs
+from prompt2loop.logs.tables.names import NAMES
 from prompt2loop.records import InputError, Usage
 from tests.logs.reading import as_csv, call, completion, gist, jsonl, read, say
 
@@ -228,3 +231,10 @@ def test_tasks_need_no_outputs():
     assert (task.input, task.output, task.expected, task.passed) == ("2+2", "", '{"sum": 4}', None)
     (task,) = read_logs([{"messages": [say("user", "Hi")]}], outputs=False)
     assert task.input == "Hi"
+
+
+def test_the_manual_lists_every_role_with_names_that_are_recognised():
+    manual = (Path(__file__).parents[2] / "docs" / "logs.md").read_text(encoding="utf-8")
+    listed = {role: re.findall(r"`(\w+)`", names) for role, names in re.findall(r"(?m)^\| `(\w+)` \| (.+?) \|", manual)}
+    assert listed.keys() == NAMES.keys()
+    assert all(set(names) <= set(NAMES[role]) for role, names in listed.items())
