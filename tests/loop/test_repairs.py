@@ -79,6 +79,8 @@ def test_what_has_one_meaning_is_repaired(checker, reply, repairs):
         '```json\n{"total": 3}\n```\n```json\n{"total": 4}\n```',
         '{"total": 3}, "currency": "USD"}',
         '"total": 9, "tax": {"total": 3}}',
+        '{“tax”: {"total": 3}, “total”: 12}',
+        '{sales tax: {"total": 3}, grand total: 12',
         '<think>It could be {"total": 3}',
         '<think>It is {"total": 3}</think>',
         '{"total": 3,,}',
@@ -113,6 +115,11 @@ def test_a_partial_repair_leaves_only_the_real_errors(checker):
 def test_a_closing_tag_inside_the_answer_is_not_the_end_of_reasoning(checker):
     value = '{"code": "</think>", "total": 1}'
     assert repair(f"Here: {value}", checker).output == value
+
+
+@pytest.mark.parametrize("reply", ["Models end it with </think> and go on.", "They all write `</think>` Then more."])
+def test_a_tag_that_a_sentence_mentions_is_not_the_end_of_reasoning(reply):
+    assert repair(reply, lambda output: "too long" if len(output) > 20 else None).output == reply
 
 
 def test_a_fence_that_a_rule_asks_for_is_kept():

@@ -8,12 +8,13 @@ from typing import Any
 JSON_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
 
 # A bracket that JSON follows. Others are prose: "{name}", "[see below]", ":-{".
-_JSON_START = re.compile(r"""\{\s*+(?:["'}]|\w++\s*+:|//|/\*)|\[\s*+(?:["'{\[\]]|-?\d|true\b|false\b|null\b)""")
+_JSON_START = re.compile(r"""\{\s*+(?:["'“}]|\w++\s*+:|//|/\*)|\[\s*+(?:["'{\[\]]|-?\d|true\b|false\b|null\b)""")
 _STRING_OR_BRACKET = re.compile(rf'{JSON_STRING}|["{{}}\[\]]', re.DOTALL)
 _STRING_OR_TRAILING_COMMA = re.compile(rf"({JSON_STRING}|[\[{{,]\s*+,)|,(?=\s*+[}}\]])", re.DOTALL)
 # A key right beside the value means that a brace came too early or too late, and the value is only a part.
 _KEY_BEFORE = re.compile(r'"\s*+:\s*+\Z')
 _KEY_AFTER = re.compile(r'[\s,}\]]*+"[^"\n]{1,80}"\s*+:')
+_BRACE_AND_KEY_BEFORE = re.compile(r"\{[^{}]*:\s*+\Z")
 _CITATION_OR_EMPTY = re.compile(r"\[\s*+\d{0,3}\s*+\]|\{\s*+\}")
 _NEARBY = 80
 
@@ -31,9 +32,9 @@ def sole_json_span(text: str, schemas: Sequence[Mapping[str, Any]]) -> tuple[int
     if len(values) != 1 or not is_json(values.pop()):
         return None
     start, end = spans[0]
-    if _KEY_BEFORE.search(text, max(0, start - _NEARBY), start) or _KEY_AFTER.match(text, end):
-        return None
-    return start, end
+    before, after = text[max(0, start - _NEARBY) : start], text[end : end + 2 * _NEARBY]
+    is_member = _BRACE_AND_KEY_BEFORE.search(before) and after.lstrip().startswith((",", "}"))
+    return None if is_member or _KEY_BEFORE.search(before) or _KEY_AFTER.match(after) else (start, end)
 
 
 def drop_trailing_commas(value: str) -> str:

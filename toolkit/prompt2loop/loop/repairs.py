@@ -11,6 +11,7 @@ from prompt2loop.loop.verdicts import MeteredCheck, as_verdict
 from prompt2loop.records import Verdict
 
 _REASONING_TAG = re.compile(r"<(/?)(think|thinking|thought|reasoning|scratchpad)>", re.IGNORECASE)
+_TAG_IN_A_SENTENCE = re.compile(r""" </\w+>(?: [a-z]|[.,])|([`'"])</\w+>\1""")
 _OPENING_FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*[\w+#.-]{0,30}[ \t]*\r?\n")
 _FENCE_BEFORE = re.compile(r"```\w{0,30}\s*+\Z")
 _WRAPPER_WORDS = re.compile(r"fence|code block|```|<(?:think|thought|reasoning|scratchpad)", re.IGNORECASE)
@@ -93,6 +94,8 @@ def _after_reasoning(text: str) -> str | None:
     if closing is None:
         return None
     # Some chat templates put the opening tag in the prompt. But a lone closing tag may also be quoted in the answer.
+    if not is_opened and _TAG_IN_A_SENTENCE.match(text, max(0, closing.start() - 1)):
+        return text
     if not is_opened and (span := sole_json_span(text, [])) and span[0] < closing.start() < span[1]:
         return text
     return text[closing.end() :].strip() or None
