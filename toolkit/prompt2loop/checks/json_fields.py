@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from prompt2loop.checks.json_text import FoundData, data_of, find_json, path_name, show_json
+from prompt2loop.checks.prose import sentences_in, words_in
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
 from prompt2loop.records import Violation
 
@@ -78,7 +79,7 @@ def field_length(
 ) -> Iterator[Violation]:
     """A field has so many words or sentences. In a list, each item does."""
     for path, value in values_at(data_of(reply, find), field, schema):
-        count = len(str(value).split() if unit == "word" else re.split(r"(?<=[.!?]) +(?=[A-Z])", str(value)))
+        count = len((words_in if unit == "word" else sentences_in)(str(value)))
         if count < least or (most is not None and count > most):
             bound, limit = ("at least", least) if count < least else ("at most", most)
             expected = f"{'exactly' if least == most else bound} {limit} {unit}{'' if limit == 1 else 's'}"

@@ -29,13 +29,19 @@ _IF_PRESENT = re.compile(
 _OPTIONAL = re.compile(
     r"\boptional|\bomit|\b(?:leave|left)\b.{0,25}\b(?:out|off)\b|\b(?:drop|skip|exclude)\b|not required|only (?:include|present|if|when)|\bif (?:any|present|available)"
 )
+_PLACE = re.compile(
+    r"(?:for|in) (?:the |each |every )?(?:`[^`]+`|\"[^\"]+\"|\w+_\w+|\w+ (?:field|key)\b|(?:\w+ )?(?:json|objects?)\b)"
+)
 _STAND_INS = ("", "N/A", "null", "unknown", "not available", "not found", "not provided", "not specified")
 
 
 def main_part(clause: Clause) -> Clause:
     """The clause without "or null if unknown" and "if present", which do not weaken what it asks of a real value."""
+    if _PLACE.match(clause.condition):
+        clause = replace(clause, condition="")
     fallback = _FALLBACK.search(clause.words)
     kept = clause.cased[: fallback.start()] if fallback else clause.cased
+    kept = re.sub(rf"\[?\{{+ ?{LITERAL} ?:.*[}}\]]", "this", kept)  # an example, which has a reader of its own
     kept = (
         _IF_PRESENT.sub("", kept).strip()
         if not re.search(r"(?i)\b(?:include|add|return|set|must have)\b", kept)
@@ -56,9 +62,10 @@ class Absence:
     allowed: list[tuple[str, Any]] = field(default_factory=list)  # (field, a value that it may take in some case)
     optional: set[str] = field(default_factory=set)
     needs: list[Need] = field(default_factory=list)
+    _line: int = 0  # where null was last asked for
 
-    def read(self, rule: Rule, clause: Clause, paths: Sequence[str], names: Sequence[tuple[int, int]]) -> None:
-        """`paths` are the fields that the clause is about, and `names` is where it names them."""
+    def read(self, rule: Rule, clause: Clause, paths: Sequence[str], names: Sequence[str]) -> None:
+        """`paths` are the fields that the clause is about, and `names` are what it calls them."""
         words = clause.words
         is_general = re.search(
             r"\b(?:fields?|keys?|values?|data|information|info|anything|something|json|null)\b", words
@@ -74,7 +81,7 @@ class Absence:
         if paths and clause.condition and re.search(r"\b(?:include|add|provide|present)\b", words):
             self.optional.update(paths)
 
-        values = [(at, value) for at, value in _values_in(clause) if not any(start <= at < end for start, end in names)]
+        values = [(at, value) for at, value in _values_in(clause) if value not in names]
         condition = words.find(clause.condition.lower()) if clause.condition else -1
         outcome = [
             (at, value) for at, value in values if not (0 <= condition <= at < condition + len(clause.condition))
@@ -85,8 +92,10 @@ class Absence:
         for value in offered:
             if value is None or (is_case and (paths or (_MISSING.search(words) and _is_fallback(value)))):
                 self.allowed += [(subject, value) for subject in subjects]
-        if not paths and is_general and clause.mood != Mood.PREFERENCE and not clause.exception:
-            self._read_stand_ins(rule, clause, banned, offered)
+        goes_on = self._line == rule.line and bool(banned)  # 'Use null. Never "N/A".'
+        if not paths and (is_general or goes_on) and clause.mood != Mood.PREFERENCE and not clause.exception:
+            self._read_stand_ins(rule, clause, banned, offered, goes_on)
+            self._line = rule.line if None in offered else self._line
 
     def read_gloss(self, path: str, text: str) -> None:
         """Read what a list of keys says of one: "fax (optional)", "age (integer or null)"."""
@@ -95,7 +104,7 @@ class Absence:
         if re.search(r"(?i)(?<!never )(?<!not )(?<!non-)\bnull", text):
             self.allowed.append((path, None))
 
-    def _read_stand_ins(self, rule: Rule, clause: Clause, banned: list[Any], offered: list[Any]) -> None:
+    def _read_stand_ins(self, rule: Rule, clause: Clause, banned: list[Any], offered: list[Any], goes_on: bool) -> None:
         words = clause.words
         if clause.condition and not _MISSING.search(words):
             return
@@ -105,7 +114,7 @@ class Absence:
         values = [each for each in banned if each is None or (isinstance(each, str) and len(each) < 25)]
         if re.search(r"placeholder", words) and clause.negated:
             values += [each for each in _STAND_INS if each]
-        if values and is_about_values and (None in offered or any(_is_stand_in(each) for each in values)):
+        if values and (is_about_values or goes_on) and (None in offered or any(_is_stand_in(each) for each in values)):
             self.needs.append(
                 Need(rule, "", Ask({"values": list(dict.fromkeys(values))}, no_filler_values), whole=not offered)
             )

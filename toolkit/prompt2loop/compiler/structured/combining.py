@@ -11,7 +11,7 @@ from prompt2loop.checks.json_text import show_json
 from prompt2loop.checks.runtime import Reply
 from prompt2loop.compiler.structured.absence import EVERY_FIELD
 from prompt2loop.compiler.structured.examples import Examples
-from prompt2loop.compiler.structured.fields import Reading
+from prompt2loop.compiler.structured.fields import Findings
 from prompt2loop.compiler.structured.needs import Ask, Keys, Need
 from prompt2loop.compiler.structured.schemas import NOTES, at_field, child, type_names, type_of, why_impossible
 from prompt2loop.records import CheckSpec, Declined, Rule
@@ -20,16 +20,16 @@ _OF_ONE_VALUE = {"enum", "const", "format", "pattern", "minLength", "maxLength",
 _WHOLE_REPLY = (json_fields.no_filler_values, json_fields.key_style, json_fields.no_nesting)
 
 
-def combine(reading: Reading, examples: Examples) -> Iterator[CheckSpec | Declined]:
-    yield from reading.declined
-    keys = [*examples.keys, *reading.keys]
-    allowed = [*examples.allowed, *reading.absence.allowed]
-    needs = [_placed(need, reading.lists) for need in [*reading.needs, *examples.needs, *reading.absence.needs]]
+def combine(found: Findings, examples: Examples) -> Iterator[CheckSpec | Declined]:
+    yield from found.declined
+    keys = [*examples.keys, *found.keys]
+    allowed = [*examples.allowed, *found.absence.allowed]
+    needs = [_placed(need, found.catalog.lists) for need in [*found.needs, *examples.needs, *found.absence.needs]]
     needs = _with_implied_types([*needs, *_containers(keys, needs)])
     stated = [need for need in needs if not need.guessed]
     rough = [(need.rule, need.ask) for need in needs if _broken_by_example(need, examples)]
     seen = set()
-    specs: list[CheckSpec | Declined] = list(_key_checks(keys, reading, examples))
+    specs: list[CheckSpec | Declined] = list(_key_checks(keys, found, examples))
     for need in needs:
         if need.guessed and _is_overruled(need, stated):
             continue
@@ -141,17 +141,21 @@ def _admit(keywords: dict[str, Any], value: Any) -> bool:
     return True
 
 
-def _key_checks(keys: Sequence[Keys], reading: Reading, examples: Examples) -> Iterator[CheckSpec | Declined]:
-    optional = reading.absence.optional
-    known = list(dict.fromkeys(reading.fields))
+def _key_checks(keys: Sequence[Keys], found: Findings, examples: Examples) -> Iterator[CheckSpec | Declined]:
+    optional = found.absence.optional
     closing = [(each.rule, each.parent, False) for each in keys if each.closed]
     closing += [
-        (rule, reading.root, whole) for rule, whole in reading.closing if not any(rule is each[0] for each in closing)
+        (rule, found.catalog.root, whole)
+        for rule, whole in found.closing
+        if not any(rule is each[0] for each in closing)
     ]
     unsure = "some replies may have other keys altogether" if examples.has_alternative else ""
     for each in keys:
         required = [name for name in each.required if not {EVERY_FIELD, child(each.parent, name)} & optional]
-        if required and unsure and each.parent == reading.root:
+        if ignored := [name for name in required if child(each.parent, name) in examples.left_out]:
+            yield Declined(each.rule.id, f"the prompt's own examples leave out `{ignored[0]}`")
+            required = [name for name in required if name not in ignored]
+        if required and unsure and each.parent == found.catalog.root:
             yield Declined(each.rule.id, unsure)
         elif required:
             listed = ", ".join(required)
@@ -162,10 +166,8 @@ def _key_checks(keys: Sequence[Keys], reading: Reading, examples: Examples) -> I
                 fits_schema, {"schema": schema}, (each.rule.id,), quote, description, False, "required_keys"
             )
     for rule, parent, whole in closing:
-        names = [
-            path.rpartition(".")[2] for path in known if path.rpartition(".")[0] == parent and not path.endswith("]")
-        ]
-        is_listed = any(each.parent == parent for each in keys) or any(
+        names = found.catalog.keys_of(parent)
+        is_listed = any(each.parent == parent and each.listed for each in keys) or any(
             "properties" in each.ask.keywords for each in examples.needs
         )
         if unsure or not names or not is_listed:

@@ -13,7 +13,8 @@ from prompt2loop.compiler.structured.phrase import Phrase, scalar
 from prompt2loop.compiler.structured.schemas import child, requirements, type_of
 from prompt2loop.compiler.structured.sketches import Entry, Node, Sketch, find_sketches
 from prompt2loop.compiler.structured.strings import is_safe_pattern
-from prompt2loop.compiler.structured.values import TYPE_WORDS, read_value
+from prompt2loop.compiler.structured.types import TYPE_WORDS
+from prompt2loop.compiler.structured.values import read_value
 from prompt2loop.records import InputError, Rule
 
 _OUTPUT = re.compile(
@@ -37,6 +38,7 @@ class Examples:
     fields: list[str] = field(default_factory=list)
     allowed: list[tuple[str, Any]] = field(default_factory=list)  # (field, a value such as null that it may take)
     samples: list[tuple[str, str]] = field(default_factory=list)  # (field, a value that the prompt holds up as good)
+    left_out: set[str] = field(default_factory=set)  # fields that some example does without
     has_alternative: bool = False  # some replies have other keys altogether, such as {"error": ...}
 
 
@@ -148,6 +150,8 @@ class _Walk:
             self._describe(child(path, key), key, entries[0].comment)
             notes = f"{entries[0].comment} {entries[0].node if isinstance(entries[0].node, str) else ''}".lower()
             is_optional = entries[0].optional or re.search(r"optional(?!\[)|\bomit|only (?:if|when|for)", notes)
+            if len(entries) < len(objects):
+                self.found.left_out.add(child(path, key))
             # A key such as "rating:" is a slip, which a model may copy or correct.
             if len(entries) == len(objects) and not is_optional and not key.endswith(":"):
                 required.append(key)

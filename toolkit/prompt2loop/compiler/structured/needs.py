@@ -39,3 +39,4 @@ class Keys:
     parent: str
     required: tuple[str, ...]
     closed: bool = False  # it allows no others
+    listed: bool = True  # it sets out the object's keys, and does not just insist on one

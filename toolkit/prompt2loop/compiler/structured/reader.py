@@ -12,10 +12,11 @@ from prompt2loop.compiler.grammar import Mood, parse_rules
 from prompt2loop.compiler.structured.combining import combine
 from prompt2loop.compiler.structured.coverage import is_covered
 from prompt2loop.compiler.structured.examples import Examples, read_examples
-from prompt2loop.compiler.structured.fields import read_fields
-from prompt2loop.compiler.structured.formats import Formats, Parsed, find_formats, read_wrapping
+from prompt2loop.compiler.structured.fields import SHORT, read_fields
+from prompt2loop.compiler.structured.formats import Formats, Parsed, find_formats
 from prompt2loop.compiler.structured.tables import read_tables
 from prompt2loop.compiler.structured.tags import read_tags
+from prompt2loop.compiler.structured.wrapping import read_wrapping
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 
@@ -55,16 +56,16 @@ def _read_fields(parsed: Parsed, formats: Formats) -> list[CheckSpec | Declined]
     found = list(combine(read_fields(parsed, formats, examples), examples))
     # Guides to a code base are full of `names` and types, and none of them is a field of the reply.
     checked = {each.rules for each in found if isinstance(each, CheckSpec)}
-    return found if formats.demands or len(rules) <= 4 or 6 * len(checked) >= len(rules) else []
+    return found if formats.demands or len(rules) <= SHORT or 6 * len(checked) >= len(rules) else []
 
 
 def _demand_by_example(parsed: Parsed, formats: Formats, examples: Examples) -> None:
-    """ "Reply like this: {...}" asks for JSON without the word."""
+    """A rule such as "reply like this: {...}" asks for JSON without the word."""
     shown = examples.keys[-1].rule if examples.keys else None
     for rule, clauses in parsed:
-        if shown and rule.start <= shown.start and shown.line - rule.line <= 3 and clauses and not clauses[0].doubt:
-            if re.search(r"\b(?:respond|reply|answer|output|return|format)", clauses[0].words):
-                formats.demands["json"] = [(rule, clauses[0])]
+        introduces = shown and 0 <= shown.line - rule.line <= 3 and clauses and not clauses[0].doubt
+        if introduces and re.search(r"\b(?:respond|reply|answer|output|return|format)", clauses[0].words):
+            formats.demands["json"] = [(rule, clauses[0])]
 
 
 def _settle_wholeness(found: list[CheckSpec | Declined], parsed: Parsed) -> Iterator[CheckSpec | Declined]:

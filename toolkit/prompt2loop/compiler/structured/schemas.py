@@ -24,6 +24,14 @@ def child(field: str, key: str) -> str:
     return f"{field}.{key}" if field else key
 
 
+def parent_of(field: str) -> str:
+    return field.rpartition(".")[0]
+
+
+def leaf(field: str) -> str:
+    return field.rpartition(".")[2].removesuffix("[]")
+
+
 def requirements(schema: Any, field: str = "") -> Iterator[tuple[str, str, Any]]:
     """Each (field, keyword, value) of a schema. A required key is ("its.path", "required", True)."""
     for keyword, value in schema.items() if isinstance(schema, Mapping) else ():
