@@ -74,14 +74,8 @@ def test_a_dask_cluster_gives_the_same_backtest():
 
 
 def chatter(chance):
-    return (
-        " ".join(
-            chance.choices(
-                ["wheel", "frame", "brake", "chain", "saddle", "pedal", "is", "the", "ready", "fixed", "today"], k=chance.randint(5, 12)
-            )
-        )
-        + "."
-    )
+    words = ["wheel", "frame", "brake", "chain", "saddle", "pedal", "is", "the", "ready", "fixed", "today"]
+    return " ".join(chance.choices(words, k=chance.randint(5, 12))) + "."
 
 
 def test_a_check_is_proposed_from_data_and_scored_on_other_runs():

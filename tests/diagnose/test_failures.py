@@ -130,6 +130,20 @@ def test_an_error_without_a_reply_is_tied_to_a_rule_by_its_words():
     assert (audit.failures[0].diagnosis, audit.failures[0].rules) == ("missing feedback", (audit.rules[0],))
 
 
+@pytest.mark.parametrize(
+    ("note", "line", "diagnosis"),
+    [
+        ("The bot called a tyre cheap, a word that upsets suppliers", 4, "missing feedback"),
+        ("Answer far too long", 3, "missing feedback"),
+        ("It didn't know that we close on Mondays", None, "missing context"),
+        ("Customer unhappy with the bicycle shop", None, "unknown"),
+    ],
+)
+def test_incident_notes_are_diagnosed_by_their_words(note, line, diagnosis):
+    (found,) = audit_of([row("", False, error=note)]).failures
+    assert (found.diagnosis, [each.line for each in found.rules]) == (diagnosis, [line] * bool(line))
+
+
 def test_a_long_tail_of_errors_becomes_one_group_and_the_costliest_stays_out_of_it():
     words = [a + b + c for a in "bcdfgh" for b in "aeiou" for c in "klmnp"]
     rows = [row(GOOD, False, error=f"the {word} broke", cost=9 if word == "hup" else 0.01) for word in words]

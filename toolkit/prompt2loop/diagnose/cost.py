@@ -35,7 +35,7 @@ class Costs:
                 shares[position] = self.amounts[position] // overlap
             # An agent that stumbled, and is not known to have failed, lost a turn and not the whole run.
             for position in members(runs & self.long & ~failed):
-                shares[position] //= self.turns[position]
+                shares[position] = self.amounts[position] // max(overlap, self.turns[position])
         weights = Weights(shares)
         return [weights.total(runs) / _PARTS for runs in sets]
 

@@ -28,7 +28,7 @@ OUTAGES = (
     Outage(
         "Rate limit (429)",
         rf"rate.?limit|too many requests|quota.{{0,20}}exceeded|exceeded.{{0,30}}quota|insufficient.quota"
-        rf"|resource.?exhausted|throttl|{_status('429')}",
+        rf"|resource.?exhausted|throttl|\b429s\b|{_status('429')}",
         "Send fewer requests at once, retry with backoff, or raise the limit with the provider.",
     ),
     Outage(
@@ -80,7 +80,7 @@ _UNKNOWN_NAMES = (
     rf"\binvalid (?P<thing>table|column|object|tool) name:? {_NAME}",
     rf"\bno {_THING} (?:named|called) {_NAME}",
     rf"\b{_THING}(?: with name| or view)?:? {_NAME}(?:\([^()]{{0,80}}\))? "
-    r"(?:(?:does not|doesn't) exist|(?:was |is )?not found|cannot be found)",
+    r"(?:which |that )?(?:(?:does not|doesn't) exist|(?:was |is )?not found|cannot be found)",
     rf"\b{_THING}(?: or view)? (?:not found|does not exist): {_NAME}",
     rf"(?<![\w./:$@-]){_NAME}: (?P<thing>command) not found",
     rf"(?<![\w./:$@-]){_NAME} is not a valid (?P<thing>tool)",

@@ -62,7 +62,9 @@ class Case:
 def explain_breach(requirement: str, rules: Sequence[Rule], caveat: str, case: Case) -> Explanation:
     stated = f"{_lines(rules)} it, and the model breaks it anyway." if rules else "A check of yours rejects these runs."
     reason = f"{stated}{case.luck} {caveat}".strip()
-    return Explanation(f"Rule broken: {requirement}", Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
+    field = re.fullmatch(r"([\w.\[\]]+): (.+)", requirement)
+    title = f"Rule broken in `{field[1]}`: {field[2]}" if field else f"Rule broken: {requirement}"
+    return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
 
 
 def explain_symptom(symptom: Symptom, case: Case) -> Explanation:
@@ -131,7 +133,6 @@ def _wrong_answer(symptom: Symptom, case: Case) -> Explanation:
         reason = f"The prompt asks for {what}, the right value is usually in front of the model, and it gives another."
         advice = "A check that ties the value to the input would catch some of these."
         return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason + case.luck, advice, rules)
-    # Numbers, dates and yes or no can be worked out, so their absence proves nothing.
     facts = [answer for answer in symptom.absent_answers if _is_a_name(answer) and not mentions(case.prompt, answer)]
     if symptom.absent * 2 > symptom.occurrences and len(facts) * 2 > len(symptom.absent_answers) and not case.flaky:
         reason = f"The expected {what}, such as “{facts[0]}”, is in neither the prompt nor the input."
@@ -146,7 +147,9 @@ def _always(title: str, diagnosis: Diagnosis, reason: str, advice: str) -> Calla
 
 
 def _is_a_name(answer: str) -> bool:
-    return bool(re.search(r"[^\W\d]{2}", answer)) and answer.lower() not in ("true", "false", "null", "yes", "no")
+    """Numbers, dates, standard codes and yes or no can be worked out, so their absence proves nothing."""
+    is_code = re.fullmatch(r"[A-Z]{2,3}|[a-z]{2}|(?i:true|false|null|none|yes|no)", answer)
+    return not is_code and bool(re.search(r"[^\W\d]{2}", answer))
 
 
 def _lines(rules: Sequence[Rule]) -> str:

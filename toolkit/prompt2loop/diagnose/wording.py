@@ -1,7 +1,7 @@
 """Find the rules that an error speaks of, where no check could tie them together."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from prompt2loop.prompts.mood import is_directive
@@ -17,8 +17,13 @@ _COMMON = frozenset(
         wrong you your""",
     )
 )
-_FORMATS = ("json", "yaml", "xml", "csv")
-_PARSE_ERROR = re.compile(r"decode|pars(?:e|ing)|expecting|unexpected (?:token|end)|malformed|invalid|not valid", re.I)
+_UNREADABLE = r"(?:decod|pars[ei]|malformed|invalid|not valid)"
+# What an error says, and what a rule on the same subject does.
+_COMPLAINTS = (
+    *((rf"{name}.{{0,40}}{_UNREADABLE}|{_UNREADABLE}.{{0,40}}{name}", name) for name in ("json", "yaml", "xml", "csv")),
+    (r"expecting (?:value|property name|',' delimiter)|unexpected token.{0,60}json", "json"),
+    (r"too (?:long|short|many words)|(?:word|character|length) limit", r"\d\W{0,2}(?:word|character|sentence)"),
+)
 _MOST = 3
 
 
@@ -27,23 +32,24 @@ class RuleIndex:
         self._rules = [rule for rule in rules if rule.kind is not Kind.FILLER and rule.form not in ("example", "code")]
         self._can_be_broken = [rule.checkable or is_directive(rule.statement or rule.text) for rule in self._rules]
         self._holding: dict[str, list[int]] = defaultdict(list)
-        for number, rule in enumerate(self._rules):
-            for stem in _stems(rule.statement or rule.text):
+        self._stems = [_stems(rule.statement or rule.text) for rule in self._rules]
+        for number, stems in enumerate(self._stems):
+            for stem in stems:
                 self._holding[stem].append(number)
 
     def stating(self, error: str) -> list[Rule]:
-        """The rules that share most of an error's own words, or that ask for the format which failed to parse."""
+        """The rules that share most of their own words or the error's, or that set the form which it complains of."""
         stems = _stems(error)
-        shared: dict[int, int] = defaultdict(int)
-        for stem in stems:
-            for number in self._holding.get(stem, ()):
-                shared[number] += self._can_be_broken[number]
-        best = max(shared.values(), default=0)
-        if best >= 2 and best >= len(stems) * 2 / 3:
-            return [self._rules[number] for number in sorted(shared) if shared[number] == best][:_MOST]
-        formats = [name for name in _FORMATS if name in error.lower()] or ["json"] * ("Expecting " in error)
-        if formats and _PARSE_ERROR.search(error):
-            return [rule for rule in self.naming(formats[0]) if rule.checkable][:_MOST]
+        shared = Counter(n for stem in stems for n in self._holding.get(stem, ()) if self._can_be_broken[n])
+        close = {
+            n: count for n, count in shared.items() if count >= max(2, min(len(stems), len(self._stems[n])) * 2 / 3)
+        }
+        if close:
+            return [self._rules[n] for n in sorted(close) if close[n] == max(close.values())][:_MOST]
+        for complaint, subject in _COMPLAINTS:
+            if re.search(complaint, error, re.IGNORECASE):
+                asking = [rule for rule in self._rules if rule.checkable and re.search(subject, rule.text, re.I)]
+                return asking[:_MOST]
         return []
 
     def naming(self, name: str) -> list[Rule]:
