@@ -121,8 +121,8 @@ def test_a_rule_that_no_command_decides(rule):
     assert command_for(split(rule)[0]) is None
 
 
-WORDS = """never only use run call not , or before without `git push` `` `|` `-` `'` `--` `rm -rf` `a.py` SELECT * LIMIT 5
-    the table tool import os it : ( ) so sql python `x=True` with `a_b` at most once \\ "" `.` `<x>`""".split()  # noqa: SIM905
+WORDS = """never only use run call not , or before without `git push` `` `|` `-` `'` `--` `rm -rf` `a.py` SELECT *
+    LIMIT 5 the table tool import os it : ( ) so sql python `x=True` with `a_b` at most once \\ "" `.` `<x>`""".split()  # noqa: SIM905
 OUTPUTS = ["", "SELECT * FROM t", "import os", bash("git push | '"), write("a.py"), call("a_b", a_b=[1])]
 
 

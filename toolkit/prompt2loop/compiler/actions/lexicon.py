@@ -58,6 +58,12 @@ SUBMODULES = word_set("os.path urllib.request matplotlib.pyplot xml.etree concur
 CUSTOMARY_NAMES = {"df": "", "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 PYTHON_BUILTINS = word_set("print eval exec input open exit quit breakpoint compile globals getattr setattr sorted")
 AGENT_TOOLS = word_set("Bash Edit Glob Grep MultiEdit NotebookEdit Read Task TodoWrite WebFetch WebSearch Write")
+KNOWN_WORDS = (
+    MODULES
+    | PYTHON_BUILTINS
+    | {name.lower() for name in AGENT_TOOLS}
+    | word_set("makefile dockerfile license changelog")
+)
 SQL_DIALECTS = {
     "sqlite": "sqlite",
     "postgres": "postgres",

@@ -49,6 +49,7 @@ _NOUNS: dict[Sort, str] = {
     "command": r"commands?|flags?",
     "path": r"director(?:y|ies)|folders?|dirs?",
 }
+_ANY_NOUN = re.compile(rf"\b(?:{'|'.join(_NOUNS.values())}|fields?|importing)\b")
 _FILE = re.compile(
     r"[\w.*~/-]*(?:/[\w.*-]*|\.(?:lock|json|toml|ya?ml|md|txt|cfg|ini|py|tsx?|jsx?|go|rs|sum|mod|xml|pem|key|csv|sql|sh"
     r"|html|css|tf|tfstate|proto|snap|db|ipynb))|\.[a-z][\w.*-]+|Makefile|Dockerfile|LICENSE|CHANGELOG|node_modules"
@@ -105,8 +106,9 @@ class Names:
 
 def find_names(clause: Clause, topic: Topic) -> list[Names]:
     found = []
+    has_noun = _ANY_NOUN.search(clause.words)
     for group in _lists(clause):
-        noun = _noun_beside(group, clause, topic)
+        noun = _noun_beside(group, clause, topic) if has_noun else ""
         mentions = [_Mention(each, noun, clause, topic) for each in group]
         for sort, run in groupby(mentions, key=_sort_of):
             members = [mention.name for mention in run]
@@ -161,6 +163,9 @@ def _noun_beside(group: list[_Candidate], clause: Clause, topic: Topic) -> Sort:
 
 def _sort_of(mention: _Mention) -> Sort:
     """The surest evidence first: the clause's own noun, then a known name, then the prompt's topic."""
+    word = mention.name.text.lower()
+    if not (mention.name.marked or mention.noun or word in lexicon.KNOWN_WORDS or word in mention.topic.tables):
+        return _as_sql(mention) if "_v" in mention.clause.words else ""
     tests = (_by_noun, _as_command, _as_python, _as_module, _as_path, _as_sql, _as_tool, _as_fragment)
     return next(filter(None, (test(mention) for test in tests)), "")
 
