@@ -1,0 +1,162 @@
+"""Write an export into a folder: all of it or none, and never over a file that the user has changed."""
+
+import difflib
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from prompt2loop.records import InputError
+from prompt2loop.tables import Table
+
+# The hash of each file as it was last written, which tells the user's changes from ours.
+MANIFEST = ".exported.json"
+# These would mislead if they outlived their export. A target's files stay, since they go on working.
+_REMOVED_WHEN_STALE = ("schema.json",)
+_DIFF_LINES_SHOWN = 60
+
+Status = Literal["new", "same", "updated", "changed", "removed"]
+
+
+@dataclass(frozen=True)
+class PlannedFile:
+    """`updated` replaces what an earlier export wrote; `changed` would replace what the user wrote."""
+
+    name: str
+    status: Status
+    text: str = field(repr=False)
+    diff: str = field(default="", repr=False)
+
+
+class Preview(Table[PlannedFile]):
+    @property
+    def changed(self) -> list[PlannedFile]:
+        return [file for file in self if file.status == "changed"]
+
+    def __str__(self) -> str:
+        lines = [f"{file.status:<8} {file.name}" for file in self]
+        return "\n".join([*lines, *(f"\n{file.diff.rstrip()}" for file in self if file.diff)])
+
+
+def preview(files: Mapping[str, str], folder: str | os.PathLike[str]) -> Preview:
+    """What writing `files` would do to the folder."""
+    root = _folder(folder)
+    hashes = _read_manifest(root)
+    planned = Preview()
+    for name, text in files.items():
+        current = _read(root / name)
+        if current is None or _hash(current) == _hash(text):
+            planned.append(PlannedFile(name, "new" if current is None else "same", text))
+        else:
+            status: Status = "updated" if _hash(current) == hashes.get(name) else "changed"
+            planned.append(PlannedFile(name, status, text, _diff(name, current, text)))
+    for name in _REMOVED_WHEN_STALE:
+        if name not in files and (current := _read(root / name)) is not None and _hash(current) == hashes.get(name):
+            planned.append(PlannedFile(name, "removed", "", _diff(name, current, "")))
+    return planned
+
+
+def write_export(files: Mapping[str, str], folder: str | os.PathLike[str], overwrite: bool = False) -> list[Path]:
+    """Return the path of each of `files`. Raises, with the diff, if one would replace the user's work unasked."""
+    root = _folder(folder)
+    planned = preview(files, root)
+    if planned.changed and not overwrite:
+        raise InputError(_refusal(planned.changed, root))
+    removed = [file.name for file in planned if file.status == "removed"]
+    hashes = {name: digest for name, digest in _read_manifest(root).items() if name not in removed}
+    hashes |= {name: _hash(text) for name, text in files.items()}
+    texts = {file.name: file.text for file in planned if file.status not in ("same", "removed")}
+    if (manifest := json.dumps(hashes, indent=2, sort_keys=True) + "\n") != _read(root / MANIFEST):
+        texts[MANIFEST] = manifest
+    try:
+        _write_all(root, texts, removed)
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"Cannot write to {root}: {cause}. Nothing was changed; choose another folder.") from error
+    return [root / name for name in files]
+
+
+def _folder(folder: str | os.PathLike[str]) -> Path:
+    if not str(folder).strip() or "\0" in str(folder):
+        raise InputError("The export needs a folder. Give its path, such as my_project/checks.")
+    root = Path(folder).expanduser()
+    if os.path.isfile(root):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        raise InputError(f"{root} is a file. Give a folder to export into.")
+    return root
+
+
+def _read(path: Path) -> str | None:
+    try:
+        return path.read_bytes().decode(errors="replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Move it away, or choose another folder.") from error
+
+
+def _read_manifest(root: Path) -> dict[str, str]:
+    """A damaged manifest counts as none, which can only make the export more careful."""
+    try:
+        hashes = json.loads(_read(root / MANIFEST) or "{}")
+    except ValueError:
+        return {}
+    return hashes if isinstance(hashes, dict) else {}
+
+
+def _hash(text: str) -> str:
+    """Git may change line endings at checkout, which is no edit of the user's."""
+    return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest()
+
+
+def _diff(name: str, current: str, planned: str) -> str:
+    old, new = (text.replace("\r\n", "\n").split("\n") for text in (current, planned))
+    return "\n".join(difflib.unified_diff(old, new, f"{name} (in the folder)", f"{name} (to be written)", lineterm=""))
+
+
+def _refusal(changed: Sequence[PlannedFile], root: Path) -> str:
+    lines = "\n".join(file.diff for file in changed).split("\n")
+    if len(lines) > _DIFF_LINES_SHOWN:
+        lines[_DIFF_LINES_SHOWN:] = [f"… and {len(lines) - _DIFF_LINES_SHOWN:,} more lines, which a preview shows"]
+    names = ", ".join(file.name for file in changed)
+    return (
+        f"Nothing was written: exporting would replace your changes to {names} in {root}. Export to another folder, "
+        "or ask to overwrite (overwrite=True, or --overwrite).\n\n" + "\n".join(lines)
+    )
+
+
+def _write_all(root: Path, texts: Mapping[str, str], removed: Sequence[str]) -> None:
+    """Write every file aside, then move each into place. Any failure, or Ctrl-C, undoes the steps before it."""
+    with ExitStack() as cleanup, ExitStack() as undo:
+        for missing in reversed([each for each in (root, *root.parents) if not each.exists()]):
+            missing.mkdir(exist_ok=True)
+            undo.callback(_remove_if_empty, missing)
+        staging = Path(tempfile.mkdtemp(prefix=".exporting-", dir=root))
+        for stack in (cleanup, undo):
+            stack.callback(shutil.rmtree, staging, ignore_errors=True)
+        for name, text in texts.items():
+            (staging / name).write_bytes(text.encode())
+        for name in (*texts, *removed):
+            path, backup = root / name, staging / f"{name}.before"
+            if path.exists():
+                shutil.copy2(path, backup, follow_symlinks=False)
+                undo.callback(backup.replace, path)
+            else:
+                undo.callback(path.unlink, missing_ok=True)
+            if name in removed:
+                path.unlink()
+                continue
+            if path.exists():
+                shutil.copymode(path, staging / name)
+            (staging / name).replace(path)
+        undo.pop_all()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

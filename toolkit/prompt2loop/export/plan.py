@@ -1,0 +1,70 @@
+"""The text of every file of an export. The same contents always give the same text."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+
+from prompt2loop.bundling import bundle
+from prompt2loop.compiler.literals import Call
+from prompt2loop.export.contents import Contents, Target
+from prompt2loop.export.filling import template
+from prompt2loop.export.readme import write_readme
+from prompt2loop.export.targets import TARGETS
+from prompt2loop.loop import Budget, LoopFailed
+from prompt2loop.loop.standalone import run_loop
+from prompt2loop.masking import environment_secrets, mask_secrets
+from prompt2loop.records import InputError
+
+_LOOP_DOCSTRING = '''"""Call a model until its reply passes a checker, within a budget. See run_loop, at the end.
+
+    result = run_loop(model, prompt, input, check, Budget(attempts=4))  # result.output, or raises LoopFailed
+
+`model` is any function from a list of chat messages to the reply's text.
+"""
+'''
+
+
+def plan_export(contents: Contents, targets: Iterable[str] | str = ()) -> dict[str, str]:
+    """File names and their text, for the checker, its companions and each of `targets`."""
+    chosen = _chosen_targets(targets)
+    secrets = environment_secrets()
+    if mask_secrets(contents.checker.source, secrets) != contents.checker.source:
+        raise InputError("The checker holds what looks like an API key. Remove it from the source, then export again.")
+    files = {"checker.py": contents.checker.source, "test_checker.py": _tests(contents), "loop.py": _loop()}
+    if lean_prompt := contents.lean_prompt or contents.prompt:
+        files["lean_prompt.md"] = lean_prompt
+    if contents.checker.schema:
+        files["schema.json"] = json.dumps(contents.checker.schema, indent=2, ensure_ascii=False) + "\n"
+    if contents.decisions:
+        files["decisions.toml"] = contents.decisions
+    for target in chosen:
+        files |= target.files(contents)
+    files["README.md"] = write_readme(contents, files, chosen)
+    # Half of a surrogate pair, which a log cut short may hold, cannot be written as UTF-8.
+    return {
+        name: mask_secrets(text, secrets).encode(errors="backslashreplace").decode() for name, text in files.items()
+    }
+
+
+def _chosen_targets(names: Iterable[str] | str) -> list[Target]:
+    wanted = {name.strip().lower().replace("_", "-") for name in ([names] if isinstance(names, str) else names)}
+    if unknown := sorted(wanted - set(TARGETS)):
+        raise InputError(f"There is no export target {unknown[0]!r}. Choose from: {', '.join(TARGETS)}.")
+    return [target for name, target in TARGETS.items() if name in wanted]
+
+
+def _tests(contents: Contents) -> str:
+    if not contents.examples:
+        return template("checker_smoke_tests.py")
+    cases = []
+    for example in contents.examples:
+        keywords = {name: value for name, value in (("input", example.input), ("breaks", example.breaks)) if value}
+        cases.append(Call("Case", (example.output,), keywords))
+    return template("checker_tests.py", CASES=cases)
+
+
+@cache
+def _loop() -> str:
+    library = bundle([run_loop, Budget, LoopFailed])
+    gap = "\n\n" if library.body.startswith(("def ", "class ", "@")) else "\n"
+    return f"{_LOOP_DOCSTRING}\n{library.imports}{gap}{library.body}"
