@@ -24,6 +24,8 @@ from tests.actions.turns import bash, call, judge
         "CALL wipe();",
         call("run_query", sql="TRUNCATE TABLE t"),
         bash('psql -c "DROP TABLE t"'),
+        bash("sqlite3 shop.db <<EOF\nDROP TABLE t;\nEOF"),
+        call("Write", file_path="tidy.sql", content="DROP TABLE t;"),
     ],
 )
 def test_a_write_is_found(output):

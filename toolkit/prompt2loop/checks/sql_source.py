@@ -2,13 +2,13 @@
 
 import logging
 import re
+import shlex
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from prompt2loop.checks.calls import called_tools, commands_run_by, files_changed_by
+from prompt2loop.checks.calls import CalledTool, called_tools
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
-from prompt2loop.checks.shell_syntax import program_of
 from prompt2loop.checks.snippets import Snippet, fenced_snippets, json_snippets
 
 _SQL_OPENING = (
@@ -30,6 +30,7 @@ _SQL_END = (
     r"(?<=;)(?![^'\n]{0,80}'[\s,);])"
     r"|\n\s*+(?=(?!Select|From|Where|And|Or|Order|Group|Limit|Join)[A-Z][a-z']*+[ :,!]|[*#])"
 )
+_SQL_CLIENTS = {"psql", "mysql", "sqlite3", "duckdb", "bq", "snowsql"}
 _SQL_TAGS = re.compile(r"\w*sql\w*|postgres|bigquery|snowflake|duckdb")
 
 
@@ -110,17 +111,24 @@ def _sql_in_text(text: str) -> list[Snippet]:
     return list(_sql_among_prose(text))
 
 
+def _sql_candidates(call: CalledTool) -> list[str]:
+    """What may be SQL in a tool call: its query, the .sql file that it writes, or what it hands a database's client."""
+    if call.text("file_path", "path").endswith(".sql"):
+        return [call.text("content", "file_text", "new_string", "new_str")]
+    command, _, heredoc = call.text("command", "cmd").partition("<<")
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        words = []
+    if _SQL_CLIENTS.isdisjoint(words):
+        return [call.text("sql", "query", "statement", "sql_query")]
+    return [*words, "\n".join(heredoc.rstrip().split("\n")[1:-1])]
+
+
 def sql_snippets(reply: Reply) -> list[Snippet]:
     snippets = list(reply.parsed(_sql_in_text))
     for call in called_tools(reply.tool_calls):
-        texts = [call.text("sql", "query", "statement", "sql_query")]
-        for command in commands_run_by(call):
-            if program_of(command.words) in ("psql", "mysql", "sqlite3", "duckdb", "bq", "snowsql"):
-                texts += [*command.words[1:], command.heredoc]
-        snippets += [Snippet(text, call.name) for text in texts if _SQL_AT_START.match(text)]
-        for change in files_changed_by(call):
-            if change.path.endswith(".sql") and change.text and not change.replaces:
-                snippets.append(Snippet(change.text, change.path))
+        snippets += [Snippet(text, call.name) for text in _sql_candidates(call) if _SQL_AT_START.match(text)]
     return snippets
 
 
