@@ -11,7 +11,7 @@ from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_
 from prompt2loop.compiler.grammar import Clause, Quantity
 
 _UNIT = re.compile(
-    r"\b(char|word|sentence|paragraph|line|token|decimal|space|second|minute|hour|day|week|month)(?:acter)?s?\b"
+    r"\b(char|letter|word|sentence|paragraph|line|token|decimal|space|second|minute|hour|day|week|month)(?:acter)?s?\b"
 )
 _SAYS_BOUND = re.compile(
     r"\b(?:long(?:er)?|length|limit\w*|cap\w*|max\w*|min(?:imum)?|exceed|short|brief|hard|count|places?|round\w*|list"
@@ -75,7 +75,7 @@ def _bound(quantity: Quantity, words: str) -> Bound:
 
 def _unit(quantity: Quantity, words: str) -> str:
     if unit := _UNIT.search(quantity.noun):
-        return "character" if unit[1] == "char" else unit[1]
+        return "character" if unit[1] in ("char", "letter") else unit[1]
     if re.search(r"[$€£]", words[quantity.start : quantity.end]) or re.match("dollar|euro|pound", quantity.noun):
         return "money"
     if quantity.noun.startswith(("%", "percent")):

@@ -36,10 +36,11 @@ _EXCLUDES = {"format=prose": {"list=bullets", "list=numbers"}, "format=JSON": {"
 _HANDLES = frozenset(
     concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
 )
+_BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install"))
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
 # Beside another concept these add nothing to a ban: "no comments in the code", "never run git push".
-_INCIDENTAL = frozenset(concepts_in("code topic import turn git careful think problem same"))
+_INCIDENTAL = frozenset(concepts_in("code topic import turn git careful think problem same query list item"))
 _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
@@ -111,7 +112,7 @@ def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> st
 
 def _measure_the_same(first: Stance, second: Stance, unit: str) -> bool:
     ours, theirs = (frozenset(c for c in stance.topic if not is_setting(c)) for stance in (first, second))
-    if unit in _MEASURES:
+    if unit in _MEASURES and (unit or ours or theirs):
         # Such a number means nothing without what it is a number of.
         if any(" points to" in part for part in first.scope | second.scope):
             return False
@@ -136,21 +137,42 @@ def _name(concept: str) -> str:
 def _ban_clash(ban: Stance, other: Stance) -> str:
     if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or (ban.fact and not other.fact):
         return ""
+    if other.force is Force.PERMITTED and not ban.topic <= other.topic:
+        return ""
     if other.fact and not ban.fact and other.topic != ban.topic:
         return ""
     asked = other.topic
     if other.bound:
         asked = asked | {other.bound.unit} if other.bound.low > 0 else frozenset()
-    banned = ban.topic - _INCIDENTAL or ban.topic
+    banned = ban.topic - (_INCIDENTAL - {"list", "item"} | ({"new"} - ban.case)) or ban.topic
     if not banned <= _implied(asked) or len(asked - ban.topic - _INCIDENTAL - {"after"}) > _room_beside(ban):
         return ""
     if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
         return ""  # "Headings are in title case" does not ask for headings
     if any(map(is_setting, ban.topic)) and other.scope - ban.topic - ban.scope and not ban.absolute:
         return ""
+    if _differ_in_deed(ban, other) or _is_exception(other, ban):
+        return ""
     if (ban.aside and not ban.scope <= other.topic) or (other.verb in _HANDLES and other.verb not in ban.topic):
         return ""
     return f"one forbids what the other {'allows' if other.force is Force.PERMITTED else 'asks for'}"
+
+
+def _is_exception(demand: Stance, ban: Stance) -> bool:
+    """Whether the demand is a narrow case beside a loose ban: "no capitals", but "write acronyms in capitals"."""
+    if ban.case - demand.topic:
+        return bool(demand.case - ban.topic)
+    if ban.absolute:
+        return False
+    if demand.verb and demand.verb not in ban.topic:
+        return not (demand.verb in _BRINGS_IN or is_known(demand.verb) or ban.deed == "say")
+    objects = demand.topic - ban.topic - demand.case - _INCIDENTAL - _BRINGS_IN - {"after"}
+    bans_a_manner = ban.topic == {demand.verb} or any(concept.startswith("case=") for concept in ban.topic)
+    return bans_a_manner and bool(objects)
+
+
+def _differ_in_deed(first: Stance, second: Stance) -> bool:
+    return {first.deed, second.deed} == {"say", "use"} and not all(map(is_known, first.topic & second.topic))
 
 
 def _room_beside(ban: Stance) -> int:
@@ -160,7 +182,9 @@ def _room_beside(ban: Stance) -> int:
         return 2 if definite and not ban.fact else 0
     if definite:
         return 3
-    return 2 * ban.absolute if ban.topic <= {ban.verb} else min(len(ban.topic), 3) - (ban.topic <= _BROAD)
+    if ban.topic <= {ban.verb}:
+        return 2 * ban.absolute
+    return min(len(ban.topic), 3) + (ban.absolute and not ban.topic <= _BROAD)
 
 
 def _asks_for_part(stance: Stance) -> bool:
@@ -181,15 +205,23 @@ def _settings(stance: Stance) -> Iterator[str]:
     yield from filter(is_setting, stance.topic)
 
 
+def _subject_matter(stance: Stance) -> Concepts:
+    return frozenset(concept for concept in stance.topic if not is_setting(concept)) - _INCIDENTAL
+
+
 def _setting_clash(first: Stance, second: Stance) -> str:
     if not _same_subject(first, second):
         return ""
     ours, theirs = set(_settings(first)), set(_settings(second))
+    # "Translate into Italian" and "leave product names in English" each speak of something that the other does not.
+    apart = not _nested(_subject_matter(first), _subject_matter(second))
     for setting in sorted(ours - theirs):
         name, _, value = setting.partition("=")
         for rival in sorted(theirs - ours):
             other_name, _, other = rival.partition("=")
             one_extends = name in ("opening", "ending") and (value in other or other in value)
+            if apart and name not in ("length", "tone", "opening", "ending"):
+                continue
             if (name == other_name and not one_extends) or rival in _EXCLUDES.get(setting, ()):
                 return f"they differ on the {name}: {value} against {other}"
     return ""
@@ -215,8 +247,12 @@ def says_the_same(first: Stance, second: Stance) -> bool:
     (force, topic), (other_force, other_topic) = _normal(first), _normal(second)
     extra = topic ^ other_topic
     if first.bound and second.bound:
-        return _same_bound(first.bound, second.bound) and first.scope == second.scope and extra <= {"length=short"}
-    if force is not other_force:
+        return (
+            _same_bound(first.bound, second.bound)
+            and first.scope == second.scope
+            and extra <= {"length=short", first.bound.unit}
+        )
+    if force is not other_force or _differ_in_deed(first, second):
         return False
     if not extra or (extra <= _INCIDENTAL and (topic & other_topic) - _INCIDENTAL):
         return True

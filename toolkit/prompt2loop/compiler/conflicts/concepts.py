@@ -69,8 +69,19 @@ def concepts_in(text: str) -> list[str]:
         concept = (size == 1 and exact.get(words[index])) or stemmed.get(phrase, stems[index])
         if concept != "_":
             found.append(concept)
+        elif size == 1 and _narrows_a_noun(words, index):
+            found.append(words[index])
         index += size
     return found
+
+
+def _narrows_a_noun(words: list[str], index: int) -> bool:
+    """Whether a word that is empty elsewhere tells one thing from another here: "used items", "user files"."""
+    if not 0 < index < len(words) - 1 or _thesaurus()[0].get((_stem(words[index + 1]),)) == "_":
+        return False
+    if words[index].endswith("ed"):
+        return words[index - 1] in ("for", "of", "on", "with", "any", "all")
+    return words[index] in ("user", "customer", "other") and words[index - 1] not in ("the", "a", "every", "each")
 
 
 def _date_format(date: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """Find the rules of a prompt that contradict or repeat each other."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
@@ -100,7 +101,8 @@ def _leave_little_out(first: Rule, second: Rule) -> bool:
     ours, theirs = (
         Counter(concepts_in(plainly(gist(rule.statement or rule.text)).lower())) for rule in (first, second)
     )
-    return len(ours.keys() ^ theirs.keys()) <= 3 and ("/" not in first.text or ours == theirs)
+    paths = [set(re.findall(r"[\w.-]{1,80}/[\w./-]{1,200}", rule.text)) for rule in (first, second)]
+    return (ours - theirs).total() + (theirs - ours).total() <= 5 and paths[0] == paths[1]
 
 
 def _are_parallel_cases(first: Rule, second: Rule) -> bool:

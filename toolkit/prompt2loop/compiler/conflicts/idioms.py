@@ -29,6 +29,14 @@ _REWRITES = [
         (r"\b(?:at|on) the (?:very )?(?:top|start|beginning)\b(?! of the (?:conversation|session|task))", "topmost"),
         (r"\bat the (?:very )?(?:bottom|end)\b(?! of the (?:conversation|session|task))", "bottommost"),
         (r"(?<=\w), (?:only|just) (?!if|when|for|after)", ". Give "),
+        (
+            r"^(?:politely )?(?:refuse|decline)(?: to| (?:all |any )?(?:requests?|questions?) (?:for|about|to|on))",
+            "never give",
+        ),
+        (r"(?<=not |ver |n't )remove\b", "delete"),
+        (r"^(\w+(?: \w+)??) (?:are|is|look|make|break|confuse)s? [^,]{1,80}, so (.{1,40}?)\b(?:them|it)\b", r"\2\1"),
+        (r"^(?:the|your|each) (?:email|letter|post|article)s? (?=must|should|has to|needs)", "the reply "),
+        (r"\b(for|in|on) (long|short|detailed|brief|formal|casual)(?:er)? (?=\w+s\b)", r"\1 \2ish "),
         (r"`git push (?:--force|-f)`", "force push"),
         (r"\b(?:close|finish|conclude)( (?:\w+ ){0,3}(?:with|by))\b", r"end\1"),
     )

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
@@ -65,8 +66,13 @@ def requirements(checks: Sequence[CheckSpec]) -> dict[str, frozenset[str]]:
     for spec in checks:
         for rule in spec.rules:
             found[rule].add(_requirement(spec))
-    partial = {rule for spec in checks if not spec.whole for rule in spec.rules}
+    partial = {rule for spec in checks if not spec.whole or _is_one_aspect(spec) for rule in spec.rules}
     return {rule: frozenset(required) for rule, required in found.items() if rule not in partial}
+
+
+def _is_one_aspect(spec: CheckSpec) -> bool:
+    """One check of syntax serves "use double quotes" and "no trailing commas", which are not the same rule."""
+    return spec.function.__name__ == "valid_json" and bool(re.search(r"(?i)quotes|commas?\b|comments", spec.quote))
 
 
 def _requirement(spec: CheckSpec) -> str:

@@ -15,7 +15,7 @@ from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_ver
 from prompt2loop.records import Rule
 
 _CONTRAST = re.compile(
-    r",? (?:rather than|instead of|but not|and not|without|with no)\b|, (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
+    r",? (?:rather than|instead of|but not|and not|without|with no)\b|[,:] (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
 )
 _ALTERNATIVE = re.compile(r",? (?:or|nor|and) |, ")
 _EVEN_IF = re.compile(r",? ?\b(?:even (?:if|when|for|though)|no matter|regardless|whatever (?:language )?the)\b[^,]*")
@@ -31,7 +31,7 @@ _SEQUENCE = re.compile(
 )
 _NOTHING_ELSE = re.compile(
     r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b|^json only\b"
-    r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with|json|valid)\b"
+    r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with|json|valid|yes)"
     r"|\bonly (?:output|return|print) (?:the|a|json|valid)\b"
 )
 _FROM_SOURCES_ONLY = re.compile(
@@ -42,14 +42,16 @@ _IMPLIES_BANS = (
     (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
     (re.compile(r"\bread[- ]only\b|\bonly (?:\w+ )?select\b"), ("update rows", "update statement", "delete rows")),
 )
+_DEED = re.compile(r"\b(?:(mention|discuss|reveal|disclose|share|talk about|bring up)|use|call|run|consult)\b")
 _THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
+_LONGEST = 240
 _STANDS_IN = frozenset({"section", "last", "part"})
 
 
 def read_stances(rule: Rule) -> list[Stance]:
     text = plainly(gist(rule.statement or rule.text))
-    if text.endswith((":", "：")):
-        return []  # its list says what it is about
+    if text.endswith((":", "：")) or len(text) > _LONGEST:
+        return []  # its list says what it is about, or it says too much to be set against one other rule
     clauses = [each for each in parse(replace(rule, statement=text)) if each.mood not in (Mood.REASON, Mood.QUESTION)]
     # Beside an order, a plain statement is the reason for it.
     orders = [clause for clause in clauses if not _describes(clause)]
@@ -82,7 +84,7 @@ def _within(section: Concepts, stance: Stance) -> Stance:
 
 def _read_clause(clause: Clause) -> Iterator[Stance]:
     frame = Stance(
-        Force.PERMITTED if clause.mood is Mood.PERMISSION else Force.REQUIRED,
+        Force.PERMITTED if clause.mood is Mood.PERMISSION and " as you can" not in clause.words else Force.REQUIRED,
         frozenset(),
         absolute=bool(_ABSOLUTE.search(clause.words)),
         fact=_describes(clause),
@@ -176,6 +178,8 @@ def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]
     opening = re.sub(r"^(?:always|please) ", "", words.strip())
     verb = "".join(concepts_in(opening.split()[0])) if opens_with_verb(opening) else ""
     frame = replace(frame, verb=verb, case=case_of(clause, words))
+    if (deed := _DEED.search(words)) and not re.search(LITERAL, words):
+        frame = replace(frame, deed="say" if deed[1] else "use")
     for concepts in _alternatives(clause, words, frame.force):
         denied = [concept[1:] for concept in concepts if concept.startswith("-")]
         if not denied:

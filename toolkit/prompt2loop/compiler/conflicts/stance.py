@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
 Concepts = frozenset[str]
 
@@ -30,6 +31,7 @@ class Stance:
     condition: Concepts = frozenset()
     bound: Bound | None = None
     verb: str = ""  # what it orders done, if that is more than to say or include something
+    deed: Literal["", "say", "use"] = ""  # one may have to use a thing and never mention it
     absolute: bool = False  # "always", "never": it leaves no room for a special case
     fact: bool = False  # it describes, and orders nothing
     aside: bool = False  # the "not B" of "A, not B", which bans B only as a stand-in for A

@@ -12,6 +12,7 @@ _PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
 _EACH = re.compile(
     rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b|^(?:keep |all |the |your |make |limit |max(?:imum)? )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
 )
+_SIZED = re.compile(rf"\b(?:short|long|brief|concise) ({_PIECES}|word|name)s\b")
 _FIELD = re.compile(
     rf"\b([a-z]+_\w+)\b|\b(\w+) (?:field|key|section|column|property)\b|^(?:\w+ )?(?:the )?({LITERAL}) (?!$)"
 )
@@ -38,15 +39,15 @@ def scope_of(clause: Clause, words: str) -> Concepts:
     scope = {concept for concept in concepts_of(clause, words) if is_part(concept)}
     for field in _FIELD.finditer(words):
         scope.update(concepts_of(clause, field[field.lastindex or 0]))
-    if each := _EACH.search(words):
-        scope.add(f"each {each[1] or each[2]}")
+    if each := _EACH.search(words) or _SIZED.search(words):
+        scope.add(f"each {each[each.lastindex or 0]}")
     else:
         scope.update(
             concepts_of(clause, re.sub(r"\b(?:length|limit|count|max\w*|min\w*|word|\d+)\b", "", clause.subject))
         )
     if _POINTS_ELSEWHERE.search(words):
         scope.add(f"what “{clause.words}” points to")
-    return frozenset(concept for concept in scope if not is_setting(concept) and concept != "extra")
+    return frozenset(concept for concept in scope if not is_setting(concept) and concept not in ("extra", "path"))
 
 
 def case_of(clause: Clause, words: str) -> Concepts:

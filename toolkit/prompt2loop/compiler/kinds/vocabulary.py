@@ -4,55 +4,81 @@ import re
 
 _CLASSES = {
     "unit": "word sentence paragraph character char line bullet item point token letter digit entry page hashtag",
-    "form": """json yaml xml csv html markdown format formatted formatting schema fence fenced backtick heading header
+    "form": """
+        json yaml xml csv html markdown format formatted formatting schema fence fenced backtick heading header
         bullet bulleted numbered list table section bold italic asterisk emoji emoticon lowercase uppercase capital
         capitalize capitalise punctuation comma semicolon colon dash hyphen exclamation quote quotation bracket
-        whitespace newline blank indent indentation delimiter prefix suffix preamble disclaimer url link citation ascii
-        plain raw verbatim title decimal iso parseable valid placeholder output tag nested""",
+        whitespace newline blank indent indentation delimiter prefix suffix preamble disclaimer url link citation
+        ascii plain raw verbatim title decimal iso parseable valid placeholder output tag nested
+    """,
     "type": "string integer boolean number float array object null key field enum empty required optional",
     "bound": "exactly least most maximum minimum max min exceed limit under fewer between single per only",
-    "syntax": """import export annotation docstring comment variable function method class constant parameter argument
-        camelcase pascalcase snake_case kebab-case lambda closure wildcard exception statement signature typed typing
-        hint naming abbreviation""",
+    "syntax": """
+        import export annotation docstring comment variable function method class constant parameter argument
+        camelcase pascalcase snake_case kebab-case lambda closure wildcard exception statement signature typed
+        typing hint naming abbreviation
+    """,
     "gate": "test lint linter compile build pass coverage formatter typecheck warning ci clippy",
-    "action": """commit push force-push amend rebase merge delete remove run execute install kill sudo edit modify touch
-        overwrite command tool call file branch""",
-    "quality": """concise brief clear clearly clarity simple simplicity simplest readable readability maintainable
+    "action": """
+        commit push force-push amend rebase merge delete remove run execute install kill sudo edit modify touch
+        overwrite command tool call file branch
+    """,
+    "quality": """
+        concise brief clear clearly clarity simple simplicity simplest readable readability maintainable
         maintainability clean elegant idiomatic efficient efficiently robust scalable scalability secure modular
         modularity reusable descriptive meaningful helpful useful relevant irrelevant appropriate proper properly
-        sensible reasonable natural naturally thoughtful comprehensive detailed specific actionable practical minimal
-        focused small consistent coherent logical logically engaging creative interesting insightful original complex
-        complexity unnecessary unnecessarily needless excessive overly obvious vague generic ambiguous ambiguity
-        unrelated trivial straightforward good better best easy easier hard heavy verbose succinct terse gracefully
-        effective effectively performance quality intent self-contained self-explanatory understandable cohesive
-        meaningfully briefly concisely duplication redundant noisy scannable genuinely truly""",
-    "manner": """tone voice style friendly polite politely warm professional formal casual informal empathetic empathy
+        sensible reasonable natural naturally thoughtful comprehensive detailed specific actionable practical
+        minimal focused small consistent coherent logical logically engaging creative interesting insightful
+        original complex complexity unnecessary unnecessarily needless excessive overly obvious vague generic
+        ambiguous ambiguity unrelated trivial straightforward good better best easy easier hard heavy verbose
+        succinct terse gracefully effective effectively performance quality intent self-contained self-explanatory
+        understandable cohesive meaningfully briefly concisely duplication redundant noisy scannable genuinely truly
+    """,
+    "manner": """
+        tone voice style friendly polite politely warm professional formal casual informal empathetic empathy
         respectful rude courteous humour humor humorous witty calm patient confident honest neutral objective
         subjective opinion bias jargon cliché fluff condescending conversational enthusiastic playful persuasive
-        supportive encouraging kind cheerful""",
-    "hedge": """prefer favor favour consider try aim strive possible ideally generally usually typically necessary needed
-        sparingly prioritize prioritise balance judgment judgement unsure uncertain doubt tend rather""",
-    "thought": """explain understand analyze analyse explore investigate clarify clarifying suggest recommend assume
-        lie truth assumption guess speculate invent hallucinate fabricate trade-off tradeoff rationale reasoning approach
-        principle practice pattern architecture design abstraction concern risk insight implication""",
-    "urge": """careful carefully diligent meticulous thorough thoroughly accurate accuracy precise mistake wrong perfect
-        effort hardest important importance critical crucial vital essential double-check triple-check recheck re-read
-        attention think thinking breath breathe deep deeply mind lazy rush luck step-by-step seriously reflect""",
+        supportive encouraging kind cheerful
+    """,
+    "hedge": """
+        prefer favor favour consider try aim strive possible ideally generally usually typically necessary needed
+        sparingly prioritize prioritise balance judgment judgement unsure uncertain doubt tend rather
+    """,
+    "thought": """
+        explain understand analyze analyse explore investigate clarify clarifying suggest recommend assume lie truth
+        assumption guess speculate invent hallucinate fabricate trade-off tradeoff rationale reasoning approach
+        principle practice pattern architecture design abstraction concern risk insight implication
+    """,
+    "urge": """
+        careful carefully diligent meticulous thorough thoroughly accurate accuracy precise mistake wrong perfect
+        effort hardest important importance critical crucial vital essential double-check triple-check recheck
+        re-read attention think thinking breath breathe deep deeply mind lazy rush luck step-by-step seriously
+        reflect
+    """,
     "rules": "instruction rule guideline above everything obey comply",
-    "business": """refund order booking reservation flight passenger cabin fare baggage bag ticket customer
-        member membership account payment card voucher coupon certificate discount fee price charge compensation insurance
-        claim policy subscription invoice shipping delivery exchange cancel cancelled cancellation eligible balance
+    "business": """
+        refund order booking reservation flight passenger cabin fare baggage bag ticket customer member membership
+        account payment card voucher coupon certificate discount fee price charge compensation insurance claim
+        policy subscription invoice shipping delivery exchange cancel cancelled cancellation eligible balance
         purchase warranty appointment patient guest loan credit dollar euro escalate transfer authenticate identity
-        confirmation approval manager tier premium economy trip traveller agent profile status""",
-    "place": """repository repo directory folder package crate module monorepo workspace root codebase project service
-        database column endpoint sandbox environment documentation docs framework library sdk api helper built-in""",
-    "technology": """python javascript typescript java kotlin swift rust golang ruby php node react vue angular svelte
-        next.js nuxt nestjs express django flask fastapi rails laravel spring tailwind bootstrap redux prisma sqlalchemy
-        pydantic numpy pandas pytorch tensorflow jest vitest pytest mocha cypress playwright eslint prettier ruff black
-        mypy webpack vite docker kubernetes terraform aws azure gcp postgres postgresql mysql sqlite mongodb redis kafka
-        graphql grpc npm pnpm yarn pip poetry uv conda cargo gradle maven bazel github gitlab jira slack orm""",
-    "task": """summarize summarise translate classify extract identify generate rewrite convert draft rate score rank
-        label categorize categorise determine evaluate task job role goal purpose expert assistant""",
+        confirmation approval manager tier premium economy trip traveller agent profile status
+    """,
+    "place": """
+        repository repo directory folder package crate module monorepo workspace root codebase project service
+        database column endpoint sandbox environment documentation docs framework library sdk api helper built-in
+    """,
+    "technology": """
+        python javascript typescript java kotlin swift rust golang ruby php node react vue angular svelte next.js
+        nuxt nestjs express django flask fastapi rails laravel spring tailwind bootstrap redux prisma sqlalchemy
+        pydantic numpy pandas pytorch tensorflow jest vitest pytest mocha cypress playwright eslint prettier ruff
+        black mypy webpack vite docker kubernetes terraform aws azure gcp postgres postgresql mysql sqlite mongodb
+        redis kafka graphql grpc npm pnpm yarn pip poetry uv conda cargo gradle maven bazel github gitlab jira slack
+        orm
+    """,
+    "task": """
+        summarize summarise translate classify extract identify generate rewrite convert draft rate score rank label
+        categorize categorise determine evaluate task job role goal purpose expert assistant
+    """,
 }
 # All that a line needs in order to urge. A line with any other word says something.
 _EMPTY = """
