@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from prompt2loop.audit.compiled import CompiledPrompt, compiled_proposal
-from prompt2loop.audit.decisions import Decisions, conflict_key
+from prompt2loop.audit.decisions import Decisions, conflict_key, to_toml
 from prompt2loop.audit.edits import Edit, without_checks
 from prompt2loop.audit.results import CheckState, RuleStats
 from prompt2loop.compiler import Checker, Stub, weigh_evidence, write_source
@@ -173,9 +173,15 @@ class Analysis:
             return Checker(without_checks(source, unwanted), self.enabled_specs, declined)
         return checker
 
-    def labelled_runs(self) -> Iterator[Run]:
+    @property
+    def decisions_text(self) -> str:
+        return to_toml(self.decisions, self.compiled.rules)
+
+    def labelled_runs(self, progress: Progress | None = None) -> Iterator[Run]:
         """Every run, with the audit's verdict in place of the log's."""
         for first, runs in self.evidence.ledger.batches():
+            if progress:
+                progress(first, len(self.evidence.ledger))
             yield from (replace(run, passed=self.labels.of(position)) for position, run in enumerate(runs, first))
 
     @property

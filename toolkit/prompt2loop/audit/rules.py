@@ -4,13 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
-from prompt2loop.audit.decisions import conflict_key, from_toml, parse_kind, to_toml
+from prompt2loop.audit.decisions import conflict_key, from_toml, parse_kind
 from prompt2loop.audit.loading import FilePath
 from prompt2loop.audit.lookup import find_conflict, find_rule
 from prompt2loop.audit.results import RuleStats
 from prompt2loop.audit.workspace import Change, Step
 from prompt2loop.decoding import read_text
-from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.records import Conflict, InputError, Kind, Rule
 from prompt2loop.tables import Table
 
@@ -87,7 +86,7 @@ class RulesStep(Step):
                 raise InputError(f"{path} exists and is not a file of decisions. Give another name.") from None
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_text(self._decisions_text(), encoding="utf-8", newline="\n")
+            target.write_text(self._work.analysis.decisions_text, encoding="utf-8", newline="\n")
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}. Give another path.") from error
 
@@ -100,10 +99,6 @@ class RulesStep(Step):
             for table, values in vars(loaded).items():
                 change.decide(table, values)
         return lost
-
-    def _decisions_text(self) -> str:
-        analysis = self._work.analysis
-        return mask_secrets(to_toml(analysis.decisions, analysis.compiled.rules), environment_secrets())
 
 
 def _forget_switching_on(change: Change, rule: Rule) -> None:

@@ -1,0 +1,106 @@
+"""The Export step: files for the user's own project."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.loading import FilePath
+from prompt2loop.audit.progress import progress_bar
+from prompt2loop.audit.studying import ShrinkStep
+from prompt2loop.compiler.actions.commands import RuleCommand
+from prompt2loop.diagnose import Backtest, backtest, probes_of
+from prompt2loop.diagnose.run_sets import spread, union
+from prompt2loop.export import Blocked, Contents, Preview, plan_export, preview, would_block, write_export
+from prompt2loop.records import InputError, Progress, Run
+from prompt2loop.shrink import GONE, Study, prompt_without
+from prompt2loop.shrink.trimming import plan_changes
+from prompt2loop.tables import Table
+
+_GOOD_RUNS, _RUNS_FOR_EACH_CHECK = 100, 10
+
+
+class ExportStep(ShrinkStep):
+    def preview_export(
+        self,
+        folder: FilePath,
+        *,
+        targets: Iterable[str] = (),
+        test_command: str | Sequence[str] | None = None,
+        progress: Progress | None = None,
+    ) -> Preview:
+        """Each file that `export` would write, with its text and what it would replace. Nothing is written."""
+        return preview(plan_export(self._contents(test_command, progress), targets), folder)
+
+    def export(
+        self,
+        folder: FilePath,
+        *,
+        targets: Iterable[str] = (),
+        test_command: str | Sequence[str] | None = None,
+        overwrite: bool = False,
+        progress: Progress | None = None,
+    ) -> list[Path]:
+        """Write the checker and its companions, and return their paths. Files that you changed need `overwrite`.
+
+        `test_command` is for the Stop hook of the "claude-code" target; by default, the one that the rules ask for.
+        """
+        return write_export(plan_export(self._contents(test_command, progress), targets), folder, overwrite)
+
+    def would_block(self, *, progress: Progress | None = None) -> Table[Blocked]:
+        """What the exported Claude Code hooks would have stopped in the logs."""
+        analysis = self._work.analysis
+        with progress_bar("Trying the hooks", progress) as report:
+            return would_block(analysis.checker, analysis.labelled_runs(report))
+
+    def _contents(self, test_command: str | Sequence[str] | None, progress: Progress | None) -> Contents:
+        analysis, study = self._work.analysis, self.study
+        if not analysis.compiled.text and not len(analysis.checker):
+            raise InputError("There is nothing to export yet. Load a prompt first.")
+        measured = study if study and not study.notice else None
+        with progress_bar("Backtesting", progress) as report:
+            result = backtest(analysis.checker, analysis.evidence, analysis.labels, progress=report)
+        return Contents(
+            checker=analysis.checker,
+            prompt=analysis.compiled.text,
+            lean_prompt=measured.prompt if measured else _lean_prompt(analysis, result),
+            measured=measured is not None,
+            rules=list(analysis.rules.values()),
+            decisions=analysis.decisions_text,
+            runs=_example_runs(analysis),
+            evidence=list(_evidence(analysis, result, measured)),
+            test_command=RuleCommand("tests", test_command).arguments
+            if isinstance(test_command, str)
+            else test_command,
+        )
+
+
+def _lean_prompt(analysis: Analysis, result: Backtest) -> str:
+    undecided = {row.check for row in result if row.unjudged and not row.judged}
+    changes = plan_changes(
+        list(analysis.rules.values()),
+        analysis.conflicts,
+        analysis.enabled_specs,
+        unreliable=[*analysis.disabled_specs, *(spec for spec in analysis.enabled_specs if spec.name in undecided)],
+        overruled=set(analysis.overruled),
+        pinned=set(analysis.decisions.pinned),
+    )
+    return prompt_without(analysis.compiled.text, changes, GONE)
+
+
+def _example_runs(analysis: Analysis) -> list[Run]:
+    ledger, labels = analysis.evidence.ledger, analysis.labels
+    broken = [tally.broken for tally in analysis.evidence.scan(probes_of(analysis.checker))]
+    positions = set(spread(ledger.everything & ~labels.failed & ~union(broken), _GOOD_RUNS))
+    for runs in broken:
+        positions.update(spread(runs & ~labels.passed or runs, _RUNS_FOR_EACH_CHECK))
+    return [replace(run, passed=labels.of(position)) for position, run in ledger.read(list(positions))]
+
+
+def _evidence(analysis: Analysis, result: Backtest, study: Study | None) -> Iterator[str]:
+    if len(analysis.evidence.ledger):
+        yield f"From the logs: {result.summary}"
+    if study:
+        yield from (study.headline, study.evidence, study.provenance)
+    if not analysis.trusted:
+        yield "The audit file holds edits to the checker that were not approved, and they are left out."
