@@ -30,6 +30,8 @@ class Catalog:
     def add(self, path: str) -> None:
         if path not in self.paths:
             self.paths.append(path)
+        if outer := parent_of(path).removesuffix("[]"):
+            self.add(outer)
 
     def keys_of(self, parent: str) -> list[str]:
         return [leaf(path) for path in self.paths if parent_of(path) == parent and not path.endswith("]")]

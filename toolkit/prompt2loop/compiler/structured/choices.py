@@ -10,9 +10,10 @@ from prompt2loop.compiler.structured.types import ANY_TYPE
 # Words that announce a closed list. After the weak ones, such as "be", the list must look like one.
 _SEVERAL = r"(?:any|one or more|a subset|some) of|drawn from|only (?:contain|include|hold)|(?:contain|include) only"
 _ONE = (
-    r"one (?:of|from|out of)|(?:choose|chosen|pick(?:ed)?|select(?:ed)?) (?:from|between|among)|(?:limited|restricted) to"
-    r"|(?:allowed|valid|possible|permitted|accepted|acceptable|legal|supported|only) (?:\w+ )?(?:values?|options?|choices?)"
-    rf"(?: (?:for|of) (?:the )?{FIELD}+(?: field)?)?(?: are| is)?|(?:options|choices|values)(?: are|:)|enum|either|among"
+    r"one (?:of|from|out of)|(?:choose|chosen|pick(?:ed)?|select(?:ed)?) (?:from|between|among)"
+    r"|(?:limited|restricted) to|(?:allowed|valid|possible|permitted|accepted|acceptable|legal|supported|only) "
+    rf"(?:\w+ )?(?:values?|options?|choices?)(?: (?:for|of) (?:the )?{FIELD}+(?: field)?)?(?: are| is)?"
+    r"|(?:options|choices|values)(?: are|:)|enum|either|among"
     r"|(?:comes?|be) from(?= (?:th\w+ \w+)?:)|stick to|∈"
     rf"|(?<={FIELD})(?: value| field)? from(?= \D)"
 )

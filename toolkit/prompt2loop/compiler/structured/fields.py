@@ -34,6 +34,7 @@ _TECHNICAL = re.compile(
 )
 _THE_REPLY = re.compile(r"\b(?:the|your) (?:\w+ )?(?:reply|response|output|answer|json)\b")
 _SAME_FIELD = re.compile(rf"(?:it|they|this|each|these)\b|(?:the |\w+ )?(?:values?|options|list|range)\b|{LITERAL}")
+_TO_US = re.compile(r"\b(?:sends|gives|posts|passes|hands|feeds) (?:us|you)\b")
 _SOMEBODY_ELSE = re.compile(r"(?:our|my|their|the) (?!json|output|repl|respons|answer|result|top|root|only|allowed)")
 
 
@@ -79,7 +80,7 @@ class _Reader:
             return
         declared = self._read_declaration(rule, clause, column)
         mentions = [declared[0]] if declared else self._mentions(clause)
-        if clause.mood == Mood.STATEMENT and self._is_somebody_elses(clause, mentions):
+        if _TO_US.search(clause.words) or (clause.mood == Mood.STATEMENT and self._is_somebody_elses(clause, mentions)):
             return
         self._add(read_top_level(rule, clause, is_demand=rule.id in self.demanding and not declared))
         lists = list(self._key_lists(clause, mentions, declared[0].end if declared else 0))
@@ -170,8 +171,10 @@ class _Reader:
             phrase = Phrase(clause, leaf(path), *span, [each.span for each in listed.mentions])
             self._read_phrase(rule, phrase, path, whole=False)
             self.found.absence.read_gloss(path, phrase.text)
-        required = tuple(each.name for each in listed.mentions if listed.is_required)
-        return self.found.keys.append(Keys(rule, parent, required, closed=listed.is_closed))
+        for owner in dict.fromkeys(map(parent_of, paths)):  # a key may be written as `address.city`
+            required = tuple(leaf(path) for path in paths if parent_of(path) == owner and listed.is_required)
+            self.found.keys.append(Keys(rule, owner, required, closed=listed.is_closed and owner == parent))
+        return None
 
     def _read_without_names(self, rule: Rule, clause: Clause) -> list[str]:
         """Read a rule on all keys or values, or one that goes on about the last field: "It is never empty"."""
@@ -210,6 +213,10 @@ class _Reader:
                     self.found.keys.append(Keys(rule, parent_of(path), (leaf(path),), listed=False))
         return None
 
+    def _is_surely_field(self, clause: Clause, path: str) -> bool:
+        """Declining keeps a rule from the other readers, and "never run `make`" is theirs."""
+        return path in self.catalog.paths or bool(re.search(rf"\b(?:{KEY_WORD}|json)\b", clause.words))
+
     def _groups(self, clause: Clause, placed: list[Placed]) -> list[list[Placed]]:
         """The fields that share a predicate, as in "`a` and `b` are strings". Empty if one is compared to another."""
         groups = [[placed[0]]]
@@ -237,5 +244,5 @@ class _Reader:
             whole = whole and is_covered(clause, [*self.catalog.paths, phrase.name, *choices])
             self._add([Need(rule, path, ask, whole=whole) for ask in asks])
             self.catalog.add(path)
-        elif asks or phrase.quantities or (clause.negated and (phrase.hidden or clause.literals())):
+        elif (asks or phrase.quantities or clause.negated) and self._is_surely_field(clause, path):
             self._decline(rule, clause.doubt or f"no check fits what it asks of `{phrase.name}`")

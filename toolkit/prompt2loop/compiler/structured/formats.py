@@ -32,11 +32,12 @@ _REFUSED = re.compile(
     r"(?:\b(?:not|never) (?:ever )?(?:\w+ ){1,3}?(?:in |with |as )?|\b(?:no|not|never|avoid) )(?:raw |any )?$"
 )
 _DOUBLE_NEGATIVE = re.compile(r"invalid|malformed|broken|not valid|(?:anything|nothing)\b.* (?:but|than|except)")
-_A_PART = re.compile(r" (?:bool|number|string|value|key|field|null|int|tags?\b)")
+_A_PART = re.compile(r"'s| (?:bool|number|string|value|key|field|null|int|tags?\b)")
 _A_PLACE = re.compile(r"\b(?:in|inside|of|from|to|around|outside|after|before) (?:the|your|this|any) (?:\w+ )?$")
 _A_LAYOUT = re.compile(r" (?:format|struct|schema|shape|template)")
 _THE_REPLY = re.compile(
-    r"\b(?:outputs?|responses?|repl(?:y|ies)|answers?|results?|everything|it|that|whatever|anything|all|this|format|you)\b"
+    r"\b(?:outputs?|responses?|repl(?:y|ies)|answers?|results?|everything|it|that|whatever|anything|all|this"
+    r"|format|you)\b"
 )
 _WAY_OUT = re.compile(
     r"\b(?:reply|respond|answer|say|output|return|write|print)(?: (?:with|only|just|exactly|the (?:single )?\w+))*:? "
@@ -44,7 +45,8 @@ _WAY_OUT = re.compile(
     r"|\bask (?:the|for|a|them)\b|\brefuse\b|\bdecline\b|\btell the\b"
 )
 _OF_A_VALUE = re.compile(
-    r"(?i:json|null|n/a|\b(?:fields?|keys?|values?|columns?|cells?)\b)|[{`]|\[\]|[a-z]_[a-z]|\b(?:for|as|in) (?:the|it|that)\b"
+    r"(?i:json|null|n/a|\b(?:fields?|keys?|values?|columns?|cells?)\b)|[{`]|\[\]|[a-z]_[a-z]"
+    r"|\b(?:for|as|in) (?:the|it|that)\b"
 )
 
 

@@ -140,7 +140,9 @@ class _Word:
     def _is_called_a_field(self, is_known: bool) -> bool:
         is_marked = bool(self.quote or is_known or looks_like_code(self.name))
         if re.match(rf" {KEY_WORD}\b(?! (?:called|named|{LITERAL}))", self.after):
-            is_one = re.search(r"\b(?:the|an?|your) $|^$", self.before) and not re.match(r" \w+s\b", self.after)
+            is_one = re.search(r"\b(?:the|an?|your|json|json's) $|^$", self.before) and not re.match(
+                r" \w+s\b", self.after
+            )
             return is_marked or bool(is_one)
         if re.match(r" (?:array|list|value|string|object|flag)\b", self.after) and self.quote:
             return True

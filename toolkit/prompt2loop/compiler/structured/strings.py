@@ -11,7 +11,10 @@ from prompt2loop.compiler.structured.phrase import FIELD, Phrase
 _DATE_LAYOUT = re.compile(
     r"(?<![\w-])(?:yyyy|yy|mm|dd|hh)(?:[-/.: T]?(?:yyyy|yy|mm|dd|hh|ss))+(?:Z\b)?(?![\w+±]|\.s)", re.IGNORECASE
 )
-_IS = rf"(?:\b(?:be|is|are|as|contains?|holds?) |[:(,] ?|{FIELD} |^ *)(?:an? )?(?:(?:valid|real|full|absolute|proper|well-formed|single) )*"
+_IS = (
+    rf"(?:\b(?:be|is|are|as|contains?|holds?) |[:(,] ?|{FIELD} |^ *)"
+    r"(?:an? )?(?:(?:valid|real|full|absolute|proper|well-formed|single) )*"
+)
 _FORMATS = {
     "email": rf"{_IS}e-?mail(?: address)?(?= ?$|[,;)])|valid e-?mail",
     "uri": rf"{_IS}(?:url|uri)(?= ?$|[,;)])|(?:valid|absolute|full) (?:url|uri)\b",

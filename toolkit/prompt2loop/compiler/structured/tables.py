@@ -12,8 +12,8 @@ from prompt2loop.records import CheckSpec, Rule
 
 _DELIMITERS = {";": "semi-?colon", "\t": "tab", "|": "pipe"}
 _COLUMNS = re.compile(
-    r"\b(?:columns?|headers?(?: row| line)?|first (?:row|line))(?: names)?"
-    r"(?:,? (?:are|is|must|should|has to|be|read|exactly|named|called|in (?:this|that) order|of|with|the header))*[:,]? \(?"
+    r"\b(?:columns?|headers?(?: row| line)?|first (?:row|line))(?: names)?(?:,? (?:are|is|must|should|has to|be"
+    r"|read|exactly|named|called|in (?:this|that) order|of|with|the header))*[:,]? \(?"
 )
 
 

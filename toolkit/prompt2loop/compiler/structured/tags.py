@@ -26,7 +26,8 @@ _READS = re.compile(
 )
 _OWN = re.compile(r"\byour (?:\w+ ){0,2}\w+|\b(?:put|place|wrap|enclose|surround)\b")
 _FOR_SOME = re.compile(
-    r"\b(?:any|each|every|all)\b(?! (?:repl|respons|answer|output|of your|your|turn|message))|\b(?:code|names|terms|words|links|quotes|citations)\b"
+    r"\b(?:any|each|every|all)\b(?! (?:repl|respons|answer|output|of your|your|turn|message))"
+    r"|\b(?:code|names|terms|words|links|quotes|citations)\b"
 )
 _HTML = re.compile(
     any_of("a b i u p br em strong div span script style table ul ol li h[1-6] img code pre input button form")
