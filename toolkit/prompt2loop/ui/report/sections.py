@@ -177,7 +177,8 @@ def _method(audit: Audit, study: Study | None, log_text: bool) -> Html:
         points += [
             f"{study.provenance} Every step ran the same tasks against the same checker.",
             "As is: the original prompt, one attempt, no repair. Before: the same prompt with repairs in code and "
-            f"up to {study.before.setting.attempts} attempts, retried blindly. After: the recommended prompt, with feedback.",
+            f"up to {study.before.setting.attempts} attempts, retried blindly. "
+            "After: the recommended prompt, with feedback.",
             "A right answer passes the checks and matches the expected one."
             if study.graded
             else "The tasks have no expected answers that code can compare, so passing here is not being right.",
