@@ -186,3 +186,59 @@ def test_a_study_that_is_out_of_date_is_shown_and_labelled(audit):
     assert user.errors == []
     assert user.headline == audit.study.headline
     assert "changed since this study" in user.sees
+
+
+def test_an_export_overwrites_only_the_changes_that_were_shown(audit, tmp_path):
+    user, loop = User(audit, "export"), tmp_path / "checks" / "loop.py"
+    user.press("Export")
+    exported = loop.read_text()
+    loop.write_text(exported + "# my change\n")
+    user.press("Export")
+    assert "Nothing was written" in user.errors[0]
+    assert "loop.py changed by you" in user.sees and "-# my change" in user.sees
+
+    loop.write_text(exported + "# a later change\n")
+    user.press("Overwrite my changes")
+    assert "-# a later change" in user.sees and loop.read_text() != exported
+    user.press("Overwrite my changes")
+    assert loop.read_text() == exported
+
+
+def test_hooks_show_what_they_would_have_blocked_before_anything_is_written(audit, tmp_path):
+    user = User(audit, "export")
+    user.choose("Claude Code", True)
+    assert f"would have blocked {len(audit.would_block())} times" in user.sees
+    assert 'got "refunds"' in user.sees
+    assert not (tmp_path / "checks").exists()
+
+
+def test_a_loop_is_advised_against_for_an_irreversible_action(audit):
+    user = User(audit, "export")
+    assert "A loop is not advised" not in user.sees
+    user.choose("What the model does cannot be undone, such as sending or paying", True)
+    assert "A loop is not advised" in user.sees
+
+
+def test_a_report_can_leave_out_log_text(audit, tmp_path):
+    user = User(audit, "export")
+    user.press("Write the report")
+    assert "Charged twice" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    user.choose("Include text from the logs", False)
+    user.press("Write the report")
+    assert "Charged twice" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_decisions_pass_from_one_audit_to_another(audit):
+    user = User(audit, "rules")
+    user.press("Pin")
+    user.press("Save them")
+    colleague = User(p2l.Audit.from_text(tickets.PROMPT), "rules")
+    colleague.press("Load them")
+    assert [each.rule.line for each in colleague.audit.rule_stats() if each.pinned] == [7]
+
+
+def test_a_sample_opens_from_an_empty_step_and_leaves_the_users_audit_alone():
+    own = p2l.Audit(db=":memory:")
+    user = User(own, "load")
+    user.press("coding-agent")
+    assert user.audit.rules and not own.prompt

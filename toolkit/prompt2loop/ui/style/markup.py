@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, LiteralString
 
-from markupsafe import Markup as Html
+from markupsafe import Markup
 
 from prompt2loop.records import Kind
 from prompt2loop.ui.style.wording import clip
 
+Html = Markup
 Tone = Literal["plain", "good", "warn", "bad", "info"]
 
 _BACKTICKS = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+_ROLES = {"bad": "alert", "good": "status"}
 _DIFF_CLASSES = {"+": "p2l-added", "-": "p2l-removed", "@": "p2l-muted"}
 
 
@@ -46,7 +48,7 @@ def source(text: str) -> Html:
 
 
 def note(body: object, tone: Tone = "info") -> Html:
-    return html('<div class="p2l-note p2l-{}" role="{}">{}</div>', tone, "alert" if tone == "bad" else "note", body)
+    return html('<div class="p2l-note p2l-{}" role="{}">{}</div>', tone, _ROLES.get(tone, "note"), body)
 
 
 def tile(label: str, value: object, detail: object = "") -> Html:

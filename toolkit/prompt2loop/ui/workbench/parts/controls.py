@@ -68,3 +68,8 @@ def number_in(box: widgets.Text, what: str) -> float | None:
     if not _NUMBER.fullmatch(text):
         raise InputError(f"{what} must be a number such as 25 or 0.5, not {box.value!r}.")
     return float(text.replace(",", ""))
+
+
+def path_in(box: widgets.Text) -> str:
+    """File managers put quotation marks around a path that is copied."""
+    return str(box.value).strip().strip("\"'")

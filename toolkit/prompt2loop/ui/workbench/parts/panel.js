@@ -12,7 +12,7 @@ function render({ model, el }) {
     el.innerHTML = model.get("markup");
     el.classList.toggle("p2l-hidden", !model.get("markup"));
     el.querySelectorAll(".p2l-scroll").forEach((list, index) => (list.scrollTop = scrolled[index] ?? 0));
-    el.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" }); // its button may be far below it
+    el.querySelector("[role=alert], [role=status]")?.scrollIntoView({ block: "nearest" }); // its button may be far below it
     if (focused?.action) {
       [...el.querySelectorAll("[data-action]")]
         .find(({ dataset }) => dataset.action === focused.action && dataset.value === focused.value)

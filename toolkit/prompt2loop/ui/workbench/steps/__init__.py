@@ -2,11 +2,12 @@
 
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.checker import CheckerStep
+from prompt2loop.ui.workbench.steps.export import ExportStep
 from prompt2loop.ui.workbench.steps.failures import FailuresStep
 from prompt2loop.ui.workbench.steps.load import LoadStep
 from prompt2loop.ui.workbench.steps.rules import RulesStep
 from prompt2loop.ui.workbench.steps.shrink import ShrinkStep
 
 STEPS: dict[str, type[Step]] = {
-    step.name: step for step in (LoadStep, RulesStep, FailuresStep, CheckerStep, ShrinkStep)
+    step.name: step for step in (LoadStep, RulesStep, FailuresStep, CheckerStep, ShrinkStep, ExportStep)
 }

@@ -14,6 +14,7 @@ from prompt2loop.ui.style import (
     code,
     counted,
     facts,
+    group,
     heading,
     html,
     join,
@@ -110,7 +111,7 @@ class CheckerStep(Step):
     def _draw_source(self) -> None:
         trusted = self.audit.trusted
         choice = line(action("Read the source", "read"), action("Trust this code and run it", "trust"))
-        self._trust.show("" if trusted else note(paragraph(_UNTRUSTED) + choice, "warn"))
+        self._trust.show("" if trusted else note(group(paragraph(_UNTRUSTED), choice), "warn"))
         if self._shown != (text := self.audit.checker_source):  # or an edit that is still being saved would vanish
             if not self._shown and not self._editor.line:
                 self._editor.line = _line_of(r"^CHECKS\b", text)

@@ -29,7 +29,7 @@ from prompt2loop.ui.style import (
     source,
     tag,
 )
-from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, text_box, title
+from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, path_in, text_box, title
 from prompt2loop.ui.workbench.parts.panel import Panel, action, menu, pager
 from prompt2loop.ui.workbench.parts.upload import Upload, Uploaded
 from prompt2loop.ui.workbench.step import Step
@@ -98,7 +98,7 @@ class LoadStep(Step):
         self._take(
             "Reading the prompt",
             self._prompt_path,
-            lambda path, told: self.audit.load_prompt(_path(path), progress=told),
+            lambda _, told: self.audit.load_prompt(path_in(self._prompt_path), progress=told),
         )
 
     def _paste_prompt(self) -> None:
@@ -110,7 +110,7 @@ class LoadStep(Step):
         self._take(
             "Reading the logs",
             self._logs_path,
-            lambda path, told: self._read(partial(self.audit.load_logs, _path(path)), told),
+            lambda _, told: self._read(partial(self.audit.load_logs, path_in(self._logs_path)), told),
         )
 
     def _paste_logs(self) -> None:
@@ -186,11 +186,6 @@ class LoadStep(Step):
 
     def _turn_page(self, page: str) -> None:
         self._page = int(page)
-
-
-def _path(typed: str) -> str:
-    """File managers put quotation marks around a path that is copied."""
-    return typed.strip().strip("\"'")
 
 
 def _files(logs: LogSummary, page: int) -> Html:

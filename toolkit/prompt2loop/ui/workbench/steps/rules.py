@@ -9,6 +9,7 @@ from prompt2loop.audit.results import RuleStats
 from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
 from prompt2loop.ui.style import (
     Html,
+    clip,
     counted,
     facts,
     heading,
@@ -23,7 +24,7 @@ from prompt2loop.ui.style import (
     source,
     tag,
 )
-from prompt2loop.ui.workbench.parts.controls import across, button, column, folded, text_box
+from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, path_in, text_box
 from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
 from prompt2loop.ui.workbench.parts.prompt_view import PromptView
 from prompt2loop.ui.workbench.step import Step
@@ -62,11 +63,14 @@ class RulesStep(Step):
         self._text = text_box("The prompt", 16)
         save = button("Save the prompt", self._save, primary=True)
         kept = widgets.HTML(source("Your decisions on unchanged rules are kept. Your own file is not touched."))
+        self._decisions = field("A path ending in .toml", "decisions.toml")
+        sharing = button("Load them", self._load_decisions), button("Save them", self.act(self._save_decisions))
         return [
             self._shares,
             self._question,
             across(self._view, column(self._detail), style="split"),
             folded("Edit the prompt", self._text, across(save, kept)),
+            folded("Save or load decisions", across(self._decisions, *sharing, style="form")),
         ]
 
     def focus(self, subject: str) -> None:
@@ -116,6 +120,18 @@ class RulesStep(Step):
 
     def _save(self) -> None:
         self.activity.start("Reading the prompt", lambda told: self.audit.set_prompt(self._text.value, progress=told))
+
+    def _load_decisions(self) -> None:
+        def work(_: Progress) -> None:
+            lost = self.audit.load_decisions(path_in(self._decisions))
+            unused = f" These rules are not in this prompt: {clip('; '.join(lost), 400)}" if lost else ""
+            self.activity.succeed(f"Loaded the decisions.{unused}")
+
+        self.activity.start("Loading the decisions", work)
+
+    def _save_decisions(self) -> None:
+        self.audit.save_decisions(path_in(self._decisions))
+        self.activity.succeed(f"Saved your labels, pins and winners in {path_in(self._decisions)}.")
 
     def _ask(self, undecided: Sequence[Conflict], stats: dict[str, RuleStats]) -> Html:
         if not undecided:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from typing import Any
 
 from prompt2loop.audit.results import LoggedRun
 from prompt2loop.checks.runtime import text_of
@@ -34,7 +35,8 @@ _LABELS = {"": "All runs", "failed": "Failed", "passed": "Passed", "unlabelled":
 class RunsView:
     def __init__(self, step: Step) -> None:
         self._audit = step.audit
-        self._failure = self._label = ""
+        self._failure = ""
+        self._label: Any = ""
         self._page = self._selected = 0
         self._list = Panel(
             run=step.act(self._select),

@@ -15,6 +15,7 @@ from prompt2loop.ui.workbench.parts.controls import (
     folded,
     labelled,
     number_in,
+    path_in,
     reveal,
     text_box,
 )
@@ -105,7 +106,7 @@ class ShrinkStep(Step):
         limit = number_in(self._limit, "The number of tasks")
         attempts = number_in(self._attempts, "The number of attempts")
         return {
-            "tasks": self._tasks.value.strip() or None,
+            "tasks": path_in(self._tasks) or None,
             "limit": None if limit is None else int(limit),
             "attempts": 4 if attempts is None else int(attempts),
             "without": [self._without.value] if self._without.value else [],
