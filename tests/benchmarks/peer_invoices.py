@@ -33,7 +33,7 @@ RULES = """Return a JSON object with the keys vendor, invoice_number, total, cur
 - `vendor` must be copied exactly from the email.
 - `invoice_number` must be copied exactly from the email.
 - `total` must appear in the email."""
-# The modes with "schema" or "native" have the server constrain decoding to the schema.
+# The modes with "schema" or "native" have the server constrain decoding to the schema. The first four run by default.
 MODES = (
     "prompt2loop/restate",
     "prompt2loop/restate+schema",

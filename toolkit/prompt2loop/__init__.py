@@ -4,7 +4,10 @@ Only the names in `__all__` are public. Each is imported on first use, so that `
 """
 
 from importlib import import_module
-from typing import Any
+
+TYPE_CHECKING = False  # importing `typing` would be nearly all of this module's time
+if TYPE_CHECKING:
+    from typing import Any
 
 _HOMES = {
     "Audit": "audit",
@@ -30,7 +33,7 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
