@@ -102,10 +102,15 @@ def last_request(reply: Reply) -> str:
     return requests[-1]
 
 
-def repeats_request(reply: Reply, *, request: str = "", wanted: bool = True) -> Iterator[Violation]:
-    """The reply opens by repeating the request word for word, or does not."""
-    words = _bare_words(request or last_request(reply))
-    if wanted and not _bare_words(reply.text).startswith(words):
+def repeats_request(reply: Reply, *, request: str = "", wanted: bool = True, bare: bool = False) -> Iterator[Violation]:
+    """The reply opens by repeating the request word for word, or does not. If `bare`, not even a mark precedes it."""
+    given, words = _bare_words(last_request(reply)), _bare_words(request)
+    # `request` is the prompt's own text, which is the request only where the prompt is sent as the user's message.
+    words = words if words and words in given else given
+    is_adorned = (
+        bare and reply.text.lstrip()[:1] not in last_request(reply)[:1] + request[:1] + words[:1] + words[:1].upper()
+    )
+    if wanted and (is_adorned or not _bare_words(reply.text).startswith(words)):
         yield Violation("start of reply", "the request, repeated word for word", edge_of(reply.text, "start"))
     elif not wanted and len(words) > 12 and words in _bare_words(reply.text)[: len(words) + 30]:
         yield Violation("start of reply", "no repetition of the request", edge_of(reply.text, "start"))

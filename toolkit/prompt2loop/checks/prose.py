@@ -90,6 +90,11 @@ def paragraphs_in(text: str) -> list[Passage]:
     return [block._replace(doubtful=len(blocks) > 1 and _is_trimming(block.text)) for block in blocks]
 
 
+def blocks_in(text: str) -> list[Passage]:
+    """Paragraphs for a rule that says a blank line is what separates them, so that a title is one too."""
+    return [paragraph._replace(doubtful=False) for paragraph in paragraphs_in(text)]
+
+
 def _is_trimming(block: str) -> bool:
     """Whether a block is a heading, a salutation or a signature."""
     first_line = block.partition("\n")[0].rstrip()
@@ -134,6 +139,7 @@ PASSAGE_FINDERS = {
     "line": lines_in,
     "bullet": bullets_in,
     "paragraph": paragraphs_in,
+    "block": blocks_in,
 }
 
 

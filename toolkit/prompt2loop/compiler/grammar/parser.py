@@ -88,7 +88,9 @@ def _revokes(clause: Clause) -> bool:
 
 def _parse_sentence(sentence: str, quoted: tuple[Quoted, ...], number: int) -> list[Clause]:
     request = _REQUEST.match(lower(sentence))
-    is_question = sentence.endswith("?") and not request
+    is_question = (
+        sentence.endswith("?") and not request and not re.match(rf"(?:\w+ )?(?:{VERB}|your)\b.*: ", lower(sentence))
+    )
     pieces = list(split_clauses(sentence[request.end() :] if request else sentence))
     clauses = [_parse_clause(piece, quoted, number) for piece in pieces]
     if is_question:

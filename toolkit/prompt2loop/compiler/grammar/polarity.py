@@ -62,6 +62,8 @@ def forbids(words: str, position: int, quantities: Sequence[Quantity]) -> bool:
         return denied
     if re.compile(r"[\w-]+-free\b").match(words, position):
         return True
+    if _VERDICT.search(words[: max(words.rfind(": ", 0, position), 0)]):  # "these words are banned: ..."
+        return True
     verdict = _VERDICT.search(words, position) or _HARM.search(words, position)
     if re.search(r"\b(?:at|after) $", words[:position]):  # "is cut off after 50 words" names the limit itself
         return False
@@ -81,9 +83,13 @@ def _is_inert(words: str, negation: re.Match[str], position: int, quantities: Se
         for each in quantities
     ):
         return True
-    if re.search(r"\bwho\b(?:(?! and | but )[^,;])*$", words[: negation.start()]):  # "a story about a man who never..."
+    if negation[0] != "without" and re.search(
+        r"\bwho\b(?: \w+){0,5} $", words[: negation.start()]
+    ):  # "a story about a man who never..."
         return True
     between = words[negation.end() : position]
+    if negation[0] in ("instead of", "rather than") and re.search(r"[:;]|, (?:which|\w+ \w+ \w+)", between):
+        return True
     # In "no fluff, under 50 words" the count stands on its own.
     is_count = any(each.start == position for each in quantities)
     if is_count and re.search(r"[,:(]| and ", re.sub(r"^,[^,]*,", "", between)) and not between.endswith(" or "):

@@ -21,12 +21,14 @@ _ALWAYS = re.compile(
     r"|writ(?:e|ing)(?: back)?|done|finish(?:ed)?|output(?:ting)?|summari[sz](?:e|ing))"
     r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|questions?|repl(?:y|ies)|responses?|answers?))?"
     r"(?= ?(?:[,:.!]|$))"
+    rf"|(?<=\ba )(?:\w+ )?{OUTPUT} where\b"
     r"|\b(?:check|see|ask|decide|determine|tell|say|know|indicate|state)s? (?:me |us |them )?(?:if|when|where)\b"
 )
 _FOR_SOME = re.compile(rf"^(?:{OPENER},? )*(?:for|on|in|with|after|before) ([^,:]{{1,80}})[,:]")
 _EVERY_REPLY = re.compile(
     rf"(?:(?:the|your|this|each|every|all|any|of|entire|whole|final|following) )*(?:{OUTPUT}|task|requests?|cases?|times"
     r"|json|sql|code|quer(?:y|ies)|bullets?|items?|lines?|sentences?)"
+    r"|(?:you )?(?:answer|reply|respond|begin|start|finish)(?:ing)?(?: (?:to )?(?:it|the \w+))?|anything else|that|this"
     r"|.*\b(?:reasons?|sake|purposes?|compliance|consistency|clarity|readability|accessibility|privacy|security|safety"
     r"|brevity|addition|other words|short|total|now|the record|love of|exceptions?|circumstances|end|last time)\b.*"
 )
@@ -41,7 +43,7 @@ _ONLY_THIS = re.compile(
     r"(?:text|language|keys?|fields?))(?: else| at all)? $"
 )
 _PERMISSION = re.compile(
-    r"\b(?:you (?:may|can|could)(?! (?:not|never|only)\b)|may (?:also )?(?:be|use|include|contain|have|go|run|exceed)"
+    r"\b(?:(?:^|you )(?:may|can|could)(?! (?:not|never|only)\b)|may (?:also )?(?:be|use|include|contain|have|go|run|exceed)"
     r"|(?<!what )(?<!that )(?<!which )can (?:also )?(?:be|include|contain|go|run|exceed)|feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call"
     r"|(?<!no )(?<!not )(?<!only )(?:is|are) (?:(?:also|all|both|perfectly|totally|now|always) )*"
     r"(?:ok|okay|fine|allowed|permitted|acceptable|welcome|alright|all right)"
@@ -115,7 +117,7 @@ def find_subject(words: str) -> tuple[str, Mood]:
     """The words before the clause's verb, and whether the clause orders or states."""
     lead = _LEAD.match(words)
     main = words[lead.end() :] if lead else words
-    if ensure := _ENSURE.search(main):
+    if ensure := _ENSURE.search(main) or re.match(r"that (?=all|the|your|every|each|no)", main):
         return find_subject(main[ensure.end() :])[0], Mood.ORDER
     if _WISH.match(main):
         return "", Mood.ORDER

@@ -66,9 +66,9 @@ _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx(?:imately)?|circa|ne
 _ISH = re.compile(r"-?ish\b|[ ,]*(?:or so|give or take|or thereabouts|more or less|roughly)\b")
 _CEILING = re.compile(
     r"\b(?:(?:truncat|cut|chop|clip)\w* (?:\w+ ){0,3}(?:at|after)|limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|wrap(?= (?:\w+ ){0,3}at)|you (?:only )?(?:get|have)|fits?|room for|space for"
-    r"|upper bound|the most|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to)\b"
+    r"|upper bound|the most(?= you| we| i | allowed|$)|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to)\b"
 )
-_FLOOR = re.compile(r"\b(?:min(?:imum)?|floor|lower bound|the least)\b")
+_FLOOR = re.compile(r"\b(?:min(?:imum)?|floor|lower bound|the least(?= you| we| i |$))\b")
 
 
 @dataclass(frozen=True)

@@ -89,9 +89,10 @@ def _starts_clause(joint: re.Match[str], before: str, after: str) -> bool:
         and not re.match(_ORDER, before)
     ):
         return not re.search(MODAL, before)
-    if re.match(_CONDITION, after):
+    if re.match(_CONDITION, after) or (joint[0].endswith("but ") and re.match(r"(?:can|may|feel free) ", after)):
         return True
     if joint.lastgroup == "and":
+        after = after.removeprefix("that ") if re.search(r"\b(?:sure|ensure)\b", before) else after
         has_verb = re.search(rf"\b(?:{MODAL}|{VERB}|{FINITE})\b", before)
         is_own = joint[0].startswith(",") or re.match(rf"{_PRONOUN} |(?:the|your|each|every|no|all|for) ", after)
         return bool(has_verb and is_own and re.match(_STATEMENT, after))

@@ -16,9 +16,9 @@ _ANSWERS_WITH = (
     r"|\b(?:reply|respond|answer|output|return|say|print|give|write|emit|choose|pick|select|send)(?: back| me)?"
     rf"|\b(?:valid|allowed|possible|permitted|acceptable|accepted) {_ANSWER}(?: are)?)"
 )
-_ONLY = r"(?: (?:with|using|only|just|exactly|strictly|either|simply|nothing but|a single|a simple|a plain|a bare|an?|in|from|the words?|one word|word|label))*"
+_ONLY = r"(?: (?:with|using|only|just|exactly|strictly|either|simply|nothing but|a single|a simple|a plain|a bare|an?(?= )|in|from|the words?|one word|word|label)\b)*"
 _CHOICES = re.compile(
-    rf"{_ANSWERS_WITH}{_ONLY}(?P<list>(?: one)?(?: \w+)? (?:of|from)(?: (?:the|these|following|\w+(?=[: ]))){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[))?(?: only)?(?P<colon> ?[:(-])? ?"
+    rf"{_ANSWERS_WITH}{_ONLY}(?P<list>(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: (?:the|these|following|\w+(?=[: ]))){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[))?(?: only)?(?P<colon> ?[:(-])? ?"
 )
 _CLASSIFIES = re.compile(
     r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of(?: \w+){0,3}:?)? "

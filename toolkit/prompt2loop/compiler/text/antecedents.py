@@ -31,6 +31,8 @@ def with_antecedent(clause: Clause, earlier: Sequence[Clause]) -> Clause:
     """The clause as it reads with the noun, if the clauses just before it offer exactly one."""
     if order := _ORDER_WITH_PRONOUN.fullmatch(clause.words):
         noun = _last_noun(earlier)
+        if order["pronoun"] in ("it", "one") and not clause.negated and re.search(", | or ", noun):
+            return clause
         start, end = order.span("pronoun")
         text = noun and clause.restore(clause.cased[:start]) + noun + clause.restore(clause.cased[end:])
     elif re.fullmatch(rf"(?:{OPENER},? )*(?:stop|do not|quit it|cut it out|no more)(?: please)?", clause.words):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.checks import grounding
-from prompt2loop.compiler.grammar import Clause
+from prompt2loop.checks.phrases import starts_with
+from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.text.finding import Finding
 from prompt2loop.compiler.text.setting import Setting
 
@@ -30,6 +31,9 @@ _KINDS = {
     "links": r"\b(?:links?|urls?)\b",
     "email addresses": r"\be-?mail address(?:es)?\b",
 }
+_UNCHANGED = re.compile(
+    r"word[- ](?:for|by)[- ]word|verbatim|exact|(?:without|not|n't) (?:\w+ )?chang|\bas (?:it )?is\b|\babove\b|\bbelow\b"
+)
 _REPEATS = re.compile(
     r"\b(?:rep\w{0,2}eat|restate|echo|copy|parrot)(?:ing)?(?: back)? (?:\w+ ){0,4}?(?:user's |customer's )?"
     r"(?:request|question|prompt|query|sentence|text|line|message|instruction)s?\b"
@@ -90,8 +94,13 @@ def _known(setting: Setting, kind: str) -> dict[str, list[str]]:
 
 
 def read_repetition(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    spelt = re.search(rf"\b(?:first,? repeat|(?:start|begin) by repeating) ({LITERAL})", clause.words)
+    if spelt and not clause.negated:
+        arguments = {"any_of": [clause.literals_or_text(spelt[1])]}
+        yield Finding(starts_with, arguments, "opens with the given text", (0, len(clause.words)), asks=True)
+        return
     match = _REPEATS.search(clause.words)
-    if not match or re.search(r"\b(?:before|after)\b[^,]*$", clause.words[: match.start()]):
+    if not match or re.search(r"\b(?:before|after) (?:you )?$", clause.words[: match.start()]):
         return
     if clause.forbids(match.start()):
         if re.search(r"(?:question|request|prompt|query)s?$", match[0]) and "same" not in match[0]:
@@ -99,16 +108,14 @@ def read_repetition(clause: Clause, setting: Setting) -> Iterator[Finding]:
                 grounding.repeats_request, {"wanted": False}, "no repetition of the request", match.span(), whole=False
             )
         return
-    about_it = " ".join(
-        each.words for each in setting.clauses if re.search("repeat|change", each.words) or each is clause
-    )
-    is_exact = re.search(
-        r"word[- ](?:for|by)[- ]word|verbatim|exact|without (?:any )?change|not change|as it is|as is\b|\babove\b|\bbelow\b",
-        about_it,
-    )
-    if is_exact and re.search(r"\b(?:first|before|begin|beginning|start|then)\b", about_it):
+    about_it = " ".join(rule.text.lower() for rule, _ in setting.parsed if re.search("(?i)rep.?eat|chang", rule.text))
+    about_it += setting.rule_of(clause).text.lower()
+    if _UNCHANGED.search(about_it) and re.search(r"\b(?:first|before|begin|beginning|start|then)\b", about_it):
         request = _request_in_prompt(clause, setting)
-        arguments = {"request": request} if request else {}
+        arguments = {
+            **({"request": request} if request else {}),
+            **({"bare": True} if "characters" in about_it else {}),
+        }
         yield Finding(
             grounding.repeats_request,
             arguments,
@@ -128,5 +135,5 @@ def _request_in_prompt(clause: Clause, setting: Setting) -> str:
     if "first line" in clause.words:
         above = [rule for rule in above if rule.line == rules[0].line]
     below = [rule for rule in rules if rule.line > line and "repeat" not in rule.text.lower()]
-    earlier = [rule for rule in rules if rule.start < setting.rule_of(clause).start] if "above" in clause.words else []
+    earlier = [rule for rule in rules if rule.start < setting.rule_of(clause).start]
     return " ".join(rule.text for rule in (below if "below" in clause.words else above or below or earlier))

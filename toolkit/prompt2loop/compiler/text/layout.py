@@ -30,7 +30,7 @@ _HEADINGS_BEFORE = re.compile(
 )
 _IN_ORDER = re.compile(r"\b(?:re-?)?order\b|\bsequence\b|\bthen\b|followed by|->|→")
 _WRAPPED = re.compile(
-    r"\b(?:wrap\w*|enclos\w+|surround\w*|put|place|inside|within)\b.*?\b(?P<mark>(?:double )?(?:quotation marks?|quote marks|quotes?)|square brackets|parentheses)\b"
+    r"\b(?:wrap\w*|(?:start|begin)s? and ends?|enclos\w+|surround\w*|put|place|inside|within)\b.*?\b(?P<mark>(?:double )?(?:quotation marks?|quote marks|quotes?)|square brackets|parentheses)\b"
     r"|\bno (?:surrounding |enclosing )(?:quotes|quotation marks)|\bno (?:quotes|quotation marks) around"
 )
 _DATE_FORM = re.compile(r"\b(?:yyyy[-/.]mm[-/.]dd|(?:dd[-/.]mm|mm[-/.]dd)[-/.]yy(?:yy)?|iso(?:[- ]?8601)?)\b")
@@ -115,11 +115,13 @@ def _split_names(clause: Clause, run: str) -> list[str]:
 
 def read_numbered_sections(clause: Clause, setting: Setting) -> Iterator[Finding]:
     if not re.search(
-        r"\b(?:mark|label|start|begin|head|not(?:e|ed))\w*\b.*\b(?:each|every)\b|\b(?:each|every)\b.*\b(?:mark|label|start|begin)",
+        r"\b(?:mark|label|start|begin|head|not(?:e|ed))\w*\b.*\b(?:each|every)\b|\b(?:each|every|sections|parts)\b.*\b(?:mark|label|start|begin|noted)",
         clause.words,
     ):
         return
-    label = re.search(r"""\b(?:with|as|by) ["'“]?([A-Z][A-Za-z]+) (?:X|N|1|#|\{\w+\})(?![\w])""", clause.text)
+    label = re.search(
+        r"""\b(?:with|as|by|like|e\.g\.):? ["'“]?([A-Z][A-Za-z]+) (?:X|N|1|#|\{\w+\})(?![\w])""", clause.text
+    )
     if label and not clause.negated:
         counts = [
             each.counts[0]
@@ -142,7 +144,7 @@ def read_numbered_sections(clause: Clause, setting: Setting) -> Iterator[Finding
 def read_trimmings(clause: Clause, setting: Setting) -> Iterator[Finding]:
     """Titles in brackets, postscripts, dividers and highlights."""
     words, everything = clause.words, (0, len(clause.words))
-    title = re.search(r"\btitle\b|\bheadline\b", words)
+    title = re.search(r"\btitled?\b|\bheadline\b", words)
     if (
         (title or "<<title>>" in clause.text.lower())
         and re.search(r"<<.*>>|double ang\w+ brackets", clause.text)
@@ -152,7 +154,7 @@ def read_trimmings(clause: Clause, setting: Setting) -> Iterator[Finding]:
             layout.has_title,
             {"opening": "<<", "closing": ">>"},
             "a title between << and >>",
-            (title.start() if title else 0, len(words)),
+            (title.start() if title else 0, _end_of_phrase(clause, title.end() if title else 0)),
             asks=True,
         )
     postscript = re.search(r"\bpost[- ]?script\b|\bp\.(?:p\.)?s\b", clause.text.lower())
@@ -191,13 +193,25 @@ def read_trimmings(clause: Clause, setting: Setting) -> Iterator[Finding]:
         yield from _read_highlights(clause, verb)
 
 
+def _end_of_phrase(clause: Clause, start: int) -> int:
+    """Where the words that describe one requirement give way to the next."""
+    following = re.compile(r"\b(?:without|and (?:no|at least|at most|in|with))\b").search(clause.words, start)
+    return following.start() if following else len(clause.words)
+
+
 def _read_highlights(clause: Clause, verb: re.Match[str]) -> Iterator[Finding]:
     counts = [
         each
         for each in clause.quantities
         if not clause.illustrates(each.start)
-        and re.search(r"section|part|phrase|word|text|term|name|point", each.noun)
-        and abs(each.start - verb.end()) < 40
+        and (
+            0 < each.start - verb.end() < 12
+            or (
+                re.search(r"section|part|phrase|word|text|term|name|point", each.noun)
+                and abs(each.start - verb.end()) < 50
+                and " and " not in clause.words[min(each.end, verb.end()) : max(each.start, verb.start())]
+            )
+        )
         and not re.search("bold|italic", each.noun)
     ]
     is_some = re.match(r" (?:some|a few|several|key|important)\b", clause.words[verb.end() :])
@@ -214,7 +228,7 @@ def _read_highlights(clause: Clause, verb: re.Match[str]) -> Iterator[Finding]:
         markup.markdown_element,
         arguments,
         amount_of(element, least, most),
-        (verb.start(), len(clause.words)),
+        (min(verb.start(), counts[0].start if counts else verb.start()), _end_of_phrase(clause, verb.end())),
         name="highlights",
         asks=bool(least),
     )

@@ -32,7 +32,7 @@ _UNIT = re.compile(
     rf"(?:{_ADJECTIVE},? )*(?:" + "|".join(f"(?P<{unit}>{name})" for unit, name in _UNITS.items()) + r")\b"
 )
 _MEASURE = re.compile(
-    r"\b(?:number of (?P<plural>\w+)|(?P<singular>\w+)[- ](?:count|limit|cap|budget|max(?:imum)?)"
+    r"\b(?:number of (?P<plural>\w+)(?! (?:that are )?(?:in|with) (?:all[ -])?(?:cap|upper))|(?P<singular>\w+)[- ](?:count|limit|cap|budget|max(?:imum)?)"
     r"|(?:max(?:imum)?|min(?:imum)?|limit|cap|keep)(?: the)? (?P<object>bullets|words|sentences|lines|paragraphs|characters)"
     r"|^(?P<label>bullets|words|sentences|lines|paragraphs|characters)(?=:))\b"
 )
@@ -45,7 +45,7 @@ _POINTS_AT_TEXT = re.compile(
 _OTHER_WORK = re.compile(
     r"\b(?:(?<!not )read|quot(?:e|ing)|(?<![a-z] )copy|(?<=not )copy|(?<=never )copy|change|edit|modify|view|wait|cite|excerpt|indent|skip|leave|repeat|reproduce|delete"
     r"|remove|(?:start|begin|open|end|close|finish|conclude|lead|follow|precede)\w*(?: \w+){0,3} (?:with|by)|add|append|plus|then"
-    r"|highlight|bold|italici[sz]e|underline|capitali[sz]e|separated? \w+|search|fetch|buy|order|book|recommend)\b"
+    r"|highlight|bold|italici[sz]e|underline|capitali[sz]e|separated? \w+|call|search|fetch|buy|order|book|recommend)\b"
 )
 _NARROWED = re.compile(
     r" (?:of (?!text|prose|plain|output|\x00|no |at |up to|under|max|\d)|from (?!you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap)"
@@ -64,7 +64,7 @@ def read_lengths(clause: Clause, setting: Setting) -> Iterator[Finding]:
             continue
         if divided := _read_divided(clause, quantity, setting):
             yield divided
-        elif unit := _unit_of(clause, quantity):
+        elif unit := _unit_of(clause, quantity, setting):
             yield from _read_length(clause, quantity, unit, setting)
         elif setting.sections and not quantity.plain:
             yield from _read_items_of_section(clause, quantity, setting)
@@ -86,7 +86,7 @@ def _read_items_of_section(clause: Clause, quantity: Quantity, setting: Setting)
     yield Finding(length_in, arguments, amount_of("bullet", least, most), span, scope, "bullet_count", whole=False)
 
 
-def _unit_of(clause: Clause, quantity: Quantity) -> str:
+def _unit_of(clause: Clause, quantity: Quantity, setting: Setting) -> str:
     if match := _UNIT.match(quantity.noun):
         if re.match(r" (?:breaks?|items?|numbers?|keys?)\b", quantity.noun[match.end() :]):
             return ""
@@ -99,7 +99,14 @@ def _unit_of(clause: Clause, quantity: Quantity) -> str:
             return ""
         return match.lastgroup or ""
     if quantity.noun:
-        is_listed = re.search(r"\b(?:as|in) (?:an? )?(?:bullet|numbered)", clause.words[quantity.end :])
+        is_listed = re.search(
+            r"\b(?:as|in|using|with) (?:an? )?(?:markdown )?(?:bullet|numbered)", clause.words[quantity.end :]
+        )
+        is_listed = is_listed or (
+            setting.is_short
+            and re.match(r"(?:name|list|give(?: me)?|suggest|provide) $", clause.words[: quantity.start])
+            and setting.says(r"^use (?:markdown )?bullet points")
+        )
         return "bullet" if is_listed and quantity.noun.endswith("s") and not quantity.noun.startswith("time") else ""
     measure = _MEASURE.search(clause.words[: quantity.end])
     unit = measure and _UNIT.fullmatch(measure[measure.lastgroup or 0])
@@ -107,7 +114,8 @@ def _unit_of(clause: Clause, quantity: Quantity) -> str:
         return unit.lastgroup or ""
     # The second bound of "at least 2 sentences and no more than 5" borrows the unit of the first.
     others = [_UNIT.match(other.noun) for other in clause.quantities if other is not quantity]
-    return (others[0].lastgroup or "") if len(others) == 1 and others[0] and not quantity.plain else ""
+    is_paired = len(others) == 1 and not quantity.plain and not re.search(r"\($", clause.words[: quantity.start])
+    return (others[0].lastgroup or "") if is_paired and others[0] else ""
 
 
 def _read_divided(clause: Clause, quantity: Quantity, setting: Setting) -> Finding | None:
@@ -136,6 +144,7 @@ def _read_length(clause: Clause, quantity: Quantity, unit: str, setting: Setting
     if required is None or (quantity.low or 0) < 0 or quantity.high == 0:
         return
     span = quantity.start, quantity.end
+    counted = setting.paragraph if unit == "paragraph" else unit
     if not quantity.noun and (measure := _MEASURE.search(clause.words[: quantity.end])):
         scope = _scope_of_measure(clause, measure, setting)
     else:
@@ -153,7 +162,7 @@ def _read_length(clause: Clause, quantity: Quantity, unit: str, setting: Setting
     doubt = scope.doubt or _doubt(clause, quantity, unit, scope, setting)
     yield Finding(
         length_in,
-        {"unit": unit, **bounds(least, most)},
+        {"unit": counted, **bounds(least, most)},
         amount_of(unit, least, most),
         span,
         replace(scope, doubt=doubt),
@@ -195,7 +204,7 @@ def _doubt(clause: Clause, quantity: Quantity, unit: str, scope: Scope, setting:
         return ""
     names_reply = re.search(rf"\b(?:your|entire|whole|each|every|the|all) (?:\w+ )?{REPLY}\b|^{REPLY}", clause.words)
     is_piece = (
-        _OTHER_WORK.search(before[-60:])
+        _OTHER_WORK.search(re.split(r" and (?=$|have|contain|use|keep)", before)[-1][-60:])
         or (_NARROWED.match(after) and not re.search(rf" {OUTPUT}$", quantity.noun))
         or (re.search(r"\binclud\w+ (?:an? )?$", before) and unit != "bullet" and quantity.plain)
     )

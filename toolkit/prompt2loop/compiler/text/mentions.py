@@ -35,7 +35,7 @@ def read_mentions(clause: Clause, setting: Setting) -> Iterator[Finding]:
         if _describes_another(clause, match, matches):
             continue
         occurs, span = _occurs(clause, match, thing, setting)
-        arguments = _arguments(clause, thing, occurs)
+        arguments = _arguments(clause, thing, occurs, setting)
         if occurs and arguments is not None:
             yield _finding(clause, match, thing, {**arguments, **occurs}, span, setting)
 
@@ -76,7 +76,7 @@ def _occurs(
         span = min(start, quantity.start), max(end, quantity.end)
         required = clause.required(quantity)
         if clause.forbids(start) and quantity.plain and quantity.high in (0, 1):  # "not a single emoji"
-            return {"most": 0}, span
+            return ({"most": 0} if is_governed(clause, quantity.start) else {}), span
         if required is None or quantity.approximate or thing.noun == "bullet point":
             return {}, span
         least, most = required.counts
@@ -117,7 +117,7 @@ def _occurs(
     return {}, span
 
 
-def _arguments(clause: Clause, thing: Thing, occurs: dict[str, Any]) -> dict[str, Any] | None:
+def _arguments(clause: Clause, thing: Thing, occurs: dict[str, Any], setting: Setting) -> dict[str, Any] | None:
     """The thing's own arguments, or None if the clause leaves its form open."""
     text = clause.text.lower()
     if thing.function is markup.placeholders:
@@ -125,6 +125,7 @@ def _arguments(clause: Clause, thing: Thing, occurs: dict[str, Any]) -> dict[str
             "bracket" in text
         )
         if occurs.get("most") != 0:
+            named = named or ["square"] * (setting.is_short and setting.says(r"square brackets"))
             return (
                 {"brackets": named}
                 if named and not re.search(rf"{LITERAL} place|the place\w+ {LITERAL}", clause.words)

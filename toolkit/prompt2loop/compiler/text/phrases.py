@@ -89,7 +89,7 @@ def _read_values(clause: Clause, values: Values, span: tuple[int, int], setting:
     if (
         values.quote in ("`", "```")
         and not is_named
-        and (setting.is_for_agent or re.search(r"\b(?:use|call|run|import)", before))
+        and (setting.is_for_agent or re.search(r"\b(?:us[ei]|call|run|import)", before))
     ):
         return
     forbidden = clause.forbids(values.start) or bool(_REPLACES.search(before))
@@ -100,7 +100,7 @@ def _read_values(clause: Clause, values: Values, span: tuple[int, int], setting:
         quantity
         and (required := clause.required(quantity))
         and not quantity.approximate
-        and quantity.noun.startswith(("time", "occ"))
+        and (not quantity.plain or quantity.start >= span[1])
     ):
         whole_span = min(span[0], quantity.start), max(span[1], quantity.end)
         scope = find_scope(clause, whole_span, setting)
@@ -176,7 +176,7 @@ def _read_ban(clause: Clause, values: Values, span: tuple[int, int], scope: Scop
     is_called = (
         _CALLS.search(before) or _REPLACES.search(before) or re.search(r"\b(?:mentions? of|references? to) $", before)
     )
-    is_listed = re.search(
+    is_listed = re.search(r"\b(?:words|phrases|terms)\b.*: $", before) or re.search(
         r"\b(?:banned|forbidden|prohibited|avoid|list|limits|competitors?|rivals?)\b[^,]{0,20}$", before
     )
     is_example = clause.illustrates(values.start) and is_governed(
@@ -189,6 +189,8 @@ def _read_ban(clause: Clause, values: Values, span: tuple[int, int], scope: Scop
         and not is_called
         and not re.search(r"\b(?:reply|respond|answer)\b", before)
     ):
+        return
+    if before.endswith("(") and not re.search(rf"{NAMING}|filler|jargon|hedg|clich|speak|language", before[-40:]):
         return
     if re.search(
         r"\b(?:user|customer|them|they|people)s? (?:to |may |might |will )?(?:say|type|write|use)s? $", before

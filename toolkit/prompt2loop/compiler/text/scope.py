@@ -1,6 +1,7 @@
 """What a requirement holds for: the reply, a section, each item, or something that no check can find."""
 
 import re
+from itertools import takewhile
 
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
 from prompt2loop.compiler.grammar.vocabulary import OPENER, any_of
@@ -41,7 +42,7 @@ _PLACE = re.compile(
 )
 _ANYWHERE = re.compile(
     r"(?:(?:any|the|a|all|each|every|this|our) )?(?:reasons?|circumstances?|total|length|all|general|case|cases|way|form|kind"
-    r"|markdown|now|here|there|conversation|chat|users?|customers?|me|us|go|time|full|order|english|emphasis|effect|place"
+    r"|markdown|now|here|there|conversation|chat|(?:users?|customers?)(?! who| with| from| in| on| that)|me|us|go|time|full|order|english|emphasis|effect|place"
     r"|front of|example|instance|request|question|(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)"
     r"|its own|a row|(?:new|separate) line|sms|format|bold|plain|(?:lower|upper) ?cases?|capital|caps)\b"
 )
@@ -60,7 +61,11 @@ def find_scope(clause: Clause, span: tuple[int, int], setting: Setting, *, place
     """Read the words around `span`. With `places`, a later "in ..." or "for ..." may narrow it."""
     words = _around(clause, span)
     section = _section(clause, words, setting)
-    part = _part(clause, words, span, setting)
+    part = _part(clause, words, span).replace("paragraph", setting.paragraph)
+    if part and re.search(
+        r"\b(?:before|after|between|under|above|below) (?:the |an? )?(?:" + PART.pattern + ")", words
+    ):
+        return Scope(doubt="it is about what stands beside a part of the reply")
     if section or part:
         if part == "title" and not (setting.is_short or setting.products & {"title", "headline"}):
             return Scope(doubt="it is about a title, which may be any part of the reply")
@@ -91,7 +96,7 @@ def _section(clause: Clause, words: str, setting: Setting) -> str:
     return clause.literals_or_text(match[1]).strip("#: ") if match else ""
 
 
-def _part(clause: Clause, words: str, span: tuple[int, int], setting: Setting) -> str:
+def _part(clause: Clause, words: str, span: tuple[int, int]) -> str:
     is_each = re.search(
         r"\x00 (?:\w+ )?(?:each|apiece)\b(?! [a-z]{3})|\beach(?: one| of them)? (?:\w+ ){0,4}\x00", words
     )
@@ -131,9 +136,11 @@ def _about(thing: str) -> str:
 def _other_subject(clause: Clause, span: tuple[int, int], setting: Setting) -> str:
     subject = clause.subject
     position = clause.words.find(subject)
-    if not subject or (position <= span[0] < position + len(subject)):
+    if not subject or (position <= span[0] < position + len(subject)) or re.fullmatch(rf"the \w+ {LITERAL}", subject):
         is_fact = clause.mood == Mood.STATEMENT and (not clause.forbids(span[0]) or " with" in clause.words[: span[0]])
         return "it states a fact and requires nothing" if is_fact and not clause.quantities else ""
+    if re.fullmatch(r"(?:the following|these|the|banned|forbidden) (?:words|phrases|terms)", subject):
+        return ""
     subject = re.sub(r" (?:always|never|only|also|really)$", "", subject)
     if clause.mood == Mood.STATEMENT:
         if re.search(
@@ -180,6 +187,15 @@ def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Se
         if not is_general and not re.match(r"use|include|say|reply|respond|answer|end|start", label[1]):
             return _about(clause.restore(label[1]))
     matches = list(_OBJECT.finditer(before))
+    if re.match(r"(?:end|start|begin|finish) with ", before):  # "start headers with A and end with B"
+        earlier = takewhile(lambda other: other is not clause, setting.neighbours(clause))
+        matches = [
+            found
+            for other in earlier
+            if other.sentence == clause.sentence
+            and (found := _OBJECT.search(other.words))
+            and found["verb"] in ("start", "begin", "open")
+        ]
     if not matches:
         return ""
     verb, thing = matches[-1]["verb"], matches[-1]["object"].strip()
@@ -187,7 +203,11 @@ def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Se
         r"(?:(?:a|an|the|any|sure|your|some|all|use|this|these|it|me|us|up|following|exact) ?)+|sure .*", thing
     ):
         return ""
-    is_task = verb in ("write", "give", "provide", "make") and thing.startswith(("a ", "an ")) and setting.is_short
+    is_task = (
+        verb in ("write", "give", "provide", "make")
+        and (thing.startswith(("a ", "an ")) or "give me" in before)
+        and setting.is_short
+    )
     is_laid_out = (
         setting.is_short
         and verb in ("present", "format", "structure", "return", "output", "give", "render", "provide")
@@ -199,7 +219,7 @@ def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Se
 
 
 def _other_place(clause: Clause, words: str, span: tuple[int, int], setting: Setting) -> str:
-    after = re.split(r"\(|\b(?:no matter|regardless|even)\b", words[span[1] :])[0]
+    after = re.split(r"\(|: |\b(?:no matter|regardless|even)\b", words[span[1] :])[0]
     for place in _PLACE.finditer(after):
         phrase = re.split(
             r"[,;:\x00]| (?:and|or|but|at|ever|anywhere|please|is|are|must|should)\b", after[place.end() :]

@@ -69,6 +69,14 @@ class Setting:
         return any(_DATA_FORMAT.search(clause.words) and not clause.negated for clause in self.orders)
 
     @cached_property
+    def paragraph(self) -> str:
+        """The unit that "paragraph" means here. A prompt that says blank lines separate them leaves no doubt."""
+        is_defined = self.says(
+            r"separat.*\b(?:new ?lines|line breaks|blank lines?)|(?:new ?lines|line breaks|blank lines?)\b.*\b(?:separat|between)"
+        )
+        return "block" if is_defined else "paragraph"
+
+    @cached_property
     def products(self) -> set[str]:
         """What the task calls its result: the "tagline" of "You write taglines"."""
         tasks = (_TASK.search(clause.words) for clause in self.orders if not clause.negated)

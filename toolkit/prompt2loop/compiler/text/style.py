@@ -11,6 +11,7 @@ from prompt2loop.compiler.text.finding import Finding
 from prompt2loop.compiler.text.occurrence import is_governed
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
+from prompt2loop.compiler.text.wording import AFTER_NAME
 
 _LANGUAGES = {name.lower(): name for languages in LANGUAGES_BY_SCRIPT.values() for name in languages}
 _LANGUAGES |= {"mandarin": "Chinese", "farsi": "Persian", "filipino": "Tagalog", "castilian": "Spanish"}
@@ -61,7 +62,9 @@ def read_language(clause: Clause, setting: Setting) -> Iterator[Finding]:
         if (
             clause.illustrates(match.start())
             or not _WRITES.search(clause.words)
-            or re.search(r"\b(?:no matter|regardless|even|whatever|think)\b[^,]*$", before)
+            or re.search(
+                r"\b(?:no matter|regardless|even|whatever|think)\b[^,]*$|\bwho (?:\w+ ){0,2}(?:speak|talk|writ)", before
+            )
         ):
             continue
         if match["lead"] == "to" and not re.search(r"\b(?:translate|stick|switch|keep)\b", before):
@@ -102,6 +105,12 @@ def read_case(clause: Clause, setting: Setting) -> Iterator[Finding]:
             scope = find_scope(clause, verb.span(), setting)
             yield Finding(characters.letter_case, {"case": "lower case"}, "all in lower case", verb.span(), scope)
         return
+    every = re.search(
+        r"\b(?:(?:every|each|all)(?: of)?(?: the)?(?: single)? letters?\b.*\b(?:be|is|are) capitali[sz]ed|capitali[sz]e (?:everything|(?:all|every)(?: the)? letters?))",
+        clause.words,
+    )
+    if every and not clause.negated:
+        yield Finding(characters.letter_case, {"case": "upper case"}, "all in upper case", every.span())
     for match in _CASE.finditer(clause.words):
         before = clause.words[: match.start()]
         is_of_words = re.search(r"\b(?:words?|phrases?) (?:\w+ ){0,3}(?:with|in) (?:all )?$", before) and not re.search(
@@ -152,6 +161,10 @@ def read_case(clause: Clause, setting: Setting) -> Iterator[Finding]:
 def read_markdown(clause: Clause, setting: Setting) -> Iterator[Finding]:
     for match in _MARKDOWN.finditer(clause.words):
         if bool(match["markdown"]) == clause.forbids(match.start()) and is_governed(clause, match.start()):
+            if not AFTER_NAME.match(clause.words, match.end()) and not re.match(
+                r" (?:with|that)", clause.words[match.end() :]
+            ):
+                continue
             scope = find_scope(clause, match.span(), setting).whole_reply()
             topic = r"markdown|code (?:block|fence)|\bbold\b|\bbullet|\bhead(?:ing|er)s?\b|\btables?\b|backticks"
             yield Finding(markup.no_markdown, {}, "no Markdown", match.span(), scope, topic=topic)

@@ -68,7 +68,7 @@ THINGS = [
     Thing("hashtag", r"hash ?tags?", markup.hashtags, {}, True),
     Thing(
         "placeholder",
-        r"(?:bracketed |template )?place-?holders?(?: text)?|template (?:variables|fields)",
+        r"(?:bracketed |template )?place-?holders?(?: text)?|template (?:variables|fields)|blanks",
         markup.placeholders,
         {},
         True,
@@ -85,7 +85,7 @@ THINGS = [
     _element("bullet point", r"bullet(?:ed|[- ]point(?:ed)?)? lists?|bullet[- ]?points?|bullets?|unordered lists?"),
     _element("list", r"lists|(?<=a )list(?! of)", "bullet point", "numbered item"),
     _element("table", r"tables?"),
-    _element("heading", r"(?:section |sub-?)?(?:headings?|headers?)"),
+    _element("heading", r"(?:section |sub-?)?(?:headings?|headers|(?<!with a )header)"),
     _element("code block", r"(?:fenced )?code[- ]?(?:blocks?|fences?)|fenced blocks?|triple[- ]backticks?|fences"),
     _element("code span", r"inline code", can_be_asked=False),
     _element("bold phrase", r"bold(?:ed|face|ing)?(?: (?:text|words?|phrases?|terms?|type))?(?: sections?)?"),

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prompt2loop.compiler.grammar import LITERAL, Clause
+from prompt2loop.compiler.grammar import LITERAL, NUMBER, Clause
 from prompt2loop.compiler.grammar.vocabulary import FINITE, MODAL, any_of
 
 NAMING = (
-    r"(?:(?:key ?|buzz|filler )?words?|phrases?|terms?|strings?|tokens?|expressions?|markers?|text|lines?|sentences?"
+    r"(?:(?:key ?|buzz|filler )?words?|code ?name|phrases?|terms?|strings?|tokens?|expressions?|markers?|text|lines?|sentences?"
     r"|disclaimer|signature|tag(?:line)?|hashtag|placeholder|prefix|suffix|greeting|question|footer|label|name|slogan"
     r"|sign-?off|notice|statement|warning|code|symbol|characters?|emoji|openers?|fillers?|variable|link|url|address|items)"
 )
@@ -16,7 +16,7 @@ _COMMA = r"(?:,? (?:and/or|and|or|nor) |, ?| ?/ ?|; )"
 _QUOTED_RUN = re.compile(rf"{LITERAL}(?:(?:{_COMMA}| )(?:the {NAMING} )?{LITERAL})*")
 _NAMED = re.compile(
     r"\b(?:(?:the|these|following|banned|forbidden|prohibited|required) (?:exact |following )*"
-    r"(?:(?:key ?|buzz)?words?|phrases?|terms?|code ?name|items(?=:))(?P<colon>(?: [a-z ]{1,30})?:| -)?"
+    r"(?:(?:key ?|buzz)?words?|phrases?|terms?|code ?name|items(?=:))(?P<colon>(?: [a-z ]{1,50})?:| -)?"
     r"|(?:(?:key|buzz)?words|phrases|terms)(?:,? (?:like|such as)|(?P<list>(?: to avoid| are (?:banned|forbidden))?:))|keywords?) "
     rf"(?!{LITERAL}|\[)"
 )
@@ -28,7 +28,7 @@ _NO_VALUE = re.compile(
     + rf"\b|(?:{MODAL}|{FINITE})\b"
 )
 _ENDS_LIST = re.compile(
-    rf" (?:in|at|for|to|anywhere|throughout|somewhere|ever|when|if|appears?|occurs?|shows?|exactly|more|less|twice|once|{MODAL}|is|are)\b|[.;(]"
+    rf" (?:in|at|for|to|anywhere|throughout|somewhere|ever|when|if|appears?|occurs?|shows?|exactly|more|less|twice|once|fewer|no|{NUMBER}|{MODAL}|is|are)\b|[.;(]"
 )
 _NAME = r"(?:[A-Z][\w&+-]*(?:\.\w+)*(?: [A-Z][\w&+-]*){0,3})"
 _NAMES = re.compile(
