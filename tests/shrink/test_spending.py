@@ -61,6 +61,17 @@ def test_raising_from_progress_cancels():
     assert audit.study is None
 
 
+def test_a_study_can_be_cancelled_while_the_model_hangs():
+    released = threading.Event()
+
+    def cancel(_done, _total):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        audit_of().shrink(lambda _messages: str(released.wait()), progress=cancel)
+    released.set()
+
+
 def test_calls_run_side_by_side_up_to_the_limit():
     lock, together, running = threading.Lock(), threading.Event(), []
     most = 0
@@ -80,7 +91,8 @@ def test_calls_run_side_by_side_up_to_the_limit():
     assert most == 3
 
 
-def test_a_killed_study_resumes_without_paying_twice(tmp_path):
+def test_a_killed_study_resumes_without_paying_twice(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
     (tmp_path / "prompt.md").write_text(scripted.PROMPT)
     (tmp_path / "calls.jsonl").write_text("\n".join(map(json.dumps, scripted.tickets(9))))
     bodies = []

@@ -13,6 +13,7 @@ from prompt2loop.shrink.tasks import Task
 
 _SECONDS_A_TASK = 900  # generous, since it includes the wait behind other tasks on a local model
 _OUTAGES_IN_A_ROW = 8
+_HEARTBEAT_SECONDS = 0.25
 
 
 class Runner:
@@ -26,12 +27,16 @@ class Runner:
 
     async def run(self, name: str, title: str, setting: Setting, tasks: Sequence[Task]) -> Step:
         jobs = [asyncio.ensure_future(self._run_once(setting, task)) for task in tasks]
+        everything = asyncio.gather(*jobs)
         try:
-            found = await asyncio.gather(*jobs)
+            # Progress is also how a user cancels, so it is called even while a slow model keeps every task waiting.
+            while not (await asyncio.wait([everything], timeout=_HEARTBEAT_SECONDS))[0]:
+                self._report()
+            found = everything.result()
         finally:  # after a cancel, a cap or a gap in the recording, nothing goes on spending
             for job in jobs:
                 job.cancel()
-            await asyncio.gather(*jobs, return_exceptions=True)
+            await asyncio.gather(everything, *jobs, return_exceptions=True)
         outcomes = tuple(outcome for outcome in found if outcome)
         if not outcomes:
             raise self._cannot_go_on()
@@ -42,9 +47,12 @@ class Runner:
             if (setting, task.id) not in self._outcomes:
                 self._outcomes[setting, task.id] = await self._run_task(setting, task)
             self.done += 1
-            if self.progress:
-                self.progress(self.done, max(self.done, self.expected))
+            self._report()
         return self._outcomes[setting, task.id]
+
+    def _report(self) -> None:
+        if self.progress:
+            self.progress(self.done, max(self.done, self.expected))
 
     async def _run_task(self, setting: Setting, task: Task) -> Outcome | None:
         """None after an outage."""

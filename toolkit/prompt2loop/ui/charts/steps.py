@@ -43,7 +43,7 @@ def overview_chart(study: Study) -> Any:
             ("After: the recommended prompt, with feedback", AFTER, study.after.attempts_to_pass()),
         )
     ]
-    source = "<br>".join(textwrap.wrap(plain(f"{study.provenance} Lines are 95% intervals.", 400), 125))
+    source = "<br>".join(textwrap.wrap(plain(f"{study.provenance} Lines are 95% intervals.", 400), 95))
     labels = [caption("<b>Tasks, by the attempt that passed</b>"), caption(f"<i>{source}</i>", y=0, above=False)]
     axes: Spec = {
         "yaxis": {"visible": False, "domain": [1 - _BARS_HEIGHT / height, 1]},
