@@ -13,6 +13,7 @@ from prompt2loop.audit.checking import CheckerStep
 from prompt2loop.audit.exporting import ExportStep
 from prompt2loop.audit.failures import FailuresStep
 from prompt2loop.audit.loading import Columns, FilePath, LoadStep, usable_prompt
+from prompt2loop.audit.reviewing import ReviewStep
 from prompt2loop.audit.rules import RulesStep
 from prompt2loop.audit.text import describe
 from prompt2loop.audit.workspace import Workspace, text_key
@@ -23,7 +24,7 @@ from prompt2loop.store import Store
 __all__ = ["Audit"]
 
 
-class Audit(LoadStep, RulesStep, FailuresStep, CheckerStep, ExportStep):
+class Audit(LoadStep, RulesStep, FailuresStep, CheckerStep, ExportStep, ReviewStep):
     """The audit of one prompt and its logs. In a notebook it displays as the workbench.
 
     `prompt` is a path, and `logs` whatever `read_logs` takes. The work is saved in `db` as it is done: by default

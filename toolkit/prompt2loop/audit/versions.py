@@ -1,0 +1,82 @@
+"""The prompt and checker with a finding's proposal, and without it."""
+
+from dataclasses import dataclass, replace
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.compiled import CompiledPrompt
+from prompt2loop.audit.decisions import Decisions
+from prompt2loop.diagnose.review import Proposal
+from prompt2loop.diagnose.run_sets import RunSet, union
+from prompt2loop.records import Progress
+
+_ACCEPTED = {"failure": "", "score": "You accepted it from a review."}
+
+
+@dataclass(frozen=True)
+class Version:
+    prompt: str
+    decisions: Decisions
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Version":
+        return cls(analysis.compiled.text, analysis.decisions)
+
+    def has(self, proposal: Proposal) -> bool:
+        if proposal.action == "add line":
+            return proposal.text in self.prompt.splitlines()
+        if proposal.action == "add check":
+            return proposal.text in self.decisions.proposed
+        return self.decisions.checks.get(proposal.text) is False
+
+    def adding(self, proposal: Proposal) -> "Version":
+        if self.has(proposal):
+            return self
+        if proposal.action == "add line":
+            # The blank line keeps it from continuing a list or a sentence above it.
+            gap = self._newline * (1 if self.prompt.endswith("\n") else 2) if self.prompt else ""
+            return replace(self, prompt=f"{self.prompt}{gap}{proposal.text}{self._newline}")
+        if proposal.action == "add check":
+            return self._deciding("proposed", proposal.text, _ACCEPTED)
+        return self._deciding("checks", proposal.text, False)
+
+    def without(self, proposal: Proposal) -> "Version":
+        if not self.has(proposal):
+            return self
+        if proposal.action == "add line":
+            lines = self.prompt.splitlines(keepends=True)
+            end = len(lines) - self.prompt.splitlines()[::-1].index(proposal.text)
+            has_own_gap = end > 1 and not lines[end - 2].strip() and not "".join(lines[end : end + 1]).strip()
+            return replace(self, prompt="".join(lines[: end - 1 - has_own_gap] + lines[end:]))
+        return self._deciding("proposed" if proposal.action == "add check" else "checks", proposal.text, None)
+
+    def analysed(self, like: Analysis, progress: Progress | None = None) -> Analysis:
+        """What the audit would be with this version. Nothing is changed."""
+        compiled = like.compiled
+        if self.prompt != compiled.text:
+            compiled = CompiledPrompt(self.prompt, compiled.extension)
+        return Analysis(compiled, like.evidence, self.decisions, like.edit, like.trusted, progress)
+
+    @property
+    def _newline(self) -> str:
+        return "\r\n" if "\r\n" in self.prompt else "\n"
+
+    def _deciding(self, table: str, key: str, value: object) -> "Version":
+        return replace(self, decisions=self.decisions.changed(table, {key: value}))
+
+
+def weakening(before: Analysis, after: Analysis) -> str:
+    """How a change loosens the checker, or nothing. A new line can do so too, by contradicting a checked rule."""
+    lost = [name for name in _enabled(before) if name not in _enabled(after)]
+    escaping = (_rejected(before) & ~_rejected(after) & before.labels.failed).bit_count()
+    sentences = [f"It switches off {', '.join(lost)}."] if lost else []
+    if escaping:
+        sentences.append(f"{escaping:,} known failure{'s' * (escaping > 1)} that the checker rejects now would pass.")
+    return " ".join(sentences)
+
+
+def _enabled(analysis: Analysis) -> dict[str, None]:
+    return dict.fromkeys(name for name, check in analysis.checks.items() if check.enabled)
+
+
+def _rejected(analysis: Analysis) -> RunSet:
+    return union(analysis.tallies[name].broken for name in _enabled(analysis))
