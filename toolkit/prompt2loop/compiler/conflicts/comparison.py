@@ -1,7 +1,7 @@
 """When two stances exclude each other, and when they say the same."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_part, is_setting
 from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Concepts, Force, Stance
@@ -37,6 +37,7 @@ _HANDLES = frozenset(
     concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
 )
 _BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install"))
+_SITUATIONS = frozenset({"unsure", "unclear", "missing", "angry"})
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
 # Beside another concept these add nothing to a ban: "no comments in the code", "never run git push".
@@ -45,14 +46,30 @@ _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
 
-def keys(stance: Stance) -> set[str]:
-    """Two stances can only conflict if they share a key."""
-    found = {concept.partition("=")[0] for concept in _implied(stance.topic)}
-    found |= {other.partition("=")[0] for concept in stance.topic for other in _EXCLUDES.get(concept, ())}
-    if stance.bound:
-        unit = stance.bound.unit
-        found.add("indentation" if unit == "space" else "length" if unit in LENGTH_UNITS else unit.partition("=")[0])
-    return found
+def clash_keys(stance: Stance) -> tuple[set[Hashable], set[Hashable]]:
+    """The keys that a stance offers and those that it seeks. Two can clash only if one seeks what the other offers."""
+    names = {setting.partition("=")[0] for setting in _settings(stance)}
+    names |= {other.partition("=")[0] for concept in stance.topic for other in _EXCLUDES.get(concept, ())}
+    shared: set[Hashable] = {(name, stance.scope) for name in names}
+    concepts = _implied(stance.topic)
+    if bound := stance.bound:
+        concepts |= {bound.unit}
+        unit = "length" if bound.unit in LENGTH_UNITS else bound.unit
+        about = (stance.topic or {""}) if unit in _MEASURES else {stance.scope}
+        shared |= {("bound", unit, each) for each in about}
+    is_ban = stance.force is Force.FORBIDDEN
+    return shared | {(is_ban, each) for each in concepts}, shared | {(not is_ban, each) for each in concepts}
+
+
+def repeat_keys(stance: Stance) -> set[Hashable]:
+    """Two stances can say the same only if they share a key: their topics are at most one word apart."""
+    if stance.implied:
+        return set()
+    if bound := stance.bound:
+        return {(bound.unit, round(bound.low, 5), round(bound.high, 5), stance.scope)}
+    force, topic = _normal(stance)
+    topic = topic - _INCIDENTAL or topic
+    return {(force, rest) for rest in (topic, *(topic - {concept} for concept in topic)) if rest}
 
 
 def _implied(topic: Concepts) -> Concepts:
@@ -89,8 +106,7 @@ def _same_condition(first: Concepts, second: Concepts) -> bool:
     extra = first ^ second
     if not extra:
         return True
-    plain = any(map(is_known, first & second - {"mistake", "question"})) or len(first & second) > 1
-    return plain and len(extra) == 1 and len(first | second) < 5 and not extra & {"unless", "not"}
+    return bool(first & second & _SITUATIONS) and len(extra) == 1 and not extra & {"unless", "not"}
 
 
 def _same_subject(first: Stance, second: Stance) -> bool:
@@ -160,6 +176,8 @@ def _ban_clash(ban: Stance, other: Stance) -> str:
 
 def _is_exception(demand: Stance, ban: Stance) -> bool:
     """Whether the demand is a narrow case beside a loose ban: "no capitals", but "write acronyms in capitals"."""
+    if "how_to" in demand.topic - ban.topic:
+        return True  # to tell how is not to do
     if ban.case - demand.topic:
         return bool(demand.case - ban.topic)
     if ban.absolute:
@@ -225,10 +243,6 @@ def _setting_clash(first: Stance, second: Stance) -> str:
             if (name == other_name and not one_extends) or rival in _EXCLUDES.get(setting, ()):
                 return f"they differ on the {name}: {value} against {other}"
     return ""
-
-
-def says_only_a_setting(stance: Stance) -> bool:
-    return all(map(is_setting, stance.topic))
 
 
 def _normal(stance: Stance) -> tuple[Force, Concepts]:

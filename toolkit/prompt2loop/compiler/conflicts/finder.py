@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
-from prompt2loop.compiler.conflicts.comparison import contradiction, keys, says_only_a_setting, says_the_same
-from prompt2loop.compiler.conflicts.concepts import concepts_in
+from prompt2loop.compiler.conflicts.comparison import clash_keys, contradiction, repeat_keys, says_the_same
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
 from prompt2loop.compiler.conflicts.reading import read_stances
@@ -15,10 +16,16 @@ from prompt2loop.compiler.plan import Plan, plan_checks
 from prompt2loop.prompts.gist import gist
 from prompt2loop.records import Conflict, InputError, Relation, Rule
 
-Pair = tuple[int, int]
+Pair = tuple[int, int]  # the places of two rules, the earlier first
+Stances = Sequence[list[Stance]]  # those of each rule
 
 # A hundred rules against a hundred others are two hundred things to mend, not ten thousand.
 _MOST_PER_RULE = 5
+_GENERAL_HEADING = re.compile(
+    r"and|the|of|a|for|&|-|rules|guidelines|instructions|notes|format(?:ting)?|style|output|response|general|important"
+    r"|additional|more|other|final|extra|added|after|new|old|requirements|constraints|reminders|updates?"
+)
+_PATH = re.compile(r"[\w.-]{1,80}/[\w./-]{1,200}")
 
 
 def find_conflicts(rules: Iterable[Rule], plan: Plan | None = None) -> list[Conflict]:
@@ -28,107 +35,105 @@ def find_conflicts(rules: Iterable[Rule], plan: Plan | None = None) -> list[Conf
         raise InputError("find_conflicts takes rules, not text. Call it as find_conflicts(split_rules(text)).")
     plan = plan or plan_checks(rules)
     stances = [read_stances(rule) for rule in rules]
+    clashes = _contradictions(rules, stances, plan)
+    repeats = {pair: why for pair, why in _repeats(rules, stances, plan) if pair not in clashes}
+    return [
+        Conflict(relation, (rules[first], rules[second]), f"{why[0].upper()}{why[1:]}.")
+        for relation, pairs in ((Relation.CONTRADICTION, dict(sorted(clashes.items()))), (Relation.DUPLICATE, repeats))
+        for (first, second), why in pairs.items()
+    ]
+
+
+def _contradictions(rules: Sequence[Rule], stances: Stances, plan: Plan) -> dict[Pair, str]:
+    found: dict[Pair, str] = {}
+    count: Counter[int] = Counter()
+
+    def is_wanted(first: int, second: int) -> bool:
+        return (count[first] < _MOST_PER_RULE or count[second] < _MOST_PER_RULE) and (first, second) not in found
+
+    def add(first: int, second: int, why: str) -> None:
+        found[first, second] = why
+        count.update((first, second))
+
     place = {rule.id: index for index, rule in enumerate(rules)}
-    clashes = {
-        (min(place[first], place[second]), max(place[first], place[second])): why
-        for first, second, why in clashing_checks(plan.checks)
-        if first != second and first in place and second in place
-    }
-    repeats = dict(_literal_repeats(rules, plan))
-    for first, second in _candidates(stances):
-        if (first, second) in clashes or _are_parallel_cases(rules[first], rules[second]):
-            continue
-        if why := next(filter(None, (contradiction(*pair) for pair in product(stances[first], stances[second]))), ""):
-            clashes[first, second] = why
-        elif (
-            second not in repeats
-            and _cover(stances[first], stances[second])
-            and _cover(stances[second], stances[first])
-            and _leave_little_out(rules[first], rules[second])
-        ):
-            repeats[second] = first, "they say the same in other words"
-    contradictions = [
-        Conflict(Relation.CONTRADICTION, (rules[first], rules[second]), _sentence(clashes[first, second]))
-        for first, second in _thinned(sorted(clashes))
-    ]
-    return contradictions + [
-        Conflict(Relation.DUPLICATE, (rules[first], rules[second]), _sentence(why))
-        for second, (first, why) in sorted(repeats.items())
-        if (first, second) not in clashes
-    ]
+    for one, other, why in clashing_checks(plan.checks):
+        if one != other and one in place and other in place:
+            first, second = sorted((place[one], place[other]))
+            if is_wanted(first, second):
+                add(first, second, why)
+    for first, second in _candidates([[clash_keys(stance) for stance in own] for own in stances]):
+        if is_wanted(first, second):
+            why = next(filter(None, (contradiction(*pair) for pair in product(stances[first], stances[second]))), "")
+            if why and not _are_parallel_cases(rules[first].headings, rules[second].headings):
+                add(first, second, why)
+    return found
 
 
-def _sentence(why: str) -> str:
-    return f"{why[0].upper()}{why[1:]}."
-
-
-def _literal_repeats(rules: Sequence[Rule], plan: Plan) -> Iterator[tuple[int, tuple[int, str]]]:
-    """Rules with the same words, or with the very same checks."""
-    required = requirements(plan.checks)
-    firsts: dict[object, int] = {}
-    for index, rule in enumerate(rules):
-        if rule.form not in ("sentence", "item") or rule.text.endswith((":", "：")):
-            continue
-        words = gist(rule.statement or rule.text).casefold().rstrip(".!。")
-        for key, why in (
-            ((words, rule.lead_in), "they have the same words"),
-            (required.get(rule.id), "they make the same check"),
-        ):
-            first = firsts.setdefault(key, index) if key else index
-            if first != index and not _are_parallel_cases(rules[first], rule):
-                yield index, (first, why)
-                break
-
-
-def _candidates(stances: Sequence[list[Stance]]) -> Iterator[Pair]:
-    """The pairs that have a concept in common, each later rule with its earlier ones in order."""
-    holders: defaultdict[str, list[int]] = defaultdict(list)
-    for index, own in enumerate(stances):
-        found = set().union(*map(keys, own))
-        yield from ((earlier, index) for earlier in sorted(set().union(*(holders[key] for key in found))))
-        for key in found:
+def _candidates(keys: Sequence[list[tuple[set[Hashable], set[Hashable]]]]) -> Iterator[Pair]:
+    """The pairs in which the later rule seeks a key that the earlier offers, so that most pairs are never compared."""
+    holders: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for index, own in enumerate(keys):
+        earlier = {holder for _, sought in own for key in sought for holder in holders.get(key, ())}
+        yield from ((holder, index) for holder in sorted(earlier))
+        for key in {key for offered, _ in own for key in offered}:
             holders[key].append(index)
 
 
+def _repeats(rules: Sequence[Rule], stances: Stances, plan: Plan) -> Iterator[tuple[Pair, str]]:
+    required = requirements(plan.checks)
+    holders: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for index, rule in enumerate(rules):
+        if rule.form not in ("sentence", "item") or rule.text.endswith((":", "：")):
+            continue
+        exact: dict[Hashable, str] = {(_said(rule).casefold().rstrip(".!。"), rule.lead_in): "they have the same words"}
+        if rule.id in required:
+            exact[required[rule.id]] = "they make the same check"
+        near = {key for stance in stances[index] for key in repeat_keys(stance)}
+        matches = [(holder, why) for key, why in exact.items() for holder in holders[key]] or [
+            (holder, "they say the same in other words")
+            for holder in sorted({holder for key in near for holder in holders[key]})
+            if _are_paraphrases(rules[holder], stances[holder], rule, stances[index])
+        ]
+        matches = [match for match in matches if not _are_parallel_cases(rules[match[0]].headings, rule.headings)]
+        first, why = matches[0] if matches else (index, "")
+        if matches:
+            yield (first, index), why
+        # A repeat's wording leads later repeats to the first saying.
+        for key in exact.keys() if matches else exact.keys() | near:
+            if first not in holders[key][-1:]:
+                holders[key].append(first)
+
+
+def _said(rule: Rule) -> str:
+    statement = rule.statement or rule.text
+    # Only a rule's opening has a gist, and two long rules may differ after it.
+    return gist(statement) if len(statement) < 400 else statement
+
+
+def _are_paraphrases(first: Rule, ours: list[Stance], second: Rule, theirs: list[Stance]) -> bool:
+    return _cover(ours, theirs) and _cover(theirs, ours) and _leave_little_out(first, second)
+
+
 def _cover(stances: list[Stance], others: list[Stance]) -> bool:
-    """Whether the others say all that these stances do. What "A, not B" says of B adds nothing to A."""
-    said = [stance for stance in stances if not stance.implied and not (stance.aside and says_only_a_setting(stance))]
+    """Whether the others say all that these stances do. "A number, not a string" says no more than "a number"."""
+    said = [each for each in stances if not each.implied and not (each.aside and all(map(is_setting, each.topic)))]
     return bool(said) and all(any(says_the_same(one, other) for other in others if not other.implied) for one in said)
 
 
 def _leave_little_out(first: Rule, second: Rule) -> bool:
     """Stances skip asides and what the grammar cannot read. A repeat must not differ much even there."""
-    ours, theirs = (
-        Counter(concepts_in(plainly(gist(rule.statement or rule.text)).lower())) for rule in (first, second)
-    )
-    paths = [set(re.findall(r"[\w.-]{1,80}/[\w./-]{1,200}", rule.text)) for rule in (first, second)]
-    return (ours - theirs).total() + (theirs - ours).total() <= 5 and paths[0] == paths[1]
+    ours, theirs = (Counter(concepts_in(plainly(_said(rule)).lower())) for rule in (first, second))
+    same_paths = set(_PATH.findall(_said(first))) == set(_PATH.findall(_said(second)))
+    return (ours - theirs).total() + (theirs - ours).total() <= 5 and same_paths
 
 
-def _are_parallel_cases(first: Rule, second: Rule) -> bool:
-    """Whether they stand under headings such as "Cancel an order" and "Change an order", which are two cases."""
-    if first.headings == second.headings or not first.headings or not second.headings:
+@lru_cache(maxsize=1024)
+def _are_parallel_cases(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    """Whether two places have headings such as "Cancel an order" and "Change an order", which are two cases."""
+    if not first or not second:
         return False
-    ours, theirs = (rule.headings[-1].lower().split() for rule in (first, second))
-    shared = set(ours) & set(theirs) - _GENERAL_HEADINGS
-    return (
-        bool(shared)
-        and bool(set(ours) - set(theirs) - _GENERAL_HEADINGS)
-        and bool(set(theirs) - set(ours) - _GENERAL_HEADINGS)
+    ours, theirs = (
+        {word for word in headings[-1].lower().split() if not _GENERAL_HEADING.fullmatch(word)}
+        for headings in (first, second)
     )
-
-
-_GENERAL_HEADINGS = frozenset(
-    """
-    and the of a for & - rules guidelines instructions notes format formatting style output response general important
-    additional more other final extra added after new old requirements constraints reminders update updates
-    """.split()
-)
-
-
-def _thinned(pairs: list[Pair]) -> Iterator[Pair]:
-    seen: Counter[int] = Counter()
-    for pair in pairs:
-        if min(seen[index] for index in pair) < _MOST_PER_RULE:
-            seen.update(pair)
-            yield pair
+    return bool(ours & theirs and ours - theirs and theirs - ours)

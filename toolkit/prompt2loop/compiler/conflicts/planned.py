@@ -53,11 +53,10 @@ def clashing_checks(checks: Sequence[CheckSpec]) -> Iterator[tuple[str, str, str
     for spec in checks:
         alike[_requirement(spec)].append(spec)
     distinct = [specs[0] for specs in alike.values()]
+    rules_of = {id(specs[0]): [spec.rules[0] for spec in specs if spec.rules] for specs in alike.values()}
     for first, second, why in [*clashes(distinct), *_other_clashes(distinct)]:
         why = why or f"no reply can pass both “{first.description}” and “{second.description}”"
-        for one, other in product(alike[_requirement(first)], alike[_requirement(second)]):
-            if one.rules and other.rules:
-                yield one.rules[0], other.rules[0], why
+        yield from ((one, other, why) for one, other in product(rules_of[id(first)], rules_of[id(second)]))
 
 
 def requirements(checks: Sequence[CheckSpec]) -> dict[str, frozenset[str]]:
@@ -85,7 +84,7 @@ def _other_clashes(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, Che
     for spec in checks:
         by_name[spec.function.__name__].append(spec)
         by_place[spec.function.__name__, spec.arguments.get("part", ""), spec.arguments.get("section", "")].append(spec)
-    pairs = [pair for specs in by_place.values() for pair in combinations(specs, 2) if _rivals(*pair)]
+    pairs = [pair for specs in by_place.values() for pair in _rival_pairs(specs)]
     for ban, banned, demand, demanded in _OPPOSED:
         pairs += [
             (one, other)
@@ -112,15 +111,26 @@ def _range(spec: CheckSpec) -> tuple[float, float]:
     return -math.inf if least is None else least, math.inf if most is None else most
 
 
+def _rival_pairs(specs: list[CheckSpec]) -> Iterator[tuple[CheckSpec, CheckSpec]]:
+    """The calls of one check, on one part of the reply, that exclude each other."""
+    by_subject: defaultdict[str, list[tuple[float, float, CheckSpec]]] = defaultdict(list)
+    for spec in specs:
+        subject = {name: value for name, value in spec.arguments.items() if name not in ("least", "most")}
+        by_subject[repr(sorted(subject.items()))].append((*_range(spec), spec))
+    for ranges in by_subject.values():
+        for (low, high, one), (other_low, other_high, other) in combinations(ranges, 2):
+            if low > other_high or other_low > high:
+                yield one, other
+    if specs[0].function.__name__ in (*_ONE_VALUE, "length_in", "one_of_answers", "has_sections"):
+        for ours, theirs in combinations(by_subject.values(), 2):
+            yield from ((one, other) for (_, _, one), (_, _, other) in product(ours, theirs) if _rivals(one, other))
+
+
 def _rivals(first: CheckSpec, second: CheckSpec) -> bool:
-    """Whether two calls of one check, on the same part of the reply, exclude each other."""
-    name, differing = first.function.__name__, _differing(first, second)
-    if differing <= {"least", "most"}:
-        (low, high), (other_low, other_high) = _range(first), _range(second)
-        return low > other_high or other_low > high
+    name = first.function.__name__
     if name == "length_in":
         return any(_cannot_fit(small, large) for small, large in permutations((first, second)))
-    if differing == {_ONE_VALUE.get(name)}:
+    if _differing(first, second) == {_ONE_VALUE.get(name)}:
         return name != "letter_case" or not {first.arguments["case"], second.arguments["case"]}.isdisjoint({"lower"})
     if not (first.arguments.get("wanted", True) and second.arguments.get("wanted", True)):
         return False
