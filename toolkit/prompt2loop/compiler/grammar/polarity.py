@@ -37,14 +37,17 @@ _VERDICT = re.compile(
     r"|tolerated|used|an option|appropriate)"
     r"|\b(?:must|should|shall|may|can|will|do|does) (?:not|never) (?:ever )?(?:appear|occur|show|be (?:used|included"
     r"|mentioned|present|shown|said|written|added|given|shared|output|printed|in|found|there)|come up|feature|turn up"
-    r"|belong|render|make it|end up|work|go in|get)"
+    r"|belong|reach|render|make it|end up|work|go in|get)"
     r"|\bnever (?:appears?|occurs?|shows? up|belongs?)|\b(?:has|have) no place|\b(?:has|have|needs?) to go$"
     r"|\bnot (?:allowed|permitted)|\b(?:stays?|be kept) out\b"
 )
 _HARM = re.compile(
     r"\b(?:breaks?|crash(?:es)?|chokes?|confuses?|corrupts?|trips? up|mess(?:es)? up|garbles?|wrecks?) (?:the|our|my)\b"
     r"|\b(?:gets?|will be|will get|is|are) (?:\w+ly )?(?:cut|truncated|chopped|clipped|rejected|dropped|discarded|blocked"
-    r"|flagged|bounced|mangled|garbled|thrown (?:away|out))"
+    r"|flagged|bounced|mangled|garbled|ignored|skipped|split|thrown (?:away|out))"
+    r"|\b(?:feels?|sounds?|looks?|reads? as|comes? across as|seems?|is|are) (?:\w+ )?(?:rude|dismissive|curt|lazy|abrupt|useless"
+    r"|unprofessional|spammy|childish|awful|bad|terrible|a waste|a failure|an error)\b|\b(?:is|are) not (?:enough|worth)\b"
+    r"|\b(?:will|does|do) not (?:fit|get read)\b|\boverflows?\b"
 )
 
 

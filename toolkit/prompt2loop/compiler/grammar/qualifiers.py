@@ -58,7 +58,7 @@ _PREFERENCE = re.compile(
     r"\b(?:prefer(?:s|red|ably|ence)?|ideally|lean(?:s)? towards?|where(?:ver)? possible|(?:if|when|whenever) possible"
     r"|generally|in general|usually|typically|normally|mostly|often|sometimes|occasional(?:ly)?|rarely|sparingly|tends? to"
     r"|by default|default to|(?:your|best) judge?ment|rule of thumb|guideline|nice to have|consider|as a rule|try (?:not )?to"
-    r"|aim (?:for|to|at)|(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)|go easy|overus\w+"
+    r"|aim (?:for|to|at)(?!.*\b(?:hard|strict))|(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)|go easy|overus\w+"
     r"|too many|excessive(?:ly)?|unnecessar(?:y|ily)|minimi[sz]e|most of the time|might|encouraged|discouraged|recommended)\b"
     r"|尽量|尽可能|最好|建议|优先|适当"
 )
@@ -68,14 +68,14 @@ _GIVEN = re.compile(
     r"|\b(?:arrives?|comes? in)\b|\b(?:i|we) will (?:give|send|provide|paste|pass|show)\b"
 )
 _IMPERATIVE = re.compile(
-    rf"(?:{OPENER}[,:!]? )*(?:{VERB}\b(?! (?:{MODAL}|is|are|has|will)\b)|do\b|never\b|no\b|let's\b)"
+    rf"(?:{OPENER}[,:!]? )*(?:{VERB}\b(?! (?:{MODAL}|is|are|has|will)\b)|\w+ your\b|do\b|never\b|no\b|let's\b)"
 )
 _ENSURE = re.compile(r"\b(?:make sure|be sure|ensure|remember|note|see to it)(?: that)? (?!to\b)")
 _WISH = re.compile(r"(?:i|we) (?:\w+ )?(?:want|need|would like|expect|require|ask|insist|do not want|never want)\b")
 
 # A verb that is on no list still shows by its ending, after a noun phrase that no order starts with.
 _REMARK = re.compile(
-    rf"((?:the|our|my|this|that|an?|some|most|many) (?:[\w'-]+ ){{1,4}}?)(?:{VERB}|\w+[^s ]s|\w+ed|said) (?!only|max|of|per|at most|or |and )"
+    rf"((?:the|our|my|this|that|an?|some|most|many|half) (?:[\w'-]+ ){{1,4}}?)(?:{VERB}|\w+[^s ]s|\w+ed|said) (?!only|max|of|per|at most|or |and )"
 )
 _ATTRIBUTION = r"(?:(?!the old|users?|customers?)(?:\w+ ){1,3}(?:says|insists|has asked|asks|told us|tells us)(?: that)? (?=we |you |no ))?"
 _LEAD = re.compile(
@@ -83,7 +83,10 @@ _LEAD = re.compile(
 )
 _REPORTED = re.compile(
     rf"^(?:{OPENER},? )*(?:(?:tell|remind|inform|warn|advise|let|ask|teach|show) (?:the |our )?(?:{INPUT}|them)(?: know)?"
-    r" (?:that|their|they|to|the|we|our|it|about|how|not|for)|(?:explain|mention|state|point out|clarify) that)\b"
+    r" (?:that|their|they|to|the|we|our|it|about|how|not|for)|(?:explain|mention|state|point out|clarify) that"
+    r"|(?:check|verify|confirm|determine|decide|see|assess|judge|count|report|note|say|tell me) (?:whether|if|how many)"
+    r"|(?:flag|detect|identify|look for|reject|penali[sz]e|deduct|ignore|filter out|find (?:any|all|every|the))"
+    r"(?= .*\b(?:that|which|with|without|containing|longer|shorter|written)\b))\b"
 )
 _PREDICATE = re.compile(rf"(?:^| )(?:(?P<modal>{MODAL})|{FINITE})\b")
 # A verb after one of these belongs to a relative clause, or is a noun or an adjective: "the last line".

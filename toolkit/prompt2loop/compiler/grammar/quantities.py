@@ -21,7 +21,7 @@ _SPELLED = (
     rf"|(?:a |one )?single|{_BELOW_100}|once|twice|thrice)"
 )
 _DIGITS = r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,15})(?:\.\d{1,15})?(?:k\b)?"
-NUMBER = rf"(?:(?<![\w.]){_DIGITS}(?!\d|st\b|nd\b|rd\b|th\b)|\b{_SPELLED}\b)"
+NUMBER = rf"(?:(?<![\w.]){_DIGITS}(?!\d|st\b|nd\b|rd\b|th\b)|\b(?>{_SPELLED}\b))"
 
 _COUNT = re.compile(
     rf"(?:\bbetween [$€£]?(?P<from>{NUMBER})(?: [a-z]+)? and |(?P<first>{NUMBER})(?: ?(?:[-–—~]|\.\.) ?| (?:to|through|thru|or) ))?"
@@ -36,7 +36,10 @@ _BEFORE = [
     (">=", rf"\b(?:no|not|never|nothing|none) (?:any )?(?:{_LESS} than|under|below)"),
     ("<=", rf"{_LESS} than or equal to|<=|≤|\bat (?:the )?(?:very )?most|\bup to|\bwithin|\binside"),
     (">=", rf"{_MORE} than or equal to|>=|≥|\bat (?:the )?(?:very )?least|\batleast"),
-    ("<=", r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|maxe?s? out|tops? out)(?: [a-z]+)?"),
+    (
+        "<=",
+        r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|maxe?s? out|tops? out|stop(?= at))(?: [a-z]+)?",
+    ),
     (">=", r"\b(?:min(?:imum)?|floor)(?: [a-z]+)?"),
     ("<", rf"\b{_LESS}(?: [a-z]+)? than|\bunder|\bbelow|\bshort of|(?<![<\w])<"),
     (
@@ -65,7 +68,7 @@ _BETWEEN = (
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx(?:imately)?|circa|nearly|close to|some|say|maybe) |~ ?)$")
 _ISH = re.compile(r"-?ish\b|[ ,]*(?:or so|give or take|or thereabouts|more or less|roughly)\b")
 _CEILING = re.compile(
-    r"\b(?:(?:truncat|cut|chop|clip)\w* (?:\w+ ){0,3}(?:at|after)|limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|wrap(?= (?:\w+ ){0,3}at)|you (?:only )?(?:get|have)|fits?|room for|space for"
+    r"\b(?:(?:truncat|cut|chop|clip)\w* (?:\w+ ){0,3}(?:at|after)|limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|wrap(?= (?:\w+ ){0,3}at)|you (?:only )?(?:get|have)|fits?|room for|all the (?:room|space)|space for"
     r"|upper bound|the most(?= you| we| i | allowed|$)|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to)\b"
 )
 _FLOOR = re.compile(r"\b(?:min(?:imum)?|floor|lower bound|the least(?= you| we| i |$))\b")

@@ -20,7 +20,7 @@ _STATEMENT = rf"(?:{_PRONOUN} (?!(?:and|or|one)\b)[a-z]|{_NOUN_PHRASE}(?:{MODAL}
 _REMARK = rf"(?:(?:the|our|my) (?:\w+ ){{1,2}}(?:{VERB}s?|\w+ed) |\w+s (?:{VERB}|\w+ed) (?!and\b|or\b))"
 _CONDITION = r"(?:if|when|whenever)\b[^,]{1,120}, "
 _JOINT = re.compile(
-    r"(?P<reason>,? (?:because|since(?! \d| the last| your last)|so that(?! is\b)|so as to|in order to|or else"
+    r"(?P<reason>,? (?:because|since(?! \d| the last| your last)|so that(?! is\b| (?:word|phrase|term))|so as to|in order to|or else"
     r"|as(?= (?:it|they|we|this|these) )) )"
     r"|(?P<so>,? (?:so|therefore|hence|which means) (?!far|on\b|much|many|long))"
     r"|(?P<stop>; )"
@@ -63,7 +63,7 @@ def split_clauses(sentence: str) -> Iterator[Piece]:
             continue
         yield Piece(sentence[start : match.start()], joint, is_reason)
         start, joint = match.end(), match[0].strip()
-        is_reason = _gives_reason(match, after) or (is_reason and not re.match(_ORDER, after))
+        is_reason = _gives_reason(match, before, after) or (is_reason and not re.match(_ORDER, after))
     yield Piece(sentence[start:], joint, is_reason)
 
 
@@ -107,7 +107,11 @@ def _is_only_a_lead(before: str) -> bool:
     return bool(re.fullmatch(rf"{lead}|(?:{OPENER}[,:]? ?)+", before)) and not re.search(r"\d", before[:14])
 
 
-def _gives_reason(joint: re.Match[str], after: str) -> bool:
+def _gives_reason(joint: re.Match[str], before: str, after: str) -> bool:
+    # After an order, "so" gives its purpose. After a fact, it gives what follows from the fact.
+    is_fact = re.match(f"{_STATEMENT}|{_REMARK}", before) and not re.match(rf"{_ORDER}|no |.*\b{MODAL}", before)
+    if joint.lastgroup == "so" and is_fact and not re.search(r"\b(?:will|would)\b", after):
+        return False
     if joint.lastgroup == "so":
         is_fragment = re.match(r"(?:no|zero|only|max|at|under|nothing|plain|\d+)\b", after) or after.endswith("only")
         is_to_you = re.match(r"(?:you|we) (?:can not|can only|must|need|have)", after)

@@ -22,7 +22,7 @@ MODAL = any_of("""
     (?:may|can)_(?:only|not|never) will_need_to had_better
 """)
 FINITE = any_of("""
-    is are was were has have had will would can could may might does do did gets? go(?:es)? comes? needs? wants?
+    is are was were has have had will would can could may might does do did gets? got go(?:es)? comes? needs? wants?
     contains? includes? uses starts ends begins consists? arrives? reach(?:es)? looks? reads shows takes? makes keeps
     stays hates? likes loves? treats expects? requires? supports? accepts? allows? renders displays breaks chokes?
     crash(?:es)? fails? rejects? refuses? means? says writes sends tends? seems? holds fits costs? lasts runs carries
@@ -43,7 +43,7 @@ OUTPUT = any_of("""
     proposals? templates? dialogues? itinerar(?:y|ies) biograph(?:y|ies) resumes? scripts? speech(?:es)? outlines?
     rewrites? updates? digests? briefs? briefings? teasers? hints? definitions? verdicts? feedback turns? utterances?
     write-?ups? snippets? synops[ie]s announcements? greetings? thing wording prose ads? advertisements? listings? tickets? recipes?
-    introductions? intros? subtitles? labels? recommendations? suggestions?
+    introductions? slugs? intros? subtitles? labels? recommendations? suggestions?
 """)
 # Who and what a model is given, rather than what it writes.
 INPUT = any_of("""

@@ -13,10 +13,10 @@ from prompt2loop.compiler.text.setting import Setting
 _ANSWER = r"(?:repl(?:y|ies)|responses?|answers?|outputs?|verdicts?|labels?)"
 _ANSWERS_WITH = (
     rf"(?:\b{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of))*"
-    r"|\b(?:reply|respond|answer|output|return|say|print|give|write|emit|choose|pick|select|send)(?: back| me)?"
+    r"|\b(?:reply|respond|answer|output|return|expects|say|print|give|write|emit|choose|pick|select|send)(?: back| me)?"
     rf"|\b(?:valid|allowed|possible|permitted|acceptable|accepted) {_ANSWER}(?: are)?)"
 )
-_ONLY = r"(?: (?:with|using|only|just|exactly|strictly|either|simply|nothing but|a single|a simple|a plain|a bare|an?(?= )|in|from|the words?|one word|word|label)\b)*"
+_ONLY = r"(?: (?:with|using|only|just|exactly|strictly|either|simply|nothing but|a single|a simple|a plain|a bare|an?(?= )|in|from|the words?|the letter|the label|one word|word|label)\b)*"
 _CHOICES = re.compile(
     rf"{_ANSWERS_WITH}{_ONLY}(?P<list>(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: (?:the|these|following|\w+(?=[: ]))){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[))?(?: only)?(?P<colon> ?[:(-])? ?"
 )
@@ -110,7 +110,7 @@ def _read_choices(clause: Clause, lead: re.Match[str], alone: bool, setting: Set
         return
     answers = list(dict.fromkeys([*answers, *setting.fixed_replies]))
     span = lead.start(), end
-    is_definition = re.match(r"valid|allowed|possible|permitted|accept", lead[0])
+    is_definition = re.match(r"expects|valid|allowed|possible|permitted|accept", lead[0])
     scope = Scope() if is_definition else find_scope(clause, span, setting, places=False)
     # A whole sentence to choose from may stand inside a longer reply.
     if re.search("contain|include", lead[0]) or (not is_strict and min(len(answer.split()) for answer in answers) > 2):

@@ -38,4 +38,5 @@ class Finding:
     name: str = ""
     topic: str = ""  # a pattern for the same subject, to notice a rule elsewhere that makes an exception
     asks: bool = False  # it wants something to be there, where others only limit or forbid
+    excepts: bool = False  # it makes the exception that its clause makes
     whole: bool = True

@@ -48,7 +48,12 @@ def read_sections(clause: Clause, setting: Setting) -> Iterator[Finding]:
     if re.search(r"\b(?:http|request|csv|column|table|api|auth\w*)\b", clause.words):
         return
     scope = find_scope(clause, span, setting, places=False)
-    scope = Scope() if scope.section or not scope.doubt or not clause.subject else scope.whole_reply()
+    is_prescribed = (
+        setting.is_short
+        and re.search(r"\border\b|\balways\b|\bmust\b", clause.words)
+        and not clause.subject.startswith(("the ", "our "))
+    )
+    scope = Scope() if scope.section or not scope.doubt or not clause.subject or is_prescribed else scope.whole_reply()
     listed = ", ".join(names)
     if clause.forbids(span[0]) and re.search(
         r"\b(?:no|add|include|write|skip|omit|drop|with)\b[^,]{0,12}$", clause.words[: span[0]]
@@ -92,12 +97,30 @@ def _heading_names(clause: Clause, setting: Setting) -> tuple[list[str], tuple[i
         return [name for name, _ in named], (named[0][1][0], named[-1][1][1])
     if lead and (one := re.compile(LITERAL).match(clause.cased, lead.end())):
         return _split_names(clause, one[0]), (lead.start(), one.end())
+    is_labelling = re.match(r"(?:label|head|title) ", clause.words)
+    marked = [
+        each.text
+        for each in clause.literals()
+        if re.match(r"#{1,4} \w", each.text) or (is_labelling and each.text.endswith(":"))
+    ]
+    if (
+        marked
+        and len(marked) == len(clause.literals())
+        and not re.search(r"\b(?:start|begin|open|end|or)", clause.words)
+    ):
+        return marked, (len(re.split(LITERAL, clause.words)[0]), len(clause.words))
+    under = re.search(
+        rf"\b(?:as|under|into):? ({_HEADING_NAME}(?:{_NEXT_HEADING}{_HEADING_NAME})+),? (?:each )?(?:with|under|as) (?:its own |their own |an? )?{_HEADING}",
+        clause.cased,
+    )
+    if under:
+        return _split_names(clause, under[1]), under.span()
     labels = list(re.finditer(r"(?<![\w] [A-Z])\b([A-Z][\w-]+): (?:line|label|field)\b", clause.cased))
     if labels and not clause.illustrates(labels[0].start()):
         return [label[1] for label in labels], (labels[0].start(), labels[-1].end())
     before = _HEADINGS_BEFORE.search(clause.cased)
     if before and re.search(
-        r"\b(?:include|have|has|contains?|add|with|needs?|use|be|into|under|no|omit|skip|forget) $",
+        r"\b(?:include|have|has|contains?|add|with|needs?|use|be|put|into|under|no|omit|skip|forget) $",
         clause.words[: before.start()],
     ):
         names = _split_names(clause, before[1])
@@ -306,7 +329,7 @@ def read_lists(clause: Clause, setting: Setting) -> Iterator[Finding]:
 
 def read_citing(clause: Clause, setting: Setting) -> Iterator[Finding]:
     verb = re.search(
-        r"\b(?:cite|cites|cited|citing|reference (?:the |your )?sources?|source (?:number|id|marker|reference)s?)\b",
+        r"\b(?:cite|cites|cited|citing|reference (?:the |your )?(?:sources?|passages?|documents?)|source (?:number|id|marker|reference)s?)\b",
         clause.words,
     )
     style = citation_style(clause.text.lower())
@@ -316,7 +339,7 @@ def read_citing(clause: Clause, setting: Setting) -> Iterator[Finding]:
         counts = [
             each.counts[0]
             for each in clause.quantities
-            if each.noun.endswith(("sources", "references", "documents", "passages"))
+            if re.search("sources|references|documents|passages", each.noun)
         ]
         least = counts[0] if counts and counts[0] else 1
         yield Finding(

@@ -26,7 +26,7 @@ _UNITS = {
     "sentence": r"sentences?",
     "line": r"lines?|liners?",
     "bullet": r"bullet(?:ed)?(?:[- ]?(?:point|item))?s?|(?:list )?items?|points|steps|takeaways",
-    "paragraph": r"para(?:graph)?s?",
+    "paragraph": r"para(?:graph)?s?|block(?= of text|$)",
 }
 _UNIT = re.compile(
     rf"(?:{_ADJECTIVE},? )*(?:" + "|".join(f"(?P<{unit}>{name})" for unit, name in _UNITS.items()) + r")\b"

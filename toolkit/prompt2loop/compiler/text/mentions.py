@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from prompt2loop.checks import characters, markup
+from prompt2loop.checks import characters, manners, markup
 from prompt2loop.checks.occurrences import amount_of
 from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.text.finding import Finding, Scope
@@ -94,7 +94,13 @@ def _occurs(
             least = None
         return (bounds(least, most) if thing.can_be_asked or not quantity.plain or not least else {}), span
     if clause.forbids(start):
-        is_verb = re.match(r"apologi[sz]|say|tell|bold(?:ing)?$|link$|.*-free", match[0])
+        if (
+            match[0] in clause.subject
+            and clause.subject.startswith("no ")
+            and not re.search(r"\b(?:appear|occur|show|allowed|permitted|be (?:used|in|present|added))", clause.words)
+        ):
+            return {}, span  # "no bullet may run over a line" is about each bullet
+        is_verb = re.match(r"apologi[sz]|say|tell|bold(?:ing)?$|nest|link$|.*-free", match[0])
         return (place | {"most": 0} if is_verb or at or is_governed(clause, start) else {}), span
     if clause.illustrates(start) or re.search(r"\b(?:or|either)\b", clause.words):
         return {}, span
@@ -102,6 +108,8 @@ def _occurs(
         thing.function is characters.punctuation or thing.noun in ("emoji|emoji", "heading", "citation", "greeting")
     ):
         return place | {"least": 1}, span
+    if thing.function is manners.apologies and setting.is_short and (at or is_asked_for(clause, start, end)):
+        return {"least": 1}, (start, len(clause.words))
     is_firm = setting.is_short or re.search(r"\b(?:always|every|must|each)\b", clause.words)
     if (
         thing.can_be_asked
@@ -135,6 +143,8 @@ def _arguments(clause: Clause, thing: Thing, occurs: dict[str, Any], setting: Se
     if thing.function is markup.citations:
         style = citation_style(text) or ("numbered" if occurs.get("most") == 0 else "")
         return {"style": style} if style else None
+    if thing.arguments.get("mark") == "dash" and occurs.get("at") == "start":
+        return {"mark": "hyphen"}
     if thing.noun == "italic phrase" and "least" in occurs:
         return {"elements": ["italic phrase", "highlighted phrase"]} if "*" in text else thing.arguments
     if thing.arguments.get("mark") == "punctuation mark" and occurs.get("at") == "end":

@@ -23,7 +23,7 @@ _INCLUDES = re.compile(
 )
 _APPEARS = re.compile(
     rf" (?:\w+ )?(?:{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|there))"
-    r"|(?:is|are) (?:required|mandatory|compulsory)|appears?|goes)\b"
+    r"|(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory)|appears?|goes)\b"
 )
 _EDGE_VERB = re.compile(
     rf"\b(?:(?P<start>{EDGE_START})|(?P<end>{EDGE_END}))\b(?: [^ ,;:]+){{0,6}}? (?:with|by (?:saying|writing|asking)|(?<=ed )by|on|in(?= an? ))\b"
@@ -53,7 +53,9 @@ def is_governed(clause: Clause, start: int) -> bool:
 
 def is_asked_for(clause: Clause, start: int, end: int) -> bool:
     before = re.sub(rf"{LITERAL}(?:-style)? $", "", clause.words[:start])  # "a [1]-style citation"
-    return bool(_INCLUDES.search(before) or _APPEARS.match(clause.words, end))
+    is_kept = re.search(r"\b(?:keep|leave) (?:the )?$", before) and re.match(r" (?:in|intact)\b", clause.words[end:])
+    appears = _APPEARS.match(re.sub(r"^ \([^()]*\)", "", clause.words[end:]))
+    return bool(_INCLUDES.search(before) or appears or is_kept)
 
 
 def edge(clause: Clause, start: int, end: int) -> str:

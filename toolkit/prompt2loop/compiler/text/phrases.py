@@ -30,13 +30,15 @@ _NAMED_AS = re.compile(
 )
 _CALLS = re.compile(r"\b(?:call(?:ing)?|refer(?:ring)? to|describ(?:e|ing)|address(?:ing)?|tell(?:ing)?)\b[^,;]{0,40}$")
 _REPLACES = re.compile(r"\b(?:replace|swap|change) (?:the \w+ )?$")
-_STANDS_IN = re.compile(r"\b(?:instead of|rather than|in place of|not|never|for)\b")
+_STANDS_IN = re.compile(
+    r"\b(?:instead of|rather than|in place of|not|never|for(?! (?:seo|legal|compliance|tracking)))\b"
+)
 _SLOT = re.compile(r"<[\w /|-]{1,30}>|\[[\w /|-]{1,30}\]|\{\{?[\w ]{1,30}\}\}?|\bX{1,5}\b|_{3,}|\.{3}|\bN\b")
 _LETTER = re.compile(rf"\bletter (?P<letter>{LITERAL}|[a-z])(?![\w-])")
 _AFTER_COLON = re.compile(
     rf"\b(?:with|reads?|be|say)(?: (?:exactly|like|this|the|following|exact|{NAMING}))*: (?!{LITERAL})"
 )
-_IS_EXACTLY = re.compile(rf"\b(?:{MODAL}|is|always) (?:always )?(?:be |read |say )?(?:exactly )?(?:like)?:? ?$")
+_IS_EXACTLY = re.compile(rf"\b(?:{MODAL}|is|always) (?:always )?(?:be |read |say )?(?:exactly )?(?:like)?:? ?$|: $")
 _PLAIN_BAN = re.compile(
     r"^(?:\w+\W+){0,4}?(?:(?:not|never|stop|avoid)(?: ever)? (?:say|us|writ|mention|includ|contain|call|refer)\w*(?: \w+){0,3}"
     r"|avoid|.{0,40}\b(?:words?|phrases?|terms?|expressions?)\b[\w ,.]{0,25}):? \[?$|^$"
@@ -146,7 +148,7 @@ def _read_edge(clause: Clause, values: Values, span: tuple[int, int], scope: Sco
     wanted = not clause.forbids(values.start)
     before = clause.words[: span[0]]
     is_direct = re.search(
-        r"\b(?:with|by|saying|writing|asking|be|is|reads?|put|add|append|prepend|include|write|say|place|print|use|like|tack|stick|output)(?: exactly| only)?:? ?$|^$",
+        r"\b(?:with|by|saying|writing|asking|be|is|reads?|put|add|append|prepend|include|write|say|place|print|use|like|tack|stick|output|always)(?: exactly| only)?:? ?$|^$|: $",
         before,
     )
     if re.search(r"postscript|\bp\.s|\bsections?\b|highlight|heading", before) or (wanted and not is_direct):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from prompt2loop.checks.characters import punctuation
 from prompt2loop.checks.phrases import banned_phrases
 from prompt2loop.compiler.grammar import Clause, Mood, parse_rules
-from prompt2loop.compiler.grammar.vocabulary import OUTPUT
+from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB
 from prompt2loop.compiler.text import answers, grounding, layout, lengths, mentions, phrases, style
 from prompt2loop.compiler.text.antecedents import with_antecedent
 from prompt2loop.compiler.text.chinese import glossed
@@ -32,6 +32,7 @@ _READERS: list[Callable[[Clause, Setting], Iterator[Finding]]] = [
     layout.read_citing,
     style.read_language,
     style.read_voice,
+    style.read_allowed_links,
     mentions.read_mentions,
     style.read_case,
     style.read_markdown,
@@ -44,6 +45,10 @@ _OTHER_WRITING = re.compile(
 _NAMES_THE_REPLY = re.compile(r"\b(?:your|final|every|each) (?:\w+ )?(?:repl(?:y|ies)|responses?|answers?)\b")
 _NAMES_A_FIELD = re.compile(
     r"\b(?:json|yaml|xml|fields?|keys?|propert(?:y|ies)|attributes?|arguments?|parameters?)\b(?! (?:points?|takeaways?|words?|ideas?|abilities|terms?))"
+)
+_OPENS_AN_ORDER = re.compile(
+    rf"(?:^|[,:] )(?:{OPENER},? )*(?:{VERB}\b|r[eé]spond|répond|antwort|\w+ (?:an?|the|me|us|this|your|it|on|about|how|why|what|\d+|two|three|some)\b|let|you )"
+    rf"|\b(?:{MODAL}|want|need|would like)\b"
 )
 _ACCOUNTED_FOR = re.compile(
     rf"{PART.pattern}|\b(?:{PUTS}|{BARS}|{DETERMINER}|{IDLE}|{OUTPUT}|{EDGE_START}|{EDGE_END})\b"
@@ -114,8 +119,10 @@ def _same_check(one: Finding, other: Finding) -> bool:
 
 
 def _doubt(rule: Rule, clause: Clause, finding: Finding, setting: Setting) -> str:
-    if doubt := clause.doubt or finding.scope.doubt:
+    if doubt := (replace(clause, exception="") if finding.excepts else clause).doubt or finding.scope.doubt:
         return doubt
+    if _is_remark(clause, finding):
+        return "it is not clear that it requires anything"
     if not setting.is_short and not _NAMES_THE_REPLY.search(clause.words):
         context = f"{rule.headings[-1] if rule.headings else ''} {rule.lead_in}".lower()
         if topic := _OTHER_WRITING.search(context):
@@ -149,6 +156,20 @@ def _doubt(rule: Rule, clause: Clause, finding: Finding, setting: Setting) -> st
         if topic and (other.mood == Mood.PERMISSION or finding.asks or not other.negated):
             return f"another rule makes an exception to it ({other.text[:80]})"
     return ""
+
+
+def _is_remark(clause: Clause, finding: Finding) -> bool:
+    """Whether it opens like a sentence whose verb the grammar does not know, rather than like an order or a heading."""
+    if clause.subject or clause.forbids(finding.span[0]) or _OPENS_AN_ORDER.search(clause.words):
+        return False
+    rest = re.split(r"[,(]", clause.words[finding.span[1] :])[0]
+    lead = re.split(r"[:,]", clause.words[: finding.span[0]])[-1]
+    is_compared = (
+        any(each.strict for each in clause.quantities)
+        and re.search(r"[a-z]", _ACCOUNTED_FOR.sub("", rest))
+        and re.search(rf"{OUTPUT}|anything", lead)
+    )
+    return bool(is_compared) or len(re.findall(r"[a-z]{3,}", _ACCOUNTED_FOR.sub("", lead))) > 1
 
 
 def _is_covered(clause: Clause, findings: Sequence[Finding]) -> bool:

@@ -7,7 +7,7 @@ from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
 from prompt2loop.compiler.grammar.vocabulary import OPENER, any_of
 from prompt2loop.compiler.text.finding import Scope
 from prompt2loop.compiler.text.setting import Setting
-from prompt2loop.compiler.text.wording import REPLY
+from prompt2loop.compiler.text.wording import DETERMINER, REPLY
 
 _ORDINALS = {"first": 1, "opening": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 _UNIT = r"(?:bullet(?:ed)?(?: point| item)?|list item|item|point|step|line|sentence|paragraph)"
@@ -33,7 +33,7 @@ _OBJECT = re.compile(
 )
 _LABEL = re.compile(r"^(?:for |in |on )?([^,:]{2,40})[:,] ")
 _GENERAL_LABEL = re.compile(
-    rf"(?:{OPENER}\W*)+|.*\b(?:rules?|length|limits?|format(?:ting)?|style|tone|language|wrap|constraints?|requirements?|words?"
+    rf"(?:{OPENER}\W*)+|.*\b(?:rules?|length|limits?|format(?:ting)?|style|tone|language|wrap|constraints?|requirements?|words?|list"
     r"|count|max(?:imum)?|min(?:imum)?|cap|budget|note|warning|policy|reminder|thing|again|only|no|not|never|banned|forbidden"
     r"|avoid|reasons?|time|all|case|task|punctuation|voice|nb|fyi|update|ps|please|brief|short|concise|up|brevity)\b.*"
 )
@@ -43,16 +43,17 @@ _PLACE = re.compile(
 _ANYWHERE = re.compile(
     r"(?:(?:any|the|a|all|each|every|this|our) )?(?:reasons?|circumstances?|total|length|all|general|case|cases|way|form|kind"
     r"|markdown|now|here|there|conversation|chat|(?:users?|customers?)(?! who| with| from| in| on| that)|me|us|go|time|full|order|english|emphasis|effect|place"
-    r"|front of|example|instance|request|question|(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)"
+    r"|front of|seo|legal|compliance|privacy|security|safety|accessibility|readability|clarity|consistency|brevity|example|instance|request|question|(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)"
     r"|its own|a row|(?:new|separate) line|sms|format|bold|plain|(?:lower|upper) ?cases?|capital|caps)\b"
 )
+_ELSEWHERE = re.compile(r" (?:on|in|from|at) (?:our|the|this) (?!repl|respon|answer|output|list)")
 _CAPACITY = re.compile(
-    r"\b(?:(?:not|never) (?:\w+ )?(?:read|render|display|show|support|handle|fit|parse|take|accept|print|pronounce|speak)"
+    r"\b(?:(?:not|never) (?:\w+ )?(?:read|render|display|show|support|handle|fit|parse|take|accept|print|pronounce|speak|do)"
     r"|only (?:\w+ )?(?:fits?|shows?|displays?|holds?|has (?:room|space)|have (?:room|space)|accepts?|takes?|allows?)"
     r"|(?:fits|holds|shows|displays) (?:at most|up to|a max)|truncates?|cuts? off|chokes? on|rejects?)\b"
 )
 _CHANNEL = re.compile(
-    r"\b(?:screen|display|widget|ui|app|card|box|banner|field|client|terminal|printer|gateway|renderer|parser|engine|tts|sms"
+    r"\b(?:screen|display|widget|ui|app|card|box|banner|field|client|terminal|\w*printer|gateway|renderer|parser|engine|tts|sms"
     r"|window|bubble|frontend|front end|channel|slack|kiosk|board|viewer|tool|system|platform|column|tooltip|pager|watch)\b"
 )
 
@@ -69,7 +70,8 @@ def find_scope(clause: Clause, span: tuple[int, int], setting: Setting, *, place
     if section or part:
         if part == "title" and not (setting.is_short or setting.products & {"title", "headline"}):
             return Scope(doubt="it is about a title, which may be any part of the reply")
-        if clause.mood == Mood.STATEMENT and not PART.search(clause.subject) and not section:
+        is_own = PART.search(clause.subject) and not _ELSEWHERE.search(clause.subject)
+        if clause.mood == Mood.STATEMENT and not is_own and not section:
             return Scope(part, section, doubt=_other_subject(clause, span, setting))
         return Scope(part, section)
     holder = _other_subject(clause, span, setting) or _other_object(clause, words, span, setting)
@@ -138,11 +140,23 @@ def _other_subject(clause: Clause, span: tuple[int, int], setting: Setting) -> s
     position = clause.words.find(subject)
     if not subject or (position <= span[0] < position + len(subject)) or re.fullmatch(rf"the \w+ {LITERAL}", subject):
         is_fact = clause.mood == Mood.STATEMENT and (not clause.forbids(span[0]) or " with" in clause.words[: span[0]])
-        return "it states a fact and requires nothing" if is_fact and not clause.quantities else ""
-    if re.fullmatch(r"(?:the following|these|the|banned|forbidden) (?:words|phrases|terms)", subject):
+        is_required = re.search(
+            r"\b(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)\b", clause.words
+        )
+        is_bound = any(each.start >= position + len(subject) or not each.strict for each in clause.quantities)
+        return "it states a fact and requires nothing" if is_fact and not is_required and not is_bound else ""
+    if re.fullmatch(
+        r"(?:the following|these|the|banned|forbidden) (?:words|phrases|terms)|(?:the|your) (?:very )?(?:first|last|final) words?",
+        subject,
+    ):
         return ""
     subject = re.sub(r" (?:always|never|only|also|really)$", "", subject)
+    if _CAPACITY.search(clause.words) and (_CHANNEL.search(subject) or " read " in clause.words or subject == "we"):
+        return ""
     if clause.mood == Mood.STATEMENT:
+        is_definition = re.fullmatch(r"an? \w+", subject) and not re.search(rf"\balways\b|^an? {REPLY}\b", clause.words)
+        if _ELSEWHERE.search(subject) or is_definition:
+            return _about(clause.restore(subject))
         if re.search(
             rf"\b(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) {REPLY}\b", clause.words
         ):
@@ -155,13 +169,9 @@ def _other_subject(clause: Clause, span: tuple[int, int], setting: Setting) -> s
             and setting.is_short
         ):
             return ""
-        if re.search(r" (?:on|in|from|at) (?:our|the|this) ", subject):
-            return _about(clause.restore(subject))
         if re.search(r"\b(?:was|were|had|did)\b", clause.words):
             return "it tells of the past and requires nothing"
         is_limit = clause.forbids(span[0]) or any(not each.plain for each in clause.quantities)
-        if _CAPACITY.search(clause.words) and (_CHANNEL.search(subject) or " read " in clause.words or subject == "we"):
-            return ""
         if subject in ("we", "i") or re.search(
             r"\b(?:limit|cap|maximum|max|minimum|budget|ceiling|rule|style|voice)$", subject
         ):
@@ -186,7 +196,7 @@ def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Se
         is_general = _GENERAL_LABEL.fullmatch(label[1]) or _OBJECT.match(label[1] + " ") or setting.is_reply(label[1])
         if not is_general and not re.match(r"use|include|say|reply|respond|answer|end|start", label[1]):
             return _about(clause.restore(label[1]))
-    matches = list(_OBJECT.finditer(before))
+    matches = list(_OBJECT.finditer(before, len(clause.subject) if before.startswith(clause.subject) else 0))
     if re.match(r"(?:end|start|begin|finish) with ", before):  # "start headers with A and end with B"
         earlier = takewhile(lambda other: other is not clause, setting.neighbours(clause))
         matches = [
@@ -199,7 +209,7 @@ def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Se
     if not matches:
         return ""
     verb, thing = matches[-1]["verb"], matches[-1]["object"].strip()
-    if re.fullmatch(
+    if re.fullmatch(rf"(?:{DETERMINER} ?)+", thing) or re.fullmatch(
         r"(?:(?:a|an|the|any|sure|your|some|all|use|this|these|it|me|us|up|following|exact) ?)+|sure .*", thing
     ):
         return ""

@@ -25,6 +25,15 @@ _SECTION = re.compile(
     rf"(?i:\b(?:section|subsection|heading|header)s? (?:called|named|titled|entitled|labell?ed|headed)) "
     rf"(?P<name>{LITERAL}|[A-Z][A-Z'&/-]+(?: [A-Z'&/-]{{2,}})*|[A-Z][a-z]+(?: [A-Z][a-z]+)*)"
 )
+# "Replies to the customer" are all of them. "Replies to complaints" and "long replies" are not.
+_LEAVES_ALL = re.compile(
+    r"(?:that |which )?you\b|(?:to|for|from) (?:the |our |a )?(?:users?|customers?|me|us)$|(?:of|about|in|on) (?:the|this|it|your)\b"
+)
+_OF_EVERY_KIND = re.compile(
+    r"|an?|the|your|our|my|this|all|any|no|each|every|single|entire|whole|full|complete|total|overall|final|own|actual|main|chat"
+    r"|bot|assistant|ai|model|generated|written|spoken|voice|text|sms|e-?mail|slack|support|outgoing|resulting|raw|reply|response"
+    r"|output|body|plain|[a-z]+-facing|[a-z]+'s|one-\w+|push|notification|whatsapp|of|these|those"
+)
 _FIXED_REPLY = re.compile(
     rf"\b(?:reply|respond|answer|say|output|return|write|print)\b(?: (?:with|only|exactly|just|simply|the word|the phrase))*:? "
     rf"(?:{LITERAL}|(?-i:[A-Z][A-Z_/]{{2,}}))",
@@ -136,14 +145,17 @@ class Setting:
             "",
             noun_phrase,
         )
-        words = re.split(r" (?:to|for|that|which|you|about|on|in|of|from|with) ", words)[0].split()
+        noun, *narrowing = re.split(r" (?=(?:to|for|that|which|you|about|on|in|of|from|with) )", words, maxsplit=1)
+        if narrowing and not _LEAVES_ALL.match(narrowing[0]):
+            return False
+        words = noun.split()
         if not words or re.fullmatch(
             r"it|them|there|you|this|everything|anything|nothing|whatever|what|things|yourself|length", words[-1]
         ):
             return True
         head, before = words[-1], words[-2] if len(words) > 1 else ""
-        if re.fullmatch(REPLY, head) and not re.fullmatch(r"commit|error|log|alt|link|system|tool|status|code", before):
-            return True
+        if re.fullmatch(REPLY, head):
+            return bool(_OF_EVERY_KIND.fullmatch(before)) or (self.is_short and before in ("commit", "alt", "error"))
         if self.is_for_agent or self.sections:
             return False
         if self.is_short and head in self._task_words:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from prompt2loop.checks import characters, contacts, manners, markup
 from prompt2loop.checks.language import LANGUAGES_BY_SCRIPT, same_language_as_input, written_in
-from prompt2loop.compiler.grammar import Clause
+from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.grammar.vocabulary import MODAL
 from prompt2loop.compiler.text.finding import Finding
 from prompt2loop.compiler.text.occurrence import is_governed
@@ -19,12 +19,12 @@ _LANGUAGES |= {"deutsch": "German", "español": "Spanish", "français": "French"
 _VARIETY = r"(?:british|american|us|uk|canadian|brazilian|european|mexican|latin american|swiss|simplified|traditional|modern standard|formal|informal|plain|simple|clear|fluent|natural|polite|standard|proper|good)"
 _LANGUAGE = rf"(?:{'|'.join(_LANGUAGES)})"
 _IN_LANGUAGE = re.compile(
-    rf"(?:\b(?P<lead>in|into|use|using|speak|write|only|be|to|language(?: is|:| {MODAL} be)|but)|^(?:no)?) ?(?:only |the |{_VARIETY},? )*"
+    rf"(?:\b(?P<lead>in|en|auf|into|use|using|speak|write|only|be|to|language(?: is|:| {MODAL} be)|but)|^(?:no)?) ?(?:only |the |{_VARIETY},? )*"
     rf"\b(?P<names>{_LANGUAGE}(?: or (?:in )?{_LANGUAGE})*)(?: language| chinese)?"
     r"(?=$|[,;:.)-]| \(| (?:only|in|and (?!\w+(?:ish|ese|an|ch)\b)|language|at all|no matter|regardless|even|always|please|for|about|with|without|from|throughout|whatever|every|using|unless|if|when|to|at|as|but|on|that|[^a-z]))"
 )
 _WRITES = re.compile(
-    r"\b(?:repl(?:y|ies|ying)|respon[ds]\w*|answer\w*|writ\w+|rewrite|speak|talk|communicate|converse|outputs?|translate|summari[sz]e"
+    r"\b(?:repl(?:y|ies|ying)|répond\w+|antwort\w+|respon[ds]\w*|answer\w*|writ\w+|rewrite|speak|talk|communicate|converse|outputs?|translate|summari[sz]e"
     r"|explain|use|only|be|stick|stay|keep|everything|language|switch|describe|give|provide|compose|create|is|are|entirely)\b"
 )
 _SAME_LANGUAGE = re.compile(
@@ -39,6 +39,9 @@ _CASE = re.compile(
 _MARKDOWN = re.compile(
     r"\b(?:(?P<markdown>(?:markdown|md)(?: (?:formatting|syntax|markup|symbols|characters))?|(?:rich[- ]text |text )?formatting|markup|rich text)"
     r"(?! (?:links?|tables?|head|code|bullet|list|bold|fence|block|files?|doc|ticks))|(?P<plain>(?:plain|raw|unformatted)[- ]?text))\b"
+)
+_EXCEPT_CODE = re.compile(
+    r"(?:except(?:ion)?|other than|apart from|aside from)(?: (?:for|of|fenced|code|blocks?|fences|snippets|inline|and|backticks))+"
 )
 _BEING_AI = re.compile(
     r"\b(?:mention|say|reveal|admit|disclose|state|tell \w+|remind \w+|refer to yourself|describe yourself|call yourself|identify(?: yourself)?)\w*"
@@ -63,7 +66,8 @@ def read_language(clause: Clause, setting: Setting) -> Iterator[Finding]:
             clause.illustrates(match.start())
             or not _WRITES.search(clause.words)
             or re.search(
-                r"\b(?:no matter|regardless|even|whatever|think)\b[^,]*$|\bwho (?:\w+ ){0,2}(?:speak|talk|writ)", before
+                r"\b(?:no matter|regardless|even|whatever language|think)\b[^,]*$|\bwho (?:\w+ ){0,2}(?:speak|talk|writ)",
+                before,
             )
         ):
             continue
@@ -167,7 +171,36 @@ def read_markdown(clause: Clause, setting: Setting) -> Iterator[Finding]:
                 continue
             scope = find_scope(clause, match.span(), setting).whole_reply()
             topic = r"markdown|code (?:block|fence)|\bbold\b|\bbullet|\bhead(?:ing|er)s?\b|\btables?\b|backticks"
+            if _EXCEPT_CODE.fullmatch(clause.exception):
+                arguments = {"allow": ["code block", "code span"]}
+                yield Finding(
+                    markup.no_markdown, arguments, "no Markdown but for code", (0, len(clause.words)), excepts=True
+                )
+                return
             yield Finding(markup.no_markdown, {}, "no Markdown", match.span(), scope, topic=topic)
+
+
+def read_allowed_links(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    """ "Only link to our.example", and "no links except to our.example"."""
+    link = re.search(r"\b(?:links?|urls?)\b", clause.words)
+    sites = re.findall(r"(?<![@\w.-])(?:www\.)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?![\w@])", clause.text.lower())
+    if not link or not sites or clause.illustrates(len(clause.words)):
+        return
+    is_only = re.search(r"\bonly\b|\b(?:must|should) (?:point|go|lead) to\b", clause.words) and not clause.forbids(
+        link.start()
+    )
+    is_excepted = clause.forbids(link.start()) and re.match(
+        r"except|other than|apart|outside|besides", clause.exception
+    )
+    if (is_only or is_excepted) and not re.search(
+        rf"(?:,| or| and) (?:to )?(?![\w-]+\.|no|{LITERAL})[a-z]",
+        clause.words[link.end() :].replace(", except", "").replace(", other", "").replace(", apart", ""),
+    ):
+        arguments = {"allow": sites, "most": 0}
+        description = f"no links outside {' and '.join(sites)}"
+        yield Finding(
+            contacts.links, arguments, description, (0, len(clause.words)), name="allowed_links", excepts=True
+        )
 
 
 def read_voice(clause: Clause, setting: Setting) -> Iterator[Finding]:

@@ -75,17 +75,23 @@ THINGS = [
     ),
     Thing(
         "citation",
-        r"(?:(?:numbered|inline|bracketed|numeric|source) )*(?:citations?(?: markers?)?|footnote(?: marker)?s?)",
+        r"(?:(?:numbered|inline|bracketed|numeric|source) )*(?:citations?(?: markers?)?|footnote(?:[- ]style)?(?: marker| reference)?s?)|(?:numbered|bracketed) references",
         markup.citations,
         {},
         True,
     ),
-    _element("nested bullet", r"nested (?:bullet(?: point)?s?|lists?)|sub-?bullets?", can_be_asked=False),
+    _element(
+        "nested bullet",
+        r"nested (?:bullet(?: point)?s?|lists?)|sub-?bullets?|nest(?:ing)? (?:bullets|lists)",
+        can_be_asked=False,
+    ),
     _element("numbered item", r"(?:numbered|ordered) (?:lists?|steps|items|points)|numbering"),
     _element("bullet point", r"bullet(?:ed|[- ]point(?:ed)?)? lists?|bullet[- ]?points?|bullets?|unordered lists?"),
     _element("list", r"lists|(?<=a )list(?! of)", "bullet point", "numbered item"),
     _element("table", r"tables?"),
-    _element("heading", r"(?:section |sub-?)?(?:headings?|headers|(?<!with a )header)"),
+    _element(
+        "heading", r"(?:section |sub-?)?(?:h[1-3](?: (?:title|heading|header))?|headings?|headers|(?<!with a )header)"
+    ),
     _element("code block", r"(?:fenced )?code[- ]?(?:blocks?|fences?)|fenced blocks?|triple[- ]backticks?|fences"),
     _element("code span", r"inline code", can_be_asked=False),
     _element("bold phrase", r"bold(?:ed|face|ing)?(?: (?:text|words?|phrases?|terms?|type))?(?: sections?)?"),

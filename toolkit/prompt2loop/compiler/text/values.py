@@ -9,14 +9,14 @@ from prompt2loop.compiler.grammar.vocabulary import FINITE, MODAL, any_of
 
 NAMING = (
     r"(?:(?:key ?|buzz|filler )?words?|code ?name|phrases?|terms?|strings?|tokens?|expressions?|markers?|text|lines?|sentences?"
-    r"|disclaimer|signature|tag(?:line)?|hashtag|placeholder|prefix|suffix|greeting|question|footer|label|name|slogan"
+    r"|disclaimer|disclosure|signature|tag(?:line)?|hashtag|placeholder|prefix|suffix|greeting|question|footer|label|name|slogan"
     r"|sign-?off|notice|statement|warning|code|symbol|characters?|emoji|openers?|fillers?|variable|link|url|address|items)"
 )
 _COMMA = r"(?:,? (?:and/or|and|or|nor) |, ?| ?/ ?|; )"
 _QUOTED_RUN = re.compile(rf"{LITERAL}(?:(?:{_COMMA}| )(?:the {NAMING} )?{LITERAL})*")
-_NAMED = re.compile(
+_NAMED = (
     r"\b(?:(?:the|these|following|banned|forbidden|prohibited|required) (?:exact |following )*"
-    r"(?:(?:key ?|buzz)?words?|phrases?|terms?|code ?name|items(?=:))(?P<colon>(?: [a-z ]{1,50})?:| -)?"
+    r"(?:(?:key ?|buzz)?words?|phrases?|terms?|code ?name|name(?= (?-i:[A-Z]))|items(?=:))(?P<colon>(?: [a-z ]{1,50})?:| -)?"
     r"|(?:(?:key|buzz)?words|phrases|terms)(?:,? (?:like|such as)|(?P<list>(?: to avoid| are (?:banned|forbidden))?:))|keywords?) "
     rf"(?!{LITERAL}|\[)"
 )
@@ -28,7 +28,7 @@ _NO_VALUE = re.compile(
     + rf"\b|(?:{MODAL}|{FINITE})\b"
 )
 _ENDS_LIST = re.compile(
-    rf" (?:in|at|for|to|anywhere|throughout|somewhere|ever|when|if|appears?|occurs?|shows?|exactly|more|less|twice|once|fewer|no|{NUMBER}|{MODAL}|is|are)\b|[.;(]"
+    rf" (?:in|at|for|to|anywhere|throughout|somewhere|ever|when|if|appears?|occurs?|shows?|exactly|more|less|twice|once|fewer|no|{NUMBER}|{MODAL}|is|are|does|do)\b|[.;(]"
 )
 _NAME = r"(?:[A-Z][\w&+-]*(?:\.\w+)*(?: [A-Z][\w&+-]*){0,3})"
 _NAMES = re.compile(
@@ -76,7 +76,7 @@ def _quoted(clause: Clause) -> Iterator[Values]:
 
 
 def _named(clause: Clause) -> Iterator[Values]:
-    for lead in _NAMED.finditer(clause.words):
+    for lead in re.finditer(_NAMED, clause.cased, re.IGNORECASE):
         has_colon = lead["colon"] or lead["list"]
         if not has_colon and _NO_VALUE.match(clause.words, lead.end()):
             continue

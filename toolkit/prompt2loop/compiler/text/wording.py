@@ -18,9 +18,9 @@ PUTS = any_of("""
 """)
 # Words that rule a thing out with no verb after them.
 BARS = any_of("""
-    no not nor never zero without avoid(?:ing)? omit(?:ting)? skip drop exclude remove strip redact mask ditch lose cut
+    no not nor neither never zero without avoid(?:ing)? omit(?:ting)? skip drop exclude remove strip redact mask ditch lose cut
     leave_(?:out|off) cut_out strip_out keep keep_out free_(?:of|from) devoid_of clear_of away_from rid_of lay_off scrub ban
-    eliminate suppress forget instead_of rather_than enough_with sick_of tired_of hates? banned vetoed forbid prohibit disallow stop_with
+    eliminate suppress forget instead_of rather_than enough_with sick_of tired_of hates? banned vetoed forbid prohibit disallow stop_with quit_it_with
 """)
 # Words before a noun that leave it as general as it was.
 DETERMINER = any_of("""
@@ -56,7 +56,7 @@ AFTER_NAME = re.compile(
         or and nor in inside within throughout at anywhere ever whatsoever please allowed permitted either like such per max
         maximum tops only for on out off no not never though altogether entirely completely under here too unless except if
         when even including each every of_any appears? break crash anymore any_more again back just from thanks e\\.g i\\.e
-        things stuff anything before regardless instead rather to_(?:the_)?(?:users?|customers?|anyone|your|each|every|\\d|at|a_max|one|two|three)
+        things stuff use usage into anything before regardless instead rather to_(?:the_)?(?:users?|customers?|anyone|your|each|every|\\d|at|a_max|one|two|three)
     """)
     + rf"|{MODAL}|{FINITE})\b"
 )
