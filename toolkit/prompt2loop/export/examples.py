@@ -1,7 +1,8 @@
 """Choose logged outputs for the exported tests: few, short, masked, and between them breaking every check."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from prompt2loop.compiler import Checker
@@ -77,23 +78,22 @@ def _take(checker: Checker, candidates: Sequence[_Turn], count: int) -> list[Exa
 def _shareable(checker: Checker, turn: _Turn) -> Example | None:
     """The turn masked, with as little of its input as the checks need. None if masking changes what they find."""
     secrets = environment_secrets()
-
-    def mask(text: str) -> str:
-        return mask_contacts(mask_secrets(text, secrets))
-
     shorter = [] if isinstance(turn.input, str) else [list(turn.input[-length:]) for length in _HISTORY_LENGTHS]
     for given in ("", *shorter, turn.input):
         if len(json.dumps([turn.output, given])) > _LONGEST:
             break
-        example = Example(_masked(turn.output, mask), _masked(given, mask))
+        example = Example(masked(turn.output, secrets), masked(given, secrets))
         if _statuses(checker, example.output, example.input) == turn.statuses:
             return example
     return None
 
 
-def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+def masked(value: Any, secrets: tuple[str, ...]) -> Any:
+    """A text or a message without its secrets and contact details."""
     if isinstance(value, str):
-        return mask(value)
+        # Inside JSON, the n of a "\\n" would be taken for the first letter of what follows it.
+        pieces = re.split(r"(\\[nrt])", mask_secrets(value, secrets))
+        return "".join(mask_contacts(mask_secrets(piece)) for piece in pieces)
     if isinstance(value, dict):
-        return {key: _masked(item, mask) for key, item in value.items()}
-    return [_masked(item, mask) for item in value] if isinstance(value, list | tuple) else value
+        return {key: masked(item, secrets) for key, item in value.items()}
+    return [masked(item, secrets) for item in value] if isinstance(value, list | tuple) else value

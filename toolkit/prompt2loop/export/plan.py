@@ -31,8 +31,7 @@ def plan_export(contents: Contents, targets: Iterable[str] | str = ()) -> dict[s
     if mask_secrets(contents.checker.source, secrets) != contents.checker.source:
         raise InputError("The checker holds what looks like an API key. Remove it from the source, then export again.")
     files = {"checker.py": contents.checker.source, "test_checker.py": _tests(contents), "loop.py": _loop()}
-    if lean_prompt := contents.lean_prompt or contents.prompt:
-        files["lean_prompt.md"] = lean_prompt
+    files["lean_prompt.md"] = contents.lean_prompt or contents.prompt
     if contents.checker.schema:
         files["schema.json"] = json.dumps(contents.checker.schema, indent=2, ensure_ascii=False) + "\n"
     if contents.decisions:

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from tests.export.exported import export, python
+
+GOOD, BAD = "All is well.", "Feel the synergy."
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return export(tmp_path_factory.mktemp("export"), 'Never say "synergy".', ["ci"])
+
+
+def run(folder, tmp_path, text, *options, name="calls.jsonl"):
+    (tmp_path / name).write_text(text)
+    return python(tmp_path, folder / "check_log.py", name, *options)
+
+
+def test_it_fails_above_the_rate_and_not_at_it(folder, tmp_path):
+    records = [
+        {"input": "Hi", "output": GOOD},
+        {"response": {"choices": [{"message": {"role": "assistant", "content": GOOD}}]}},
+        {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": BAD}]},
+        {"Answer": {"text": GOOD}},
+        {"input": "Hi", "error": "timeout"},
+    ]
+    log = "".join(f"{json.dumps(record)}\n\n" for record in records)
+    assert run(folder, tmp_path, log, "--max-failure-rate", "25%").returncode == 0
+    result = run(folder, tmp_path, log, "--max-failure-rate", "0.2")
+    assert result.returncode == 1
+    assert "calls.jsonl, line 5" in result.stdout
+    assert "1 failed, 3 passed, 1 without an output\n25.0% of 4 outputs failed" in result.stdout
+
+
+def test_a_table_with_a_named_column(folder, tmp_path):
+    assert run(folder, tmp_path, f'id,text\n1,"{BAD}\nBye"\n', "--output", "text", name="calls.csv").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "message"),
+    [
+        ("", [], "no outputs"),
+        ('{"text": "Hi"}', [], "--output"),
+        ('{"output": "Hi"}\n{"outp', [], "line 2"),
+        ('{"output": "Hi"}', ["--max-failure-rate", "5"], "from 0 to 1"),
+        ('{"output": "Hi"}', ["missing.jsonl"], "cannot read missing.jsonl"),
+    ],
+)
+def test_a_log_that_shows_nothing_is_no_pass(folder, tmp_path, log, options, message):
+    result = run(folder, tmp_path, log, *options)
+    assert result.returncode == 2
+    assert message in result.stderr

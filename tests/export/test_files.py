@@ -1,0 +1,156 @@
+import ast
+import json
+import re
+import sys
+import types
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prompt2loop import InputError, compile_checker
+from prompt2loop.compiler import Checker
+from prompt2loop.export import TARGETS, Contents, plan_export, write_export
+from prompt2loop.records import Run
+from tests.export.exported import contents_of, export, python, succeeds
+
+PROMPT = 'Use at most 6 words.\n\nNever say "synergy".\n\nDo not include email addresses.'
+KEY = "sk-" + "a1" * 12
+RUNS = [
+    Run("Hi", "All is well.", True),
+    Run("Hi", "All is well.", True),
+    Run("Hi", "Wrong but tidy.", False),
+    Run("Hi", "Feel the synergy.", False),
+    Run("Hi", "Write to ada@shop.test now.", False),
+    Run(f"My key is {KEY}", f"Your key:\\n{KEY}", True),
+]
+
+
+def cases_in(source):
+    """The exported cases, read without running anything."""
+    (listed,) = (node.value for node in ast.parse(source).body if isinstance(node, ast.AnnAssign))
+    return [
+        {"output": ast.literal_eval(case.args[0])} | {each.arg: ast.literal_eval(each.value) for each in case.keywords}
+        for case in listed.elts
+    ]
+
+
+def test_cases_are_distinct_masked_and_agree_with_the_log():
+    files = plan_export(contents_of(PROMPT, runs=RUNS), TARGETS)
+    assert {case["output"]: "breaks" in case for case in cases_in(files["test_checker.py"])} == {
+        "All is well.": False,
+        "Your key:\\n[secret]": False,
+        "Feel the synergy.": True,
+        "Write to someone@example.com now.": True,
+    }
+    assert not any(KEY in text or "ada@" in text for text in files.values())
+
+
+def test_a_case_that_masking_would_change_is_left_out():
+    runs = [Run("", "Write to ada@shop.test", True), Run("", "Nobody to write to.", False)]
+    files = plan_export(contents_of('Always include "ada@shop.test".', runs=runs))
+    assert [case["output"] for case in cases_in(files["test_checker.py"])] == ["Nobody to write to."]
+
+
+def test_the_tests_notice_a_check_that_is_broken(tmp_path):
+    export(tmp_path, PROMPT, runs=RUNS)
+    succeeds(python(tmp_path, "-m", "pytest", "-q"))
+    checker = tmp_path / "checker.py"
+    checker.write_text(checker.read_text().replace('["synergy"]', '["paradigm"]'))
+    assert "1 failed" in python(tmp_path, "-B", "-m", "pytest", "-q").stdout
+
+
+def test_an_export_without_logs_passes_its_tests_as_a_package(tmp_path):
+    export(tmp_path / "checks", PROMPT)
+    (tmp_path / "checks" / "__init__.py").touch()
+    assert "4 passed" in succeeds(python(tmp_path, "-m", "pytest", "-q"))
+
+
+def test_the_readmes_lines_run_the_loop_with_its_repairs(tmp_path):
+    export(tmp_path, "Return JSON with the keys `city` and `zip`.")
+    snippet = re.search(r"(?s)```python\n(.*?)```", (tmp_path / "README.md").read_text())[1]
+    script = """
+replies = iter(['{"city": "Graz"}', 'Here it is: {"city": "Graz", "zip": "8010"}'])
+sent = []
+print(answer(lambda messages: sent.append(messages) or next(replies), "Where?"))
+print(sent[1][-1]["content"])
+"""
+    output, _, feedback = succeeds(python(tmp_path, "-c", snippet + script)).partition("\n")
+    assert json.loads(output) == {"city": "Graz", "zip": "8010"}
+    assert "zip" in feedback
+    assert json.loads((tmp_path / "schema.json").read_text())["required"] == ["city", "zip"]
+
+
+def test_the_readme_says_whether_the_prompt_was_measured():
+    assert "**not measured**" in plan_export(contents_of(PROMPT, lean_prompt="Be brief."))["README.md"]
+    assert "**measured**" in plan_export(contents_of(PROMPT, lean_prompt="Be brief.", measured=True))["README.md"]
+
+
+def test_a_users_edit_and_its_dependency_are_exported():
+    source = '# /// script\n# dependencies = ["textstat"]\n# ///\n' + compile_checker(PROMPT).source + "# mine\n"
+    files = plan_export(Contents(Checker(source)), "ci")
+    assert files["checker.py"] == source
+    assert {"run": "pip install pytest textstat"} in yaml.safe_load(files["github_workflow.yml"])["jobs"]["check"][
+        "steps"
+    ]
+
+
+def test_a_key_in_the_checker_or_an_unknown_target_is_refused():
+    with pytest.raises(InputError, match="API key"):
+        plan_export(Contents(Checker(compile_checker(PROMPT).source + f"KEY = '{KEY}'\n")))
+    with pytest.raises(InputError, match=r"no export target 'langchain'.*promptfoo"):
+        plan_export(contents_of(PROMPT), ["langchain"])
+
+
+def load(path):
+    module = sys.modules["exported_checker"] = types.ModuleType("exported_checker")
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), module.__dict__)
+    finally:
+        del sys.modules["exported_checker"]
+    return module
+
+
+AWKWARD = [
+    '"',
+    "'",
+    '"""',
+    "\\",
+    "\n",
+    "\r",
+    "\0",
+    "\u2028",
+    "{{ 7*7 }}",
+    "```",
+    "<script>",
+    "$(id)",
+    "# ///",
+    "\ud83d",
+]
+TEXT = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=8), max_size=5).map("".join)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(phrase=TEXT, aside=TEXT, output=TEXT)
+def test_any_text_in_rules_and_logs_stays_text(tmp_path_factory, phrase, aside, output):
+    prompt = f'Never say "x{phrase}".\n\nUse at most 3 words ({aside}).\n\nRun `pytest {aside}` before you finish.'
+    outputs = [output, f"one two three x{phrase}"]
+    contents = contents_of(prompt, runs=[Run(aside, each) for each in outputs], evidence=[aside])
+    files, folder = plan_export(contents, TARGETS), tmp_path_factory.mktemp("export")
+    write_export(files, folder)
+
+    exported = load(folder / "checker.py")
+    for each in outputs:
+        assert exported.check(each, aside).feedback == contents.checker(each, aside).feedback
+    if contents.examples:
+        assert [case["output"] for case in cases_in(files["test_checker.py"])] == [
+            example.output for example in contents.examples
+        ]
+    hooks = ast.parse((folder / "claude_hooks.py").read_bytes())
+    assert (
+        next(ast.literal_eval(node.value) for node in hooks.body if isinstance(node, ast.AnnAssign)) == contents.command
+    )
+    assert yaml.safe_load(files["promptfooconfig.yaml"])["tests"]
+    assert len(json.loads(files["promptfoo_inputs.json"])) == bool(aside)
+    assert len(re.findall(r"(?m)^#", files["README.md"])) == 4 + len(TARGETS)

@@ -1,0 +1,75 @@
+"""Each sample's export, judged as a team would judge it: in a Python without prompt2loop."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import prompt2loop as p2l
+from prompt2loop.export import TARGETS
+from prompt2loop.logs import turns
+from prompt2loop.samples import SAMPLES
+from tests.export.exported import python, succeeds
+
+ROOT = Path(__file__).parents[2]
+VERDICTS = """
+import json, sys
+from checker import check
+print(json.dumps([check(output, given).feedback for output, given in json.load(sys.stdin)]))
+"""
+
+
+@pytest.fixture(scope="module", params=SAMPLES)
+def exported(request, tmp_path_factory):
+    audit, folder = p2l.sample(request.param, db=":memory:"), tmp_path_factory.mktemp(request.param)
+    audit.export(folder, targets=TARGETS)
+    return request.param, audit, folder
+
+
+def test_it_passes_its_own_tests(exported):
+    _, _, folder = exported
+    assert "ModuleNotFoundError" in python(folder, "-c", "import prompt2loop").stderr
+    assert "CASES: list[Case] = [\n" in (folder / "test_checker.py").read_text(encoding="utf-8")
+    succeeds(python(folder, "-m", "pytest", "-q"))
+
+
+@pytest.mark.parametrize("rules", [["--isolated"], ["--config", ROOT / "pyproject.toml", "--config", "src=['.']"]])
+def test_it_passes_ruff(exported, rules):
+    command = [sys.executable, "-m", "ruff", "check", "--no-cache", *rules]
+    succeeds(subprocess.run(command, cwd=exported[2], capture_output=True, text=True))
+
+
+def test_it_passes_mypy(exported, tmp_path_factory):
+    _, _, folder = exported
+    # The validators are the same for every sample, and are checked where their libraries are.
+    files = [path.name for path in folder.glob("*.py") if not path.name.endswith("_validator.py")]
+    cache = tmp_path_factory.getbasetemp() / "mypy-cache"
+    succeeds(python(folder, "-m", "mypy", "--strict", "--cache-dir", cache, *files))
+
+
+def test_it_gives_the_notebooks_verdict_on_every_logged_output(exported):
+    name, audit, folder = exported
+    sample = ROOT / "sample_prompts" / name
+    logs = p2l.read_logs([path for path in (sample / "calls.jsonl", sample / "transcripts") if path.exists()])
+    logged = [turn for run in logs for turn in turns(run)]
+    feedback = json.loads(succeeds(python(folder, "-c", VERDICTS, input=json.dumps(logged))))
+    assert feedback == [audit.checker(output, given).feedback for output, given in logged]
+    assert any(feedback)
+    assert (folder / "checker.py").read_text(encoding="utf-8") == audit.checker.source
+
+
+def test_another_process_exports_the_same_bytes(exported, tmp_path):
+    name, _, folder = exported
+    script = f"import prompt2loop as p2l; p2l.sample({name!r}, db=':memory:').export('.', targets={list(TARGETS)})"
+    succeeds(subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True))
+    written = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert written == {name: (folder / name).read_bytes() for name in written}
+
+
+def test_an_audit_loads_the_exported_decisions(exported):
+    name, audit, folder = exported
+    fresh = p2l.Audit(ROOT / "sample_prompts" / name / "prompt.md", db=":memory:")
+    fresh.load_decisions(folder / "decisions.toml")
+    assert list(map(fresh.winner, fresh.conflicts)) == list(map(audit.winner, audit.conflicts))
