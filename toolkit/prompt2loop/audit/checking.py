@@ -99,7 +99,7 @@ class CheckerStep(Step):
                 approve(change.edit.source)
 
     @overload
-    def backtest(self, checker: Judge, *, progress: Progress | None = None) -> Agreement: ...  # type: ignore[overload-overlap]
+    def backtest(self, checker: Judge, *, progress: Progress | None = None) -> Agreement: ...
 
     @overload
     def backtest(

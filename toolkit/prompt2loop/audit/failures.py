@@ -75,9 +75,8 @@ class FailuresStep(Step):
             chosen &= analysis.ranking.runs[find_failure(analysis, failure).id]
         if check is not None:
             chosen &= analysis.tallies[find_check(analysis, check).name].broken
-        relabelled = set(map(ledger.position_of_key, analysis.decisions.runs))
         rows = [
-            LoggedRun(ledger.id[position], labels.of(position), position in relabelled, run)
+            LoggedRun(ledger.id[position], labels.of(position), bool(labels.corrected >> position & 1), run)
             for position, run in ledger.read(list(islice(members(chosen), offset, offset + limit)))
         ]
         return Page(rows, offset=offset, total=chosen.bit_count())

@@ -1,12 +1,10 @@
 """What the logs hold, in figures that they can support."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.results import ImportedFile, LoggedPrompt, LogSummary
-from prompt2loop.diagnose.run_sets import members
 from prompt2loop.logs import prompt_versions, template_values
 from prompt2loop.store import Store
 from prompt2loop.tables import Table
@@ -42,9 +40,6 @@ def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[Lo
     if not len(ledger):
         return LogSummary(files=files)
     passed, failed = labels.passed.bit_count(), labels.failed.bit_count()
-    failures = Counter(ledger.task_key[position] for position in members(labels.failed & ~analysis.evidence.outages))
-    del failures[None]
-    ever_passed = ledger.tasks_in(labels.passed)
     found = LogSummary(
         files=files,
         read=len(ledger),
@@ -54,9 +49,9 @@ def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[Lo
         unlabelled=len(ledger) - passed - failed,
         # A log of failures alone says nothing of how many calls went well.
         failure_rate=failed / (passed + failed) if passed else None,
-        tasks=len(set(ledger.task_key) - {None}) + ledger.task_key.count(None),
-        always_fail=sum(count > 1 and task not in ever_passed for task, count in failures.items()),
-        sometimes_fail=len(ever_passed & failures.keys()),
+        tasks=ledger.tasks,
+        always_fail=labels.always_fail,
+        sometimes_fail=labels.sometimes_fail,
         prompt_versions=versions,
         notes=tuple(_notes(analysis.compiled.text, versions)),
     )

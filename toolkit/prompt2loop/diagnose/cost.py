@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import floordiv
 from statistics import median
 
 from prompt2loop.diagnose.ledger import Ledger
 from prompt2loop.diagnose.results import Basis
-from prompt2loop.diagnose.run_sets import RunSet, Weights, by_overlap, members, set_where
+from prompt2loop.diagnose.run_sets import RunSet, Weights, by_overlap, members, set_where, union
 from prompt2loop.models import price_of
 from prompt2loop.records import Usage
 
@@ -29,14 +30,14 @@ class Costs:
         """The cost of each set. A run that is in several gives each an equal part, so that costs add up."""
         if self.basis is Basis.COUNT:
             return [runs.bit_count() for runs in sets]
-        shares = [0] * len(self.amounts)
-        for overlap, runs in enumerate(by_overlap(sets), 1):
+        parts = [1] * len(self.amounts)
+        for overlap, runs in enumerate(by_overlap(sets)[1:], 2):
             for position in members(runs):
-                shares[position] = self.amounts[position] // overlap
-            # An agent that stumbled, and is not known to have failed, lost a turn and not the whole run.
-            for position in members(runs & self.long & ~failed):
-                shares[position] = self.amounts[position] // max(overlap, self.turns[position])
-        weights = Weights(shares)
+                parts[position] = overlap
+        # An agent that stumbled, and is not known to have failed, lost a turn and not the whole run.
+        for position in members(union(sets) & self.long & ~failed):
+            parts[position] = max(parts[position], self.turns[position])
+        weights = Weights(list(map(floordiv, self.amounts, parts)))
         return [weights.total(runs) / _PARTS for runs in sets]
 
     def source(self, runs: RunSet) -> str:

@@ -1,7 +1,7 @@
 """Everything that is learned by reading the runs. Each run is read once for each check, and the outcome is kept."""
 
 import os
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from functools import cached_property
@@ -12,7 +12,7 @@ from prompt2loop.diagnose.check_keys import check_keys
 from prompt2loop.diagnose.cost import Costs, costs_of
 from prompt2loop.diagnose.ledger import Labels, Ledger
 from prompt2loop.diagnose.outside import OutsideChecker
-from prompt2loop.diagnose.run_sets import RunSet, set_of, union
+from prompt2loop.diagnose.run_sets import RunSet, select, set_of, union
 from prompt2loop.diagnose.symptoms import Symptoms
 from prompt2loop.diagnose.tallies import Tally, tally_batch
 from prompt2loop.records import Progress
@@ -97,13 +97,23 @@ class Evidence:
         if known and known[0] == corrections:
             return known[1]
         passed, failed = self._logged_labels
-        corrected = {self.ledger.position_of_key(key): label for key, label in corrections.items()}
-        confirmed = set_of(position for position, label in corrected.items() if position is not None and label)
-        denied = set_of(position for position, label in corrected.items() if position is not None and not label)
+        corrected = self.ledger.positions_of(corrections)
+        confirmed = set_of(position for key, position in corrected.items() if corrections[key])
+        denied = set_of(position for key, position in corrected.items() if not corrections[key])
         passed, failed = passed & ~denied | confirmed, failed & ~confirmed | denied
-        vouched = self._logged_passes & ~denied | confirmed
-        both = self.ledger.tasks_in(passed) & self.ledger.tasks_in(failed & ~self.outages)
-        labels = Labels(passed, failed, vouched, confirmed, self.ledger.runs_of(both))
+        failures = Counter(select(self.ledger.task_key, failed & ~self.outages))
+        del failures[None]
+        both = failures.keys() & select(self.ledger.task_key, passed)
+        labels = Labels(
+            passed,
+            failed,
+            vouched=self._logged_passes & ~denied | confirmed,
+            confirmed=confirmed,
+            corrected=confirmed | denied,
+            flaky=self.ledger.runs_of(both),
+            always_fail=sum(failures[task] > 1 for task in failures.keys() - both),
+            sometimes_fail=len(both),
+        )
         self._labels = dict(corrections), labels
         return labels
 

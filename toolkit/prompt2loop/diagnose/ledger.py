@@ -1,15 +1,18 @@
 """The small facts about every run, held in memory by column. The texts stay where they are stored."""
 
+import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, count
 
-from prompt2loop.diagnose.run_sets import RunSet, members, set_of, set_where
+from prompt2loop.diagnose.run_sets import RunSet, set_of, set_where
 from prompt2loop.records import Run
 
 _BATCH = 250
+_KEY = re.compile(r"[0-9a-f]{16}-\d+")
 
 
 @dataclass(frozen=True)
@@ -56,20 +59,27 @@ class Ledger:
     def key_of(self, position: int) -> str:
         """A name for a run that is the same in any audit of the same log."""
         identity = self.identity[position]
-        return f"{identity % 2**64:016x}-{self._by_identity[identity].index(position) + 1}"
+        return _key(identity, self.identity[:position].count(identity) + 1)
 
-    def position_of_key(self, key: str) -> int | None:
-        digits, _, number = key.partition("-")
-        try:
-            return self._by_identity[int.from_bytes(bytes.fromhex(digits), signed=True)][int(number) - 1]
-        except (LookupError, ValueError):
-            return None
+    def positions_of(self, keys: Collection[str]) -> dict[str, int]:
+        """The position of each of these runs that the ledger has."""
+        wanted = {key.partition("-")[0] for key in keys if _KEY.fullmatch(key)}
+        identities = {int.from_bytes(bytes.fromhex(digits), signed=True) for digits in wanted}
+        seen: Counter[int] = Counter()
+        found = {}
+        for position in compress(count(), map(identities.__contains__, self.identity)) if identities else ():
+            identity = self.identity[position]
+            seen[identity] += 1
+            if (key := _key(identity, seen[identity])) in keys:
+                found[key] = position
+        return found
 
     def labelled(self, passed: bool) -> RunSet:
         return set_where(label == passed for label in self.passed)
 
-    def tasks_in(self, runs: RunSet) -> set[int | None]:
-        return {self.task_key[position] for position in members(runs)} - {None}
+    @cached_property
+    def tasks(self) -> int:
+        return len(set(self.task_key) - {None}) + self.task_key.count(None)
 
     def runs_of(self, tasks: set[int | None]) -> RunSet:
         return set_where(map(tasks.__contains__, self.task_key)) if tasks else 0
@@ -98,12 +108,9 @@ class Ledger:
             return 0
         return set_of(position for trial in self.trials for position in trial[:-1])
 
-    @cached_property
-    def _by_identity(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for position, identity in enumerate(self.identity):
-            found.setdefault(identity, []).append(position)
-        return found
+
+def _key(identity: int, occurrence: int) -> str:
+    return f"{identity % 2**64:016x}-{occurrence}"
 
 
 @dataclass(frozen=True)
@@ -115,6 +122,9 @@ class Labels:
     vouched: RunSet = 0  # passed by the log or the user; a right answer alone does not excuse a broken rule
     confirmed: RunSet = 0  # passed on the user's word, whatever the expected answer says
     flaky: RunSet = 0  # the runs of tasks that both passed and failed
+    always_fail: int = 0  # tasks that were tried more than once and never passed
+    sometimes_fail: int = 0
+    corrected: RunSet = 0  # labelled by the user
 
     def of(self, position: int) -> bool | None:
         if self.passed >> position & 1:

@@ -8,9 +8,12 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import compress
 from operator import or_
+from typing import TypeVar
 
 RunSet = int
+T = TypeVar("T")
 
 _DIGIT_FOR_BIT = [bytes(b"01"[byte >> bit & 1] for byte in range(256)) for bit in range(8)]
 
@@ -31,12 +34,13 @@ def union(sets: Iterable[RunSet]) -> RunSet:
     return reduce(or_, sets, 0)
 
 
+def select(values: Iterable[T], runs: RunSet) -> Iterator[T]:
+    """The values, one for each run, of those runs that are in the set."""
+    return compress(values, f"{runs:b}".encode()[::-1].replace(b"0", b"\0"))
+
+
 def members(runs: RunSet) -> Iterator[int]:
-    digits = f"{runs:b}"[::-1]
-    position = digits.find("1")
-    while position >= 0:
-        yield position
-        position = digits.find("1", position + 1)
+    return select(range(runs.bit_length()), runs)
 
 
 def spread(runs: RunSet, count: int) -> list[int]:
