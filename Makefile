@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXTRAS ?= dev,dask
+EXTRAS ?= dev,dask,peers
 
 .PHONY: lab test lint constraints
 

@@ -1,0 +1,101 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from prompt2loop.cli import main
+from prompt2loop.cli.lab import copy_notebooks
+
+PROMPT = "You sort tickets.\n\n- Reply with valid JSON only.\n- Keep it under 50 words.\n- Be careful.\n"
+LOG = 'question,response,passed\nFirst,"{""team"": 1}",yes\nSecond,Sure thing,no\nThird,Of course,no\n'
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "prompt.md").write_text(PROMPT)
+    (tmp_path / "calls.csv").write_text(LOG)
+    return tmp_path
+
+
+def names_in(folder):
+    return {path.name for path in folder.iterdir()} - {"prompt.md", "calls.csv"}
+
+
+def test_audit_prints_json_and_stores_nothing(folder, capsys):
+    assert main(["audit", "prompt.md", "--json", "calls.csv"]) == 0
+    printed = capsys.readouterr()
+    result = json.loads(printed.out)
+    assert [rule["kind"] for rule in result["rules"]] == ["context", "feedback", "feedback", "filler"]
+    assert result["runs"] == {"read": 3, "failed": 2, "skipped": 0}
+    (failure,) = result["failures"]
+    assert (failure["diagnosis"], failure["count"], failure["rules"][0]["line"]) == ("missing feedback", 2, 3)
+    assert "output=response" in printed.err
+    assert not names_in(folder)
+
+
+def test_audit_needs_no_logs(folder, capsys):
+    assert main(["audit", "prompt.md"]) == 0
+    assert "Keep it under 50 words." in capsys.readouterr().out
+
+
+def test_a_saved_audit_is_reported_on_later(folder, capsys):
+    assert main(["audit", "prompt.md", "calls.csv", "--db", "team.db"]) == 0
+    assert main(["report", "--db", "team.db", "--to", "out/page.html"]) == 0
+    assert "Sure thing" in (folder / "out" / "page.html").read_text(encoding="utf-8")
+
+
+def test_the_exported_checker_runs_as_a_command(folder):
+    assert main(["export", "prompt.md", "calls.csv", "--to", "checks", "--preview"]) == 0
+    assert not names_in(folder)
+    assert main(["export", "prompt.md", "calls.csv", "--to", "checks"]) == 0
+
+    def run(reply):
+        return subprocess.run([sys.executable, "checks/checker.py"], input=reply, capture_output=True, text=True)
+
+    assert run('{"team": 1}').returncode == 0
+    rejected = run("Sure thing")
+    assert (rejected.returncode, "JSON" in rejected.stdout) == (1, True)
+
+
+def test_an_estimate_needs_no_key(folder, capsys):
+    assert main(["shrink", "prompt.md", "calls.csv", "--model", "gpt-4o-mini", "--estimate", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["dollars"] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["audit", "missing.md"], "missing.md"),
+        (["audit", "empty.md"], "empty"),
+        (["audit", "picture.png"], "picture.png"),
+        (["audit", "prompt.md", "prices.csv"], "output"),
+        (["audit"], "prompt's file"),
+        (["demo", "nothing"], "invoices"),
+        (["export", "prompt.md", "--to", "checks", "--target", "nothing"], "promptfoo"),
+        (["report", "prompt.md", "--db", ":memory:", "--to", "calls.csv"], "not a prompt2loop report"),
+        (["shrink", "prompt.md", "calls.csv", "--db", ":memory:", "--model", "no-such-model"], "no-such-model"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(folder, capsys, arguments, cause):
+    (folder / "empty.md").touch()
+    (folder / "picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+    (folder / "prices.csv").write_text("item,price\nbolt,4\nnut,2\n")
+    assert main(arguments) == 2
+    printed = capsys.readouterr()
+    assert cause in printed.err.partition("prompt2loop: ")[2]
+    assert not printed.out
+    assert (folder / "calls.csv").read_text() == LOG
+
+
+def test_a_wrong_flag_is_one_line(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["audit", "prompt.md", "--jsn"])
+    assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_lab_keeps_the_notebooks_that_the_user_changed(tmp_path):
+    first = copy_notebooks(tmp_path / "lab")
+    first.write_text("mine")
+    assert copy_notebooks(tmp_path / "lab").read_text() == "mine"
