@@ -18,6 +18,7 @@ _HOMES = {
     "Model": "models",
     "advise_against_loop": "agents",
     "arun_loop": "loop",
+    "command_checker": "agents.commands",
     "compile_checker": "compiler",
     "file_tools": "agents",
     "find_conflicts": "compiler",

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from prompt2loop.agents.judge import Judge
 from prompt2loop.agents.tools import Tool, result_text, tools_by_name
 from prompt2loop.loop.attempts import make_attempt, opening_messages, require_budget
 from prompt2loop.loop.budget import DEFAULT_BUDGET, Budget, LoopFailed, LoopResult, StopReason
@@ -71,7 +70,9 @@ class _Agent:
     ) -> None:
         self.tools, self.conversation, self.meter = tools, conversation, meter
         self.check_answer = metered_check(_accept if checker is None else checker, conversation, meter)
-        in_code = checker.checker if isinstance(checker, Judge) else checker
+        in_code = checker
+        while hasattr(in_code, "check_within"):  # a judge or a command, which each put another checker first
+            in_code = getattr(in_code, "checker", None)
         # Any other function was written for the text of an answer, and would not know what to do with a call.
         guards = (in_code if hasattr(in_code, "checks") else None, tool_checker)
         self.guards = [metered_check(guard, conversation, meter) for guard in guards if guard is not None]
