@@ -10,6 +10,7 @@ from prompt2loop.ui.workbench import Workbench
 from prompt2loop.ui.workbench.parts.editor import Editor
 from prompt2loop.ui.workbench.parts.plot import Plot
 from prompt2loop.ui.workbench.steps import STEPS
+from tests.loopback import tool_call
 from tests.ui import tickets
 from tests.ui.user import User
 
@@ -242,3 +243,34 @@ def test_a_sample_opens_from_an_empty_step_and_leaves_the_users_audit_alone():
     user = User(own, "load")
     user.press("coding-agent")
     assert user.audit.rules and not own.prompt
+
+
+def test_a_finding_is_accepted_in_the_users_own_words_and_can_be_taken_back():
+    look = {"role": "assistant", "content": "", "tool_calls": [tool_call("timetable", day="Monday")]}
+    seen = {"role": "tool", "tool_call_id": "call_timetable", "name": "timetable", "content": "9:00"}
+    turns = [{"role": "user", "content": "When?"}, *[look, seen] * 3, {"role": "assistant", "content": "At nine."}]
+    user = User(p2l.Audit.from_text("You answer questions about ferries.", [{"messages": turns}]), "failures")
+    user.open_tab("Review")
+    user.press("Review the runs")
+    assert "token efficiency" in user.sees and "seen by code" in user.sees
+    user.fill("The line or the rule", "Ask for a timetable once.")
+    user.press("Accept")
+    assert user.errors == []
+    assert [(each.status, each.proposal.text) for each in user.audit.findings] == [
+        ("accepted", "Ask for a timetable once.")
+    ]
+    user.press("Decide again")
+    user.press("Reject")
+    assert [each.status for each in user.audit.findings] == ["rejected"]
+    assert user.audit.prompt.strip() == "You answer questions about ferries."
+
+
+def test_a_rule_that_does_not_compile_leads_to_a_function_to_fill_in():
+    audit = p2l.Audit.from_text("Every sailing that you name exists.")
+    audit.relabel(audit.rules[0], "feedback")
+    user = User(audit, "rules")
+    user.press("Scaffold one")
+    assert "for you to fill in" in user.sees
+    user.press("Show in the source")
+    [editor] = user.find(Editor)
+    assert editor.source.splitlines()[editor.line - 1].startswith(f"def {audit.checks[0].name}(")

@@ -56,10 +56,14 @@ class User:
 
     def visit_every_tab(self):
         for tabs in self.find(widgets.Tab):
-            for index in range(len(tabs.children)):
-                tabs.selected_index = index
-                self._settle()
+            for title in tabs.titles:
+                self.open_tab(title)
                 assert self.errors == []
+
+    def open_tab(self, title):
+        [tabs] = self.find(widgets.Tab)
+        tabs.selected_index = tabs.titles.index(title)
+        self._settle()
 
     def fill(self, placeholder, text):
         boxes = self.find(widgets.Text | widgets.Textarea)

@@ -1,5 +1,6 @@
 """The workbench's frame: what is loaded, and the path through the steps."""
 
+import threading
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -23,6 +24,7 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
             raise InputError(f"There is no step {step!r}. Choose one of {', '.join(STEPS)}.")
         super().__init__(_dom_classes=["p2l", "p2l-workbench"])
         self._own = audit
+        self._building = threading.RLock()  # a click and the end of some work can both ask for a step
         self._alone = step and step.lower()
         self._host = Host(looked=self.changed, oversized=self._refuse_paste)
         self._header = Panel("p2l-header", back=lambda _: self._open(self._own), home=lambda _: self.go(self._home))
@@ -35,11 +37,12 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
     @property
     def step(self) -> Step:
         """The step in view. It is built on the first visit, so that the workbench appears at once."""
-        name = list(STEPS)[self._path.selected_index or 0]
-        if name not in self._steps:
-            self._steps[name] = STEPS[name](self.audit, self)
-            self._pages[name].children = [self._steps[name].widget]
-        return self._steps[name]
+        with self._building:
+            name = list(STEPS)[self._path.selected_index or 0]
+            if name not in self._steps:
+                self._steps[name] = STEPS[name](self.audit, self)
+                self._pages[name].children = [self._steps[name].widget]
+            return self._steps[name]
 
     def go(self, step: str, focus: str = "") -> None:
         self._path.selected_index = list(STEPS).index(step)
@@ -66,12 +69,13 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         return self._alone or "load"
 
     def _open(self, audit: Audit) -> None:
-        self.audit = audit
-        self._steps: dict[str, Step] = {}
-        self._pages = {name: column() for name in STEPS}
-        self._path = tabs({name.capitalize(): page for name, page in self._pages.items()})
+        with self._building:
+            self.audit = audit
+            self._steps: dict[str, Step] = {}
+            self._pages = {name: column() for name in STEPS}
+            self._path = tabs({name.capitalize(): page for name, page in self._pages.items()})
+            self._path.selected_index = list(STEPS).index(self._home)
         self._path.add_class("p2l-alone" if self._alone else "p2l-path")
-        self._path.selected_index = list(STEPS).index(self._home)
         self._path.observe(lambda _: self.changed(), "selected_index")
         self.changed()
         self.children = [self._host, self._header, self._path]
@@ -89,7 +93,7 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         self._header.show(
             html(
                 '<b>prompt<i>2</i>loop</b><span class="p2l-name">{}</span><span class="p2l-source">{}</span>',
-                audit.name if audit.prompt else "",
+                audit.name,
                 aside,
             )
         )

@@ -3,9 +3,18 @@
 const CHANGED = "prompt2loop:changed";
 const LARGEST_PASTE = 2_000_000; // characters: Jupyter closes the connection on a message near 10 MB
 
+function submit({ key, target, isComposing }) {
+  const form = key === "Enter" && !isComposing && target.matches("input") && target.closest(".p2l-form");
+  if (!form) return;
+  target.blur(); // sends the field's value ahead of the click
+  form.querySelector("button").click();
+  target.focus();
+}
+
 function render({ model, el }) {
   const stop = new AbortController();
-  const listen = (target, type, listener) => target.addEventListener(type, listener, { signal: stop.signal });
+  const listen = (target, type, listener, capture = false) =>
+    target.addEventListener(type, listener, { signal: stop.signal, capture });
   const look = () => model.send({ event: "looked" });
   const announce = () => window.dispatchEvent(new CustomEvent(CHANGED, { detail: el }));
 
@@ -13,13 +22,7 @@ function render({ model, el }) {
     // Otherwise JupyterLab takes keys as notebook commands: X would cut the cell instead of marking filler.
     listen(root, "focusin", () => (root.dataset.lmSuppressShortcuts = "true"));
 
-    listen(root, "keydown", ({ key, target, isComposing }) => {
-      const form = key === "Enter" && !isComposing && target.matches("input") && target.closest(".p2l-form");
-      if (!form) return;
-      target.blur(); // sends the field's value ahead of the click
-      form.querySelector("button").click();
-      target.focus();
-    });
+    listen(root, "keydown", submit, true); // captured, since ipywidgets' fields let no key bubble
 
     listen(root, "paste", (event) => {
       const { length } = event.clipboardData.getData("text");

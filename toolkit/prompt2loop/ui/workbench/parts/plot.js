@@ -84,16 +84,21 @@ function render({ model, el }) {
   }
 
   el.classList.add("p2l", "p2l-plot");
-  const resized = new ResizeObserver(() => requestAnimationFrame(draw));
+  const drawSoon = () => requestAnimationFrame(() => requestAnimationFrame(draw));
+  const resized = new ResizeObserver(drawSoon);
   resized.observe(el);
-  // JupyterLab names the new theme on <body> before its style sheet has loaded, so watch the colour itself.
-  el.addEventListener("transitionend", draw);
+  // A new theme is named on <body>, and JupyterLab then hides the page for a frame as the style sheet loads.
+  const restyled = new MutationObserver(drawSoon);
+  restyled.observe(document.body, { attributes: true });
+  document.addEventListener("load", drawSoon, true);
   model.on("change:figure", draw);
   draw();
 
   return () => {
     model.off("change:figure", draw);
     resized.disconnect();
+    restyled.disconnect();
+    document.removeEventListener("load", drawSoon, true);
     Plotly?.purge(chart);
   };
 }

@@ -16,7 +16,7 @@ class Plot(anywidget.AnyWidget):
     """Works inside the workbench or alone in a cell. `clicked` is given the `customdata` of a point."""
 
     _esm = Path(__file__).with_suffix(".js")
-    _css = STYLESHEET.read_text(encoding="utf-8") + ".p2l-plot { overflow: hidden; transition: color 1ms; }"
+    _css = STYLESHEET.read_text(encoding="utf-8") + ".p2l-plot { overflow: hidden; }"
     figure = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, figure: Any = None, *, clicked: Callable[[Any], object] | None = None) -> None:

@@ -153,7 +153,13 @@ function render({ model, el }) {
   };
   for (const [event, listener] of Object.entries(listeners)) model.on(event, listener);
   build();
-  return () => Object.entries(listeners).forEach(([event, listener]) => model.off(event, listener));
+  const resized = new ResizeObserver(() => highlight(selected)); // a list that is not on show cannot be scrolled
+  resized.observe(list);
+
+  return () => {
+    resized.disconnect();
+    for (const [event, listener] of Object.entries(listeners)) model.off(event, listener);
+  };
 }
 
 export default { render };

@@ -40,7 +40,7 @@ def cost_chart(failures: Sequence[Failure], selected: str, largest: float) -> di
     for row, failure in enumerate(failures):
         caption = f"{failure.diagnosis} · {counted(failure.count, 'run')}"
         labels += [
-            _label(escape(clip(failure.title, 54), quote=False), 0, row - 0.25, "left"),
+            _label(escape(clip(failure.title.replace("`", ""), 54), quote=False), 0, row - 0.25, "left"),
             _label(caption, 0, row + 0.24, "left") | {"font": {"color": _MUTED}},
             _label(f"<b>{failure.cost_text}</b>", largest, row + 0.24, "right"),
         ]

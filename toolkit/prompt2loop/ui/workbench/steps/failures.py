@@ -25,6 +25,7 @@ from prompt2loop.ui.workbench.parts.sections import Sections
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.cost_chart import cost_chart
 from prompt2loop.ui.workbench.steps.examples import example_card, parse_label
+from prompt2loop.ui.workbench.steps.findings import FindingsView
 from prompt2loop.ui.workbench.steps.health import HealthView
 from prompt2loop.ui.workbench.steps.runs import RunsView
 
@@ -58,7 +59,7 @@ class FailuresStep(Step):
         )
         self._cost = field("none set")
         price = across(
-            labelled("What the chosen failure costs your business each time, in dollars", self._cost),
+            labelled("Business cost of one such failure, in dollars", self._cost),
             button("Set the cost", self.act(self._set_cost)),
             style="form",
         )
@@ -69,11 +70,12 @@ class FailuresStep(Step):
         )
         self._none = Panel()
         self._runs = RunsView(self)
-        health = HealthView(self.audit)
+        findings, health = FindingsView(self), HealthView(self.audit)
         self._sections = Sections(
             self.redraw,
             {
                 "By cost": (column(self._by_cost, self._none), self._draw_costs),
+                "Review": (findings.widget, findings.draw),
                 "Runs": (self._runs.widget, self._runs.draw),
                 "Retries over time": (health.widget, health.draw),
             },

@@ -18,7 +18,6 @@ from prompt2loop.ui.style import (
     kind_tag,
     line,
     note,
-    paragraph,
     prose,
     share,
     source,
@@ -49,6 +48,7 @@ class RulesStep(Step):
             "pin": self.act(self._pin),
             "undo": self.act(lambda _: self._undo()),
             "resolve": self.act(self._resolve),
+            "scaffold": self._scaffold,
             "turn": self.act(self._turn),
             "rule": self.act(self.focus),
             "check": lambda name: self.frame.go("checker", name),
@@ -117,6 +117,14 @@ class RulesStep(Step):
 
     def _turn(self, index: str) -> None:
         self._contradiction = int(index)
+
+    def _scaffold(self, rule: str) -> None:
+        def work(progress: Progress) -> None:
+            self.audit.scaffold(rule, progress=progress)
+            added = (check.name for check in self.audit.checks if any(each.id == rule for each in check.rules))
+            self.frame.go("checker", next(added, ""))
+
+        self.activity.start("Scaffolding a check", work)
 
     def _save(self) -> None:
         self.activity.start("Reading the prompt", lambda told: self.audit.set_prompt(self._text.value, progress=told))
@@ -195,9 +203,10 @@ class RulesStep(Step):
                 "" if check.enabled else tag("off"),
             )
             for check in self.audit.checks
-            if check.name in stats.checks
+            if any(rule.id == stats.rule.id for rule in check.rules)
         ]
-        return join(links) or paragraph(f"None. {stats.declined}", muted=True)
+        offer = action("Scaffold one", "scaffold", stats.rule.id, style="link") if stats.rule.checkable else ""
+        return join(links) or html('<span class="p2l-muted">None. {}</span> {}', prose(stats.declined), offer)
 
     def _conflicts_of(self, rule: Rule) -> list[Conflict]:
         return [each for each in self.audit.conflicts if any(other.id == rule.id for other in each.rules)]
