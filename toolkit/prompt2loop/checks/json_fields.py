@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal
 
 from prompt2loop.checks.json_text import FoundData, data_of, find_json, path_name, show_json
@@ -30,6 +31,8 @@ _KEY_STYLES = {
     "upper case": r"[^a-z]*",
 }
 _AMOUNT = re.compile(r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,9})?|\d{1,30}(?:[.,]\d{1,30}){0,6}")
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
+_MID_WORD = re.compile(r"\d\d|[a-z]{2}")
 _SCALE = re.compile(r" ?(k|m|mn|b|bn|thousand|million|billion|%|percent|cents?)(?![a-z])", re.IGNORECASE)
 _SCALES = {"k": 1e3, "t": 1e3, "m": 1e6, "b": 1e9, "%": 0.01, "p": 0.01, "c": 0.01}
 _SPELT_NUMBERS = (
@@ -54,14 +57,16 @@ def values_at(data: Any, field: str, schema: OptionalSchema) -> list[tuple[Field
     part: Any = schema or {}
     for step in re.findall(r"\[\]|[^.\[]+", field):
         part = part.get("items") if step == "[]" else part.get("properties", {}).get(step)
-        part = part if isinstance(part, Mapping) else {}
+        part = part if isinstance(part, dict) else {}
         if step == "[]":
             found = [((*at, n), item) for at, each in found if isinstance(each, list) for n, item in enumerate(each)]
         else:
             found = [((*at, step), each[step]) for at, each in found if isinstance(each, dict) and step in each]
     if types := part.get("type"):
         found = [(at, each) for at, each in found if any(name in types for name in _TYPE_NAMES.get(type(each), ()))]
-    values = [each for at, value in found for each in everything_in(value, at) if type(each[1]) in (str, int, float)]
+    if any(isinstance(value, dict | list) for _, value in found):
+        found = [each for at, value in found for each in everything_in(value, at)]
+    values = [(at, value) for at, value in found if type(value) in (str, int, float)]
     if not values:
         raise NotApplicable
     return values
@@ -87,37 +92,48 @@ def field_length(
 
 
 def _amounts_in(text: str) -> set[float]:
-    """Every way to read each number: "1.250" may be a thousand and more, and "2 500" may be two numbers."""
-    amounts = set()
+    amounts: set[float] = set()
     for match in _AMOUNT.finditer(text):
-        digits = re.sub(r"[^\d.,]", "", match[0])
-        readings = set()
-        for point, comma in (".,", ",."):
-            whole, _, fraction = digits.partition(point)
-            if re.fullmatch(r"\d+|\d{1,3}(.\d{2,3})*.\d{3}", whole) and re.fullmatch(r"\d*", fraction):
-                readings.add(float(f"{whole.replace(comma, '')}.{fraction}"))
-        if digits != match[0] or not readings:
-            readings |= {float(part) for part in re.findall(r"\d+", match[0])}
-            readings |= {float(part) for part in re.findall(r"\d+\.\d+", match[0].replace(",", "."))}
-        scale = _SCALE.match(text, match.end())
-        amounts |= readings | {round(each * _SCALES[scale[1][0].lower()], 9) for each in readings if scale}
+        readings = {float(match[0])} if match[0].isdigit() else _readings_of(match[0])
+        amounts |= readings
+        if scale := _SCALE.match(text, match.end()):
+            amounts |= {round(each * _SCALES[scale[1][0].lower()], 9) for each in readings}
     return amounts
 
 
-def _is_in_input(value: str | float, text: str) -> bool:
-    if isinstance(value, str):
-        plain = str.maketrans("‘’“”–—", "''\"\"--")
-        wanted, given = (" ".join(each.casefold().translate(plain).split()) for each in (value, text))
-        start = given.find(wanted)
-        while start >= 0:
-            end = start + len(wanted)
-            # "INV-98" is not in "INV-9870".
-            edges = (given[max(start - 1, 0) : start] + wanted[:1], wanted[-1:] + given[end : end + 1])
-            if not any(re.fullmatch(r"\d\d|[a-z]{2}", edge) for edge in edges):
-                return True
-            start = given.find(wanted, start + 1)
-        figure = re.fullmatch(r"[-$€£¥ ]*(\d[\d.,]{0,30})", wanted)
-        return bool(figure and re.search("[.,]", figure[1]) and _amounts_in(figure[1]) & _amounts_in(text))
+def _readings_of(figure: str) -> set[float]:
+    """Every way to read it: "1.250" may be a thousand and more, and "2 500" may be two numbers."""
+    digits = re.sub(r"[^\d.,]", "", figure)
+    readings = set()
+    for point, comma in (".,", ",."):
+        whole, _, fraction = digits.partition(point)
+        if re.fullmatch(r"\d+|\d{1,3}([.,]\d{2,3})*[.,]\d{3}", whole) and re.fullmatch(r"\d*", fraction):
+            readings.add(float(f"{whole.replace(comma, '')}.{fraction}"))
+    if digits != figure or not readings:
+        readings |= {float(part) for part in re.findall(r"\d+", figure)}
+        readings |= {float(part) for part in re.findall(r"\d+\.\d+", figure.replace(",", "."))}
+    return readings
+
+
+@lru_cache(maxsize=16)  # several fields are looked up in one input
+def _plain_text(text: str) -> str:
+    return " ".join((text if text.isascii() else text.translate(_PLAIN_MARKS)).casefold().split())
+
+
+def _is_text_in(value: str, text: str) -> bool:
+    wanted, given = _plain_text(value), _plain_text(text)
+    start = given.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        before, after = given[max(start - 1, 0) : start] + wanted[:1], wanted[-1:] + given[end : end + 1]
+        if not (_MID_WORD.fullmatch(before) or _MID_WORD.fullmatch(after)):  # "INV-98" is not in "INV-9870"
+            return True
+        start = given.find(wanted, start + 1)
+    figure = re.fullmatch(r"[-$€£¥ ]*(\d[\d.,]{0,30})", wanted)
+    return bool(figure and re.search("[.,]", figure[1]) and _amounts_in(figure[1]) & _amounts_in(text))
+
+
+def _is_number_in(value: float, text: str) -> bool:
     if abs(value) in _amounts_in(text):
         return True
     spelt = _SPELT_NUMBERS.split()
@@ -141,7 +157,9 @@ def field_from_input(
     if not reply.input.strip():
         raise CannotJudge("no input was given")
     for path, value in values:
-        if value != "" and value not in besides and not _is_in_input(value, reply.input):
+        if value == "" or value in besides:
+            continue
+        if not (_is_text_in(value, reply.input) if isinstance(value, str) else _is_number_in(value, reply.input)):
             yield Violation(path_name(path), "a value found in the input", show_json(value), schema=schema)
 
 

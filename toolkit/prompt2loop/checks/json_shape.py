@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
 
@@ -23,9 +23,9 @@ _TYPE_WORDS = {
 
 # Formats are named and never shown by example, since a model copies an example into its next reply.
 _STRING_FORMATS: dict[str, tuple[str, str, Callable[[str], object]]] = {
-    "date": ("a real date as YYYY-MM-DD", r"\d{4}-\d\d-\d\d", date.fromisoformat),
+    "date": ("a real date as YYYY-MM-DD", r"\d{4}-\d\d-\d\d", datetime.fromisoformat),
     "date-time": ("an ISO 8601 date and time", r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d\S*", datetime.fromisoformat),
-    "time": ("a time as HH:MM:SS", r"\d\d:\d\d:\d\d\S*", time.fromisoformat),
+    "time": ("a time as HH:MM:SS", r"\d\d:\d\d:\d\d\S*", lambda text: datetime.fromisoformat(f"2000-01-01T{text}")),
     "email": ("an email address", r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+", str),
     "uri": ("a URL", r"[A-Za-z][A-Za-z0-9+.-]*:\S+", str),
     "uuid": ("a UUID", r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", str),

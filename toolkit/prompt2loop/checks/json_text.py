@@ -121,6 +121,8 @@ def json_wrapping(
     found = reply.parsed(find_json)
     if found.error:
         raise NotApplicable
+    if found.end - found.start == len(reply.text) and fence != "required":
+        return
     before, after = reply.text[: found.start].strip(), reply.text[found.end :].strip()
     opening = re.search(r"```\w*\Z", before[-30:]) if after.startswith("```") else None
     if opening:

@@ -1,18 +1,18 @@
 """From rules to checks, and from checks to source."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import permutations
 from typing import Any
 
 from prompt2loop.compiler.checker import Checker, Outcome
-from prompt2loop.compiler.conflicts import find_conflicts
+from prompt2loop.compiler.conflicts import conflicts_among
 from prompt2loop.compiler.kinds import classify, weigh_evidence
 from prompt2loop.compiler.merge import merge_source
 from prompt2loop.compiler.plan import Plan, name_checks, plan_checks
 from prompt2loop.compiler.source import Stub, write_source
 from prompt2loop.compiler.structured import clashes, schema_checks
 from prompt2loop.prompts import split
-from prompt2loop.records import Declined, InputError, Relation, Rule
+from prompt2loop.records import Conflict, Declined, InputError, Relation, Rule
 
 __all__ = [
     "Checker",
@@ -37,6 +37,14 @@ def split_rules(text: str) -> list[Rule]:
         raise InputError(f"split_rules takes the prompt's text, not {type(text).__name__}. Read the file first.")
     rules = split(text)
     return classify(rules, plan_checks(rules))
+
+
+def find_conflicts(rules: Iterable[Rule], plan: Plan | None = None) -> list[Conflict]:
+    """The pairs of rules that cannot both hold, then each repeat with the rule that first said it."""
+    rules = list(rules)
+    if not all(isinstance(rule, Rule) for rule in rules):
+        raise InputError("find_conflicts takes rules, not text. Call it as find_conflicts(split_rules(text)).")
+    return conflicts_among(rules, (plan or plan_checks(rules)).checks)
 
 
 def compile_checker(text: str, *, schema: Mapping[str, Any] | type | None = None) -> Checker:

@@ -53,18 +53,19 @@ class Stub:
 
 def write_source(checks: Sequence[CheckSpec], stubs: Sequence[Stub] = ()) -> str:
     """The same checks always give the same text."""
-    wiring = wire(name_checks(checks))
-    calls = [_call(spec, wiring) for spec in wiring.checks]
+    checks = name_checks(checks)
+    wiring = wire(checks)
+    calls = [_call(spec, wiring) for spec in checks]
     imports = "import sys\nfrom collections.abc import Sequence\n"
     if any(isinstance(call, Call) and call.function == "partial" for call in calls):
         imports += "from functools import partial\n"
-    functions = [spec.function for spec in wiring.checks if spec.name not in wiring.calls]
+    functions = [spec.function for spec in checks if spec.name not in wiring.calls]
     library = bundle([Check, CannotJudge, run_checks, run_command, *wiring.needs, *functions], imports=imports)
 
     sections = [library.body]
     if wiring.constants:
         sections.append("\n".join(f"{write_literal(value, before=left)}\n" for left, value in wiring.constants))
-    lines = [Call("Check", (spec.name, spec.quote, call)) for spec, call in zip(wiring.checks, calls, strict=True)]
+    lines = [Call("Check", (spec.name, spec.quote, call)) for spec, call in zip(checks, calls, strict=True)]
     taken = {*library.names, *_OWN_NAMES}
     for stub in stubs:
         function = _function_name(stub.name, taken)

@@ -30,12 +30,14 @@ _IF_PRESENT = re.compile(
 _ASKS_FOR_KEY = re.compile(r"\b(?:include|add|provide|return|set|must have)\b")
 _INLINE_EXAMPLE = re.compile(rf"\[?\{{+ ?{LITERAL} ?:.*[}}\]]")
 _PLACE = re.compile(
-    r"(?:for|in) (?:the |each |every )?(?:`[^`]+`|\"[^\"]+\"|\w+_\w+|\w+ (?:field|key)\b|(?:\w+ )?(?:json|objects?)\b)"
+    r"(?:only )?(?:for|in) (?:the |each |every )?(?:`[^`]+`|\"[^\"]+\"|\w+_\w+|\w+ (?:field|key)\b"
+    r"|(?:\w+ )?(?:json|objects?)\b)"
 )
 _OPTIONAL = re.compile(
     r"\boptional|\bomit|\b(?:leave|left)\b.{0,25}\b(?:out|off)\b|\b(?:drop|skip|exclude)\b|not required"
     r"|only (?:include|present|if|when)|\bif (?:any|present|available)"
 )
+_BEFORE_ORDER = re.compile(r",|\b(?:then|found|find|stated|given|present|mentioned|known?|available|should|must)\b")
 _DENIAL = r"\b(?:not|never|no|avoid|without|instead of|rather than)\b"
 _ANY_FIELD = re.compile(r"\b(?:fields?|keys?|values?|data|information|info|anything|something|json|nulls?)\b")
 _VALUE = re.compile(
@@ -133,7 +135,7 @@ def _is_ruled_out(clause: Clause, position: int) -> bool:
     """The "not" in "if it is not stated use null" belongs to the condition."""
     before = clause.words[:position]
     if re.search(r"\b(?:use|write|put|be|is|to|gets?|return|becomes?|as) (?:json |a |the value )?$", before):
-        order = re.split(r",|\b(?:then|found|find|stated|given|present|mentioned|known?|available)\b", before)[-1]
+        order = _BEFORE_ORDER.split(before)[-1]
         if not re.search(_DENIAL, order):
             return False
     return clause.forbids(position)

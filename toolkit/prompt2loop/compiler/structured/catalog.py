@@ -40,7 +40,7 @@ class Catalog:
         """The object that holds the keys of a field."""
         return f"{path}[]" if path in self.lists else path
 
-    def place(self, name: str, clause: Clause) -> str | None:
+    def place(self, name: str, clause: Clause, position: int = 0) -> str | None:
         """The path that a name stands for, or None if it could be one of several."""
         paths = [path for path in self.paths if f".{path.replace('[]', '')}".endswith(f".{name}") or path == name]
         if len(paths) > 1:
@@ -49,8 +49,7 @@ class Catalog:
             return paths[0] if len(paths) == 1 else None
         if paths:
             return paths[0]
-        owner = self.owner(clause, [], len(clause.words)) if _EACH_THING.search(clause.words) else None
-        return child(owner or self.root, name)
+        return child(self.owner(clause, [], position) or self.root, name)
 
     def owner(self, clause: Clause, mentioned: list[str], position: int) -> str | None:
         """The object whose keys the clause lists at `position`, or None if there is no telling."""

@@ -13,17 +13,17 @@ _ONE = (
     r"one (?:of|from|out of)|(?:choose|chosen|pick(?:ed)?|select(?:ed)?) (?:from|between|among)"
     r"|(?:limited|restricted) to|(?:allowed|valid|possible|permitted|accepted|acceptable|legal|supported|only) "
     rf"(?:\w+ )?(?:values?|options?|choices?)(?: (?:for|of) (?:the )?{FIELD}+(?: field)?)?(?: are| is)?"
-    r"|(?:options|choices|values)(?: are|:)|enum|either|among"
+    r"|(?:options|choices|values)(?: are|:)|only (?:these|the following)|enum|either|among"
     r"|(?:comes?|be) from(?= (?:th\w+ \w+)?:)|stick to|∈"
     rf"|(?<={FIELD})(?: value| field)? from(?= \D)"
 )
-_ALL_BUT = r"(?:anything|nothing|any \w+) (?:other than|but|except|besides)"
+_ALL_BUT = r"(?:anything|nothing|any \S+(?: value)?) (?:other than|but|except|besides)"
 _PADDING = (
     r"(?: (?:the following|these|this|the|exactly|only|\d+|two|three|four|five|six))*"
     r"(?: (?:exact )?(?:values|options|strings|labels|list|set|codes|categories|words|choices))?(?: only)?"
 )
 _WEAK = (
-    r"\b(?:be|is|are|as|to|with|use|takes?|accepts?|in|gets?|equals?|put)\b(?: (?:only|always|exactly|just|set to))*"
+    r"\b(?:be|is|are|as|to|with|use|takes?|accepts?|(?<=§ )in|gets?|equals?|put)\b(?: (?:only|always|exactly|just|set to))*"
     rf"|[:=(—–]|(?<= )-|{FIELD}+"
 )
 _CHOICE = re.compile(
@@ -33,7 +33,12 @@ _CHOICE = re.compile(
 _OPEN_ENDED = re.compile(r"\betc\b|\.\.\.|…|so on|(?:or|and) (?:any|some|what)|or similar|among others|or other \w")
 _NO_OPTION = re.compile(
     rf"{ANY_TYPE}|empty|blank|absent|missing|omitted|present|more|less|fewer|higher|lower|above|below|greater|not|the"
-    rf"|an?|it|required|optional|upper-?case|lower-?case|so|\W*|(?:an?|the|no) .*|.*{FIELD}.*"
+    rf"|an?|it|required|optional|short|concise|brief|long|clear|simple|upper-?case|lower-?case|so"
+    rf"|\W*|(?:an?|the|no) .*|.*{FIELD}.*"
+)
+_FIXED = re.compile(
+    r"\b(?:(?:must|should|has to)(?: always)? (?:be|equal)|is always)(?: (?:always|exactly|set to|the \w+))*$"
+    rf"|^always set (?:the )?{FIELD}+(?: field)? to$"
 )
 _LAYOUT = re.compile(r"YY|HH:|^\^|\\[dw]|##|XXX")
 
@@ -63,10 +68,9 @@ def _ask(phrase: Phrase, match: re.Match[str], values: list[Any], quoted: bool) 
         is_value = quoted and named and re.match(r"be|is|to|equal|use|put|one of", match[0])
         return Ask({"not": {"enum": values}}) if is_value else None
     if len(values) == 1 and named:
-        is_fixed = re.search(r"\b(?:must|always|should|has to)\b", phrase.words) and re.match(
-            "be|is|to|equal", match[0]
-        )
-        is_plain = " " not in rest.strip(" .:") and (quoted or not isinstance(named[0], str))
+        is_fixed = _FIXED.search(phrase.words[: match.end()])
+        is_plain = " " not in rest.strip(" .:") and not re.search(r"[<{\[]| .* ", str(named[0]))
+        is_plain = is_plain and (quoted or not isinstance(named[0], str))
         return Ask({"const": named[0]}) if is_fixed and is_plain else None
     if len(named) > 1 and (quoted or not match["weak"] or _is_plain_choice(rest, values)):
         return Ask({"enum": values}, below="[]" if match["several"] else "")
@@ -77,5 +81,5 @@ def _is_plain_choice(rest: str, values: list[Any]) -> bool:
     """A choice is "low, medium or high", and not "short, clear and polite", nor "2 or 3 sentences"."""
     rest = re.split(r"[;)]|\. ", rest.lstrip(" :("))[0]
     last = re.escape("null" if values[-1] is None else str(values[-1]).lower())
-    ends_there = re.search(rf"(?: or |[/|] ?){last}(?: only)?(?: ?[,(—–-].*)? *$", rest)
+    ends_there = re.search(rf"(?: or |[/|] ?){last}(?: only| and no.*)?(?: ?[,(—–-].*)? *$", rest)
     return bool(ends_there) and all(" " not in str(each) for each in values)

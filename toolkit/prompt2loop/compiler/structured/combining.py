@@ -160,4 +160,5 @@ def _admit(keywords: dict[str, Any], value: Any) -> bool:
         keywords["enum"] = [*keywords["enum"], value]
     if value is None and "type" in keywords:
         keywords["type"] = list(dict.fromkeys([*type_names(keywords["type"]), "null"]))
-    return value is None or not any(fits_schema(Reply(show_json([value])), schema={"items": keywords}))
+    is_refused = "format" in keywords or "not" in keywords or why_impossible([keywords, {"const": value}])
+    return value is None or not is_refused

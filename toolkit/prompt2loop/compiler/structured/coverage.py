@@ -10,9 +10,9 @@ _ABOUT_FORM = re.compile(
     any_of("""
         a an the this that these those it its your you we i all any each every no not never nothing anything else other
         others and or nor of in into inside on as to at by for with without from than between through before after
-        around outside up be is are must should shall has have needs? can may will do does only either one following same
-        respond reply replies responses? answers? outputs? return emit produce give send provide print write put wrap
-        wrapped use add include contains? keep set make sure ensure format formats? formatted written enclose invent
+        around outside up be is are must should shall has have needs? can may will do does only either one following
+        same respond reply replies responses? answers? outputs? return emit produce give send provide print write put
+        wrap wrapped use add include contains? keep set make sure ensure formats? formatted written enclose invent
         exceed leave left hold holds match matches start starts end ends copy copied exactly verbatim appears? comes?
         json yaml xml csv valid invalid raw pure plain bare strict single real actual proper well-formed parse?able
         entire whole object objects? arrays? lists? strings? numbers? numeric integers? int floats? decimals? booleans?

@@ -34,8 +34,11 @@ _TECHNICAL = re.compile(
 )
 _THE_REPLY = re.compile(r"\b(?:the|your) (?:\w+ )?(?:reply|response|output|answer|json)\b")
 _SAME_FIELD = re.compile(rf"(?:it|they|this|each|these)\b|(?:the |\w+ )?(?:values?|options|list|range)\b|{LITERAL}")
+_NO_FIELD = re.compile(r"\b(?:columns?|database|tables?|variables?|param\w*|arguments?|functions?|tools?|files?)\b")
 _TO_US = re.compile(r"\b(?:sends|gives|posts|passes|hands|feeds) (?:us|you)\b")
-_SOMEBODY_ELSE = re.compile(r"(?:our|my|their|the) (?!json|output|repl|respons|answer|result|top|root|only|allowed)")
+_SOMEBODY_ELSE = re.compile(
+    r"(?:our|my|their|the) (?!json|output|repl|respons|answer|result|top|root|only|allowed|parser)"
+)
 
 
 @dataclass
@@ -108,11 +111,13 @@ class _Reader:
 
     def _mentions(self, clause: Clause) -> list[Mention]:
         found = find_mentions(clause, self.catalog.names)
+        if _NO_FIELD.search(clause.words) and not re.search(rf"\b(?:json|yaml|{KEY_WORD})\b", clause.words):
+            found = [each for each in found if each.name in self.catalog.names]
         if all(each.sure for each in found) or not self.is_short:
             return [each for each in found if each.sure]
         # On its own, "confidence is a float" is about a field, and "Refunds are one of our costs" is not.
         is_choice = re.search(rf"{LITERAL}(?:,| or) {LITERAL}|\bone of", clause.words)
-        is_code = not clause.cased[0].isupper() or self.is_structured or clause.words.startswith("set ")
+        is_code = not clause.cased[0].isupper() or self.is_structured or clause.words.startswith(("set ", "for "))
         is_field = _TECHNICAL.search(clause.words) or (is_code and is_choice)
         return [each for each in found if each.sure or (is_field and each.name.islower())]
 
@@ -125,7 +130,7 @@ class _Reader:
     def _place(self, rule: Rule, clause: Clause, mentions: list[Mention]) -> list[Placed]:
         placed = []
         for mention in mentions:
-            if (path := self.catalog.place(mention.name, clause)) is None:
+            if (path := self.catalog.place(mention.name, clause, mention.start)) is None:
                 self._decline(rule, f"more than one field is named `{mention.name}`")
                 return []
             placed.append((mention, path))
@@ -167,7 +172,8 @@ class _Reader:
         if clause.doubt and not (listed.is_closed and not clause.condition):
             self.found.absence.optional.update(paths)
             return self._decline(rule, clause.doubt)
-        for path, span in zip(paths, listed.spans, strict=True):
+        spans = listed.spans if len(paths) > 1 else [(listed.spans[0][0], len(clause.words))]
+        for path, span in zip(paths, spans, strict=True):
             phrase = Phrase(clause, leaf(path), *span, [each.span for each in listed.mentions])
             self._read_phrase(rule, phrase, path, whole=False)
             self.found.absence.read_gloss(path, phrase.text)
@@ -178,7 +184,7 @@ class _Reader:
 
     def _read_without_names(self, rule: Rule, clause: Clause) -> list[str]:
         """Read a rule on all keys or values, or one that goes on about the last field: "It is never empty"."""
-        if self.is_structured or (self.is_short and re.search(r"\bkeys?\b", clause.words)):
+        if self.is_structured or self.found.keys or (self.is_short and re.search(r"\bkeys?\b", clause.words)):
             if forbids_other_keys(clause):
                 self.found.closing.append((rule, is_covered(clause)))
                 return []
@@ -191,6 +197,8 @@ class _Reader:
             or _THE_REPLY.search(clause.words)
             or (clause.subject and not _SAME_FIELD.match(clause.subject))
         ):
+            return []
+        if not clause.subject and len(clause.words.split()) > 14:  # a sentence of its own, about something else
             return []
         for path in paths:
             self._read_phrase(rule, Phrase(clause, leaf(path), 0, len(clause.words)), path, whole=False)
@@ -238,6 +246,8 @@ class _Reader:
         clause = phrase.clause
         asks = read_value(phrase, is_list=path in self.catalog.lists)
         choices = [value for ask in asks for value in ask.keywords.get("enum", ())]
+        if choices and clause.negated and clause.exception.startswith(("except", "other than", "besides")):
+            clause = replace(clause, exception="")  # "no size except S or L"
         if choices and clause.mood == Mood.PERMISSION and re.search(r"\b(?:can|may) be\b(?!.*\balso)", clause.words):
             clause = replace(clause, mood=Mood.ORDER)  # '`size` can be "S" or "L"' lists all that it can be
         if asks and not clause.doubt:

@@ -25,14 +25,15 @@ _ASKS = re.compile(
 _ELSEWHERE = re.compile(
     r"\b(?:tools?|arguments?|configs?|configurations?|logs?|logging|endpoints?|apis?|functions?|scripts?|handlers?"
     r"|library|module|fixtures?|files|settings|manifests?|cli|commands?|sav(?:e|ed|es)|stored?|upload|attach\w*|read"
-    r"|about|explain|describe|exports?|patch|method|class|programs?|code that)\b"
+    r"|about|explain|describe|exports?|patch|method|class|programs?|code that"
+    r"|how to|teach|mention|learn|examples? of|whether|what|why|discuss|recommend|suggest|validate|review|fix)\b"
 )
 _DETAILS = re.compile(r"\b(?:with|so|for|keys?|fields?|that|containing)\b|[:(]")
 _REFUSED = re.compile(
     r"(?:\b(?:not|never) (?:ever )?(?:\w+ ){1,3}?(?:in |with |as )?|\b(?:no|not|never|avoid) )(?:raw |any )?$"
 )
 _DOUBLE_NEGATIVE = re.compile(r"invalid|malformed|broken|not valid|(?:anything|nothing)\b.* (?:but|than|except)")
-_A_PART = re.compile(r"'s| (?:bool|number|string|value|key|field|null|int|tags?\b)")
+_A_PART = re.compile(r"'s| (?:bool|number|string|value|key|field|null|int|cell|tags?\b)")
 _A_PLACE = re.compile(r"\b(?:in|inside|of|from|to|around|outside|after|before) (?:the|your|this|any) (?:\w+ )?$")
 _A_LAYOUT = re.compile(r" (?:format|struct|schema|shape|template)")
 _THE_REPLY = re.compile(
@@ -40,7 +41,7 @@ _THE_REPLY = re.compile(
     r"|format|you)\b"
 )
 _WAY_OUT = re.compile(
-    r"\b(?:reply|respond|answer|say|output|return|write|print)(?: (?:with|only|just|exactly|the (?:single )?\w+))*:? "
+    r"\b(?:reply|respond|answer|say|output|return|print)(?: (?:with|only|just|exactly|the (?:single )?\w+))*:? "
     rf"(?:{LITERAL}|[A-Z_]{{3,}}\b|nothing|so\b|in (?:plain|prose|natural)|plain text|normally)"
     r"|\bask (?:the|for|a|them)\b|\brefuse\b|\bdecline\b|\btell the\b"
 )
@@ -128,7 +129,9 @@ def _is_demand(clause: Clause, mention: re.Match[str]) -> bool:
     if _FORMAT.search(subject):
         return bool(re.search(r"\b(?:must|should|has|have|needs?|only|required)\b", after) or "your" in before)
     if subject in ("we", "i") and clause.mood == Mood.STATEMENT:  # "we log JSON" against "we parse your output"
-        return bool(re.search(r"\b(?:your|expect|accept|need|want|require)\b", words))
+        return bool(re.search(r"\b(?:your|expect|accept|need|want|require|loads|parse)\b", words))
+    if re.search(r"parser|downstream", subject):
+        return bool(re.search(r"\b(?:expects?|needs?|requires?|only|anything)\b", words))
     if subject not in ("", "you", "we", "i"):
         return bool(_THE_REPLY.search(subject)) and not re.search(rf"{LITERAL}|\bfield|\bkey", subject)
     return bool(_ASKS.search(words)) or len(words.split()) <= 4

@@ -28,6 +28,7 @@ _THESE_KEYS = re.compile(
     rf"\b(?:exactly|only|just|stick to)\b(?: \w+)? (?:these|those|the)(?: \w+)? {KEY_WORD}"
     rf"|\b(?:these|those|listed)(?: \w+)? {KEY_WORD} (?:only|and no)"
 )
+_ITEMS_COUNTED = re.compile(r"\b(?:items|objects|entries|elements|results)(?: in (?:total|the \w+))?$")
 _STYLES = {
     "snake_case": "snake[_ -]?case",
     "camelCase": "camel[_ -]?case",
@@ -67,9 +68,12 @@ def forbids_other_keys(clause: Clause) -> bool:
 
 def read_general(rule: Rule, clause: Clause, catalog: Catalog) -> Iterator[Need]:
     words, whole = clause.words, is_covered(clause)
-    if re.search(rf"\bkeys\b|\b{KEY_WORD} names?|\b(?:every|each) key\b", words):
+    if re.search(rf"\bkeys\b|\b{KEY_WORD} names?|\b(?:every|each) (?:json )?key\b", words):
         yield from (Need(rule, "", ask, whole=whole) for ask in _key_style(clause))
         yield from (Need(rule, catalog.root, ask, whole=whole) for ask in _key_count(clause))
+    if catalog.root and re.match(r"(?:return|give|output|include|list|the (?:array|list)|no more|at most)", words):
+        asks = read_value(Phrase(clause, "items", 0, len(words))) if _ITEMS_COUNTED.search(words) else []
+        yield from (Need(rule, "", ask, whole=whole) for ask in asks if ask.implies == "array")
     nested = re.search(r"\bnest(?:ed|ing)?\b", words)
     is_flat = re.search(r"\bflat(?: json| object|$|[,:])", words) and not clause.negated
     if is_flat or (nested and clause.forbids(nested.start()) and not clause.quantities):

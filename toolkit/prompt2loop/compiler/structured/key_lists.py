@@ -11,7 +11,8 @@ from prompt2loop.compiler.structured.types import ADJECTIVES, ANY_TYPE
 
 _ANCHOR = re.compile(
     rf"(?P<named>\b{KEY_WORD}(?: (?:named|called|are|is|must be|should be|only|exactly|allowed|required|in this order"
-    r"|and no others|of the \w+|in the \w+|present|i need|we need|to include|to return))*(?: ?[:,(—–-])? ?|字段[:：]?)"
+    r"|and no \w+|and nothing else|of the \w+|in the \w+|present|i need|we need"
+    r"|besides|other than|except|beyond|to include|to return))*(?: ?[:,(—–-])? ?|字段[:：]?)"
     r"|\b(?:with|has|have|contains?|containing|holding|includes?|including|needs?|carr(?:y|ies)|requires?|add|json:|extract"
     r"|i need|we need|forget|omit|leave out|no|return|gets?)(?: (?:exactly|only|just|both|at least|always))*:? "
 )
@@ -22,7 +23,7 @@ _ITEM = re.compile(
     r"(?P<tail> (?:as|set to|which|that|holding|containing|with|from|between|of|for|in|under)\b(?:[^,;(]|\([^()]*\))*?"
     rf"(?=,|;|$| and (?:an? |the )?(?:{LITERAL}|\w+_\w+|\w+ (?:as|\())))?"
 )
-_SEPARATOR = re.compile(r",? (?:and|plus|&) |[,;] ?|、|和| ?/ ?")
+_SEPARATOR = re.compile(r",? (?:and|plus|&|\+) |[,;] ?|、|和| ?/ ?")
 _MAY_FOLLOW = re.compile(r"$| ?\W(?!\w)| only\b| and ")
 _NAMES_ONE_KEY = re.compile(rf"called|named|:|(?:one|single|the) key|{KEY_WORD}$")
 _OBJECT = re.compile(r"json|yaml|object")
@@ -52,7 +53,8 @@ class KeyList(NamedTuple):
 
     @property
     def is_banned(self) -> bool:
-        return self.clause.forbids(self.mentions[0].start) and not _ALL_BUT.search(self.lead)
+        is_limit = _ALL_BUT.search(self.lead) or _NO_MORE.search(self.lead)
+        return self.clause.forbids(self.mentions[0].start) and not is_limit
 
     @property
     def is_closed(self) -> bool:
@@ -87,7 +89,7 @@ class KeyList(NamedTuple):
         is_sure = all(each.sure for each in self.mentions)
         if is_structured and self.is_in_the_json:
             return True
-        is_of_each = is_sure and is_structured and re.search(r"\b(?:each|every) \w+", self.lead)
+        is_of_each = (is_sure or catalog.lists) and is_structured and re.search(r"\b(?:each|every) \w+", self.lead)
         return bool(_OBJECT.search(self.lead) or is_of_each or (self.says_keys and is_sure))
 
 
@@ -104,6 +106,7 @@ def find_key_lists(clause: Clause, position: int = 0) -> Iterator[KeyList]:
 
 def _items(clause: Clause, anchor: re.Match[str]) -> Iterator[tuple[Mention, tuple[int, int]]]:
     position, is_named = anchor.end(), bool(anchor["named"])
+    is_of_each = re.match(r"(?:each|every) (?:item|object|entry|element|record)", clause.words)
     while item := _ITEM.match(clause.words, position):
         name, quote = name_at(clause, *item.span("name"))
         separator = _SEPARATOR.match(clause.words, item.end())
@@ -111,7 +114,9 @@ def _items(clause: Clause, anchor: re.Match[str]) -> Iterator[tuple[Mention, tup
         is_marked = bool(quote or looks_like_code(name) or re.search(KEY_WORD, item["kind"] or ""))
         stands_alone = separator or _MAY_FOLLOW.match(clause.words, item.end())
         is_prose = (
-            not is_named and not item["kind"] and (item["lead"] in ("a ", "an ", "the ") or _is_prose(item["tail"]))
+            not (is_named or is_of_each)
+            and not item["kind"]
+            and (item["lead"] in ("a ", "an ", "the ") or _is_prose(item["tail"]))
         )
         if not name or not (is_marked or (stands_alone and not is_prose)):
             return

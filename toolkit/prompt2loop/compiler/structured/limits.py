@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from prompt2loop.checks.json_fields import field_decimals, field_length
 from prompt2loop.compiler.grammar import Quantity
 from prompt2loop.compiler.structured.needs import Ask
-from prompt2loop.compiler.structured.phrase import FIELD, Phrase
+from prompt2loop.compiler.structured.phrase import FIELD, Phrase, scalar
 from prompt2loop.compiler.structured.types import ANY_TYPE, TYPE_WORDS
 
+_END = r"(-?(?:0|[1-9]\d{0,9})(?:\.\d{1,9})?)"  # of a range
 _ITEMS = re.compile(r"\b(?:items?|entr(?:y|ies)|elements?|strings?|values?|objects?|results?|things?)\b")
 _NO_UNIT = re.compile(r"|%|percent|inclusive|points?|stars?|(?:\w+ )?(?:scale|range|integer|int|float|score|rating)")
 _OF_NUMBERS = re.compile(rf"\b(?:{TYPE_WORDS['integer']}|{TYPE_WORDS['number']}|each|every)\b")
@@ -17,7 +18,11 @@ _SIGN = re.compile(rf"\b(non-?negative|positive|negative)(?: {ANY_TYPE}| {FIELD}
 
 
 def read_limits(phrase: Phrase, *, is_list: bool) -> Iterator[Ask]:
+    if ends := re.search(rf"\bwithin {_END} and {_END}$", phrase.words):
+        yield Ask({"minimum": scalar(ends[1]), "maximum": scalar(ends[2])}, implies="number")
+        return
     ranges = []
+    is_list = is_list or any(_ITEMS.search(each.noun) and not each.plain for each in phrase.quantities)
     for stated in phrase.quantities:
         if not (quantity := _binding(phrase, stated)):
             continue
@@ -38,7 +43,8 @@ def read_limits(phrase: Phrase, *, is_list: bool) -> Iterator[Ask]:
 
 
 def _binding(phrase: Phrase, stated: Quantity) -> Quantity | None:
-    if stated.approximate or phrase.illustrates(stated.start):
+    is_one_of_two = stated.plain and phrase.words.startswith(" or ", stated.end)  # "a single word or phrase"
+    if is_one_of_two or stated.approximate or phrase.illustrates(stated.start):
         return None
     if re.search(r"(?:outside|out of)(?: the range| of)* $", phrase.words[: stated.start]):
         return stated if phrase.forbids(stated.start) else None
@@ -48,7 +54,8 @@ def _binding(phrase: Phrase, stated: Quantity) -> Quantity | None:
 def _counts_items(phrase: Phrase, stated: Quantity, noun: str, is_list: bool) -> bool:
     after = phrase.words[stated.end :]
     if stated.plain and (
-        re.match(r" (?:per|for each)\b|:", after)
+        noun == "string"
+        or re.match(r" (?:per|for each)\b|:", after)
         or re.search(r"\b(?:one of|takes) \w* ?$", phrase.words[: stated.start])
     ):
         return False
@@ -86,8 +93,8 @@ def _range(quantity: Quantity) -> dict[str, float]:
 
 def _other_bounds(phrase: Phrase) -> dict[str, float]:
     """Bounds that the grammar does not see: "from 1 (worst) to 5", "in [0, 1]", "never negative"."""
-    if ends := re.search(r"(?:from|between) (-?\d+) \([^()]*\) (?:to|and) (-?\d+)\b", phrase.words):
-        return {"minimum": int(ends[1]), "maximum": int(ends[2])}
+    if ends := re.search(rf"(?:from|between) {_END} (?:\([^()]*\) (?:to|and)|up to) {_END}(?! ?\w)", phrase.words):
+        return {"minimum": scalar(ends[1]), "maximum": scalar(ends[2])}
     if interval := re.search(r"(?:in|range|within) \[(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)\]", phrase.text):
         return {"minimum": float(interval[1]), "maximum": float(interval[2])}
     sign = _SIGN.search(phrase.words)

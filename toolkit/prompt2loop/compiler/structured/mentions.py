@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from prompt2loop.compiler.grammar import LITERAL, Clause
-from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT, any_of
+from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB, any_of
 from prompt2loop.compiler.structured.types import ANY_TYPE
 
 KEY_WORD = r"(?:keys?|fields?|propert(?:y|ies)|attributes?)"
@@ -27,7 +27,7 @@ _NO_NAME = re.compile(
 )
 _BEFORE_SUBJECT = re.compile(
     r"(?:[a-z]+: )?(?:(?:in|for|inside) (?:the|your) (?:\w+ ){0,2}(?:json|output|object|response|reply|yaml),? )?"
-    r"(?:(?:and|also|always|please|never|do not|make sure|ensure|that) )*"
+    r"(?:(?:and|also|always|please|never|do not|make sure|ensure|that|if|when) )*"
     r"(?:(?:the|each|every|your|both|all) )?(?:(?:json(?:'s)?|value of(?: the)?|\w+'s) )?"
 )
 _AFTER_SUBJECT = re.compile(
@@ -113,6 +113,7 @@ class _Word:
         is_code = self.quote == "`" or (not self.quote and looks_like_code(self.name))
         is_joined = bool(self.previous_end and _JOINS_NAMES.fullmatch(self.before[self.previous_end :]))
         is_subject = self.is_first and bool(_AFTER_SUBJECT.match(self.after))
+        is_subject = is_subject and not re.match(rf"{VERB} (?:only|always|never)\b", f"{self.name.lower()}{self.after}")
         is_object = bool(_BEFORE_OBJECT.search(self.before)) and not self.previous_end
         if self._is_called_a_field(is_known) or (is_code and (is_joined or not self._is_value())):
             return True
@@ -144,12 +145,16 @@ class _Word:
                 r" \w+s\b", self.after
             )
             return is_marked or bool(is_one)
-        if re.match(r" (?:array|list|value|string|object|flag)\b", self.after) and self.quote:
+        if re.match(r" (?:array|list|value|string|object|number)\b", self.after) and self.quote:
             return True
         called = re.search(rf"\b{KEY_WORD}( called| named)? $", self.before)
         return bool(called and (is_marked or called[1]))
 
     def _is_value(self) -> bool:
         if self.previous_end:
+            between = self.before[self.previous_end :]
+            is_listed = re.search(r"(?:[:(]|\b(?:of|be|is|are|either|from|to))[\w ,/|-]*(?:,|\bor|\band) $", between)
+            if is_listed and not _AFTER_SUBJECT.match(self.after.split("(")[0]) and not self.after.startswith(" as "):
+                return True
             return bool(_BEFORE_VALUE.search(self.before) or _IN_LIST_OF_VALUES.search(self.before))
         return bool(re.search(r"\b(?:be|is|are|not|than|like) $", self.before))

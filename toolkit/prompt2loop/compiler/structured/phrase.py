@@ -11,6 +11,15 @@ from prompt2loop.compiler.grammar import LITERAL, Clause, Quantity
 
 FIELD = "§"  # stands for each character of the field's name, so that `invoice_number` is not read as "number"
 
+_SEPARATOR = r" ?(?:, ?(?:and |or )?|[|/、]| (?:and|or) ) ?"
+_QUOTED_LIST = re.compile(rf"{LITERAL}(?:{_SEPARATOR}(?:{LITERAL}|null\b))*", re.IGNORECASE)
+_BEFORE_LIST = re.compile(r"^(?:[ :–—=(\[{]|-(?!\d))+")
+_AFTER_LIST = re.compile(
+    r"[;()\]}—–]| - |[.!?](?: |$)|, (?:and )?(?:nothing|no|not|never|all|which|whichever)\b| and (?:nothing|no)\b"
+    r"|,? (?:not|only|exactly|based|depending|according|as|for|with|without|please|spel\w+|written|lower-?case"
+    r"|in (?:lower|upper|cap|all|th)\w*)\b"
+)
+
 
 def scalar(text: str) -> Any:
     """The JSON value that bare text spells, or else the text."""
@@ -67,30 +76,28 @@ class Phrase:
         return bool(re.search(rf"\b(?:each|every|all)(?: the)? \w+ (?:in|of) (?:the )?{FIELD}", self.words[:position]))
 
     def list_at(self, position: int) -> tuple[list[str], bool]:
-        """The values listed from `position` on, and whether they are in quotation marks."""
-        # A gloss is no value: "a" (the first), "b" (the second).
-        rest = self.clause.cased[position : self.end].lstrip(" :-–—=([{")
-        rest = re.sub(r" ?\([^()]*\)", "", rest)
-        if re.match(r"\d", rest) and self.clause.cased[position : self.end].lstrip(" :").startswith("-" + rest[0]):
-            rest = f"-{rest}"
-        separator = r" ?(?:, ?(?:and |or )?|[|/、]| (?:and|or) ) ?"
-        if quoted := re.match(rf"{LITERAL}(?:(?:{separator}){LITERAL}|{separator}null\b)*", rest, re.IGNORECASE):
-            if self.words[position:].lstrip(" :-–—=([{").startswith(FIELD):
-                return [], False
-            values = [self.clause.literals_or_text(each) for each in re.findall(rf"{LITERAL}|null", quoted[0])]
-            is_code = all(each.quote == "`" for each in self.clause.literals(position, self.end)[: len(values)])
-            if is_code and all(not isinstance(scalar(each), str) for each in values):
-                return values, False
-            return [each.strip("\"'") if is_code else each for each in values], True
-        values = []
-        listed = re.split(
-            r"[;()\]}—–]| - |[.!?](?: |$)|,? (?:and )?(?:nothing|no other|not|never|only|in lower)\b", rest
-        )
-        parts = re.split(f"({separator})", re.sub(r"(?i)\bn/a\b", lambda na: na[0].replace("/", "\0"), listed[0]))
-        for index in range(0, len(parts), 2):
-            if not 0 < len(parts[index].split()) <= 3:
-                return ([], False) if index and re.search("and|or", parts[index - 1]) else (values, False)
-            values.append(self.clause.literals_or_text(parts[index].strip().replace("\0", "/")))
-            if index and re.search("and|or", parts[index - 1]) and parts[index + 1 : index + 2] != [" or "]:
-                break
-        return values, False
+        """The values listed from `position` on, and whether they are quoted text. Half a list is no list."""
+        rest = _BEFORE_LIST.sub("", self.clause.cased[position : self.end])
+        if _BEFORE_LIST.sub("", self.words[position:]).startswith(FIELD):
+            return [], False
+        rest = re.sub(r" ?\([^()]*\)", "", rest)  # a gloss is no value: "a" (the first), "b" (the second)
+        if not (quoted := _QUOTED_LIST.match(rest)):
+            return [self.clause.literals_or_text(each) for each in _bare_values(rest)], False
+        values = [self.clause.literals_or_text(each) for each in re.findall(rf"{LITERAL}|null", quoted[0])]
+        if any(each.quote != "`" for each in self.clause.literals(position, self.end)[: len(values)]):
+            return values, True
+        return [each.strip("\"'") for each in values], any(isinstance(scalar(each), str) for each in values)
+
+
+def _bare_values(text: str) -> list[str]:
+    listed = re.sub(r"(?i)\b(n)/(a)\b", "\\1\0\\2", _AFTER_LIST.split(text)[0])  # the slash of N/A separates nothing
+    parts = re.split(f"({_SEPARATOR})", listed)
+    values = []
+    for index in range(0, len(parts), 2):
+        if not 0 < len(parts[index].split()) <= 3:
+            return []
+        values.append(parts[index].strip().replace("\0", "/"))
+        is_last = index and re.search("and|or", parts[index - 1]) and parts[index + 1 : index + 2] != [" or "]
+        if is_last:
+            break
+    return values

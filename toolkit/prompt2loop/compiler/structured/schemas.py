@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
+from operator import ge, gt, le, lt
 from typing import Any
 
 Schema = dict[str, Any]
@@ -53,7 +54,8 @@ def merge_schemas(schemas: Iterable[Mapping[str, Any]]) -> Schema:
     merged: Schema = {}
     for schema in schemas:
         _merge_into(merged, schema)
-    return _tidy(merged)
+    tidied: Schema = _tidy(merged)
+    return tidied
 
 
 def _merge_into(merged: Schema, schema: Mapping[str, Any]) -> None:
@@ -170,5 +172,6 @@ def _allowed(value: Any, types: list[str], keywords: Mapping[str, list[Any]]) ->
         least, most = max(keywords.get("minLength", [0])), min(keywords.get("maxLength", [len(value)]))
         return least <= len(value) <= most and all(re.search(each, value) for each in keywords.get("pattern", ()))
     if type_of(value) in ("integer", "number"):
-        return bool(max(keywords.get("minimum", [value])) <= value <= min(keywords.get("maximum", [value])))
+        tests = {"minimum": ge, "exclusiveMinimum": gt, "maximum": le, "exclusiveMaximum": lt}
+        return all(holds(value, end) for keyword, holds in tests.items() for end in keywords.get(keyword, ()))
     return True

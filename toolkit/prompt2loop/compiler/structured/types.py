@@ -30,7 +30,7 @@ _BEFORE = (
 _AFTER = (
     rf" ?(?:$|[^\w ]|\d|{LITERAL})| (?:of|from|between|in|or|and|with|that|which|for|not|only|on|under|over|above"
     r"|below|greater|less|no|at|up|called|named|\w+ing|even|rather|instead|never|like|such|without|equal|rounded"
-    r"|within|whose|please|too|every|each|if|when|as|max|score|rating|is|must)\b"
+    r"|within|out|whose|please|too|every|each|if|when|as|max|score|rating|is|must)\b"
 )
 _TYPED = re.compile(
     rf"(?:{_BEFORE}){ADJECTIVES}(?:{_NAMED})\b(?:[ -](?:value|type|number|field|key|literal|flag)s?\b)?"
@@ -39,6 +39,7 @@ _TYPED = re.compile(
 _OR_TYPE = re.compile(rf" ?(?:or|/|\|) ?{ADJECTIVES}(?:{_NAMED})\b")
 _OR_SOMETHING = re.compile(rf",? or (?!null|none|nothing|not\b|{LITERAL}|else|an? empty|empty)")
 _ITEM_TYPE = re.compile(rf"(?:[\[<]| of | containing )(?:[\w-]+ ){{0,4}}?(?:{_NAMED})\b(?! [a-z]+s\b| or )")
+_AS_STRING = re.compile(r" (?:as|in) (?:a )?(?:strings?|quotes)|.*\b(?:as|in|into) (?:one|a single) string")
 _IN_QUOTES = re.compile(r"quotes around|in quotes|be quoted|\bquote (?=the |§)")
 
 
@@ -46,7 +47,11 @@ def read_types(phrase: Phrase) -> Iterator[Ask]:
     refused = []
     for match in _TYPED.finditer(phrase.words):
         name, rest = _type_in(match), phrase.words[match.end() :]
-        is_amount = rest.startswith(" of") and name not in ("array", "object", "string")
+        is_amount = re.match(r" of (?!seconds|minutes|hours|days|cents|bytes|milli)", rest) and name not in (
+            "array",
+            "object",
+            "string",
+        )
         if phrase.illustrates(match.start(name)) or is_amount:
             continue
         if phrase.forbids(match.start(name)):
@@ -66,7 +71,7 @@ def _type_in(match: re.Match[str]) -> str:
 def _asks(phrase: Phrase, match: re.Match[str], name: str, rest: str) -> Iterator[Ask]:
     if match["each"]:
         yield from (Ask({"type": "array"}), Ask({"type": name}, below="[]"))
-    elif re.match(r" (?:as|in) (?:a )?(?:strings?|quotes)", rest) or "quoted " in match[0].replace("unquoted", ""):
+    elif _AS_STRING.match(rest) or "quoted " in match[0].replace("unquoted", ""):
         yield Ask({"type": "string"})
     elif other := _OR_TYPE.match(rest):
         yield Ask({"type": list(dict.fromkeys([name, _type_in(other)]))})

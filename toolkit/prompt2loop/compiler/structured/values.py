@@ -19,7 +19,7 @@ _SOURCE = (
 _VERBATIM = re.compile(
     r"\bverbatim|word[- ]for[- ]word|character[- ]for[- ]character"
     r"|\b(?:exact|direct|literal) (?:quot|substring|span|excerpt)"
-    r"|\bsubstring of|\bexactly as (?:it|they|written|printed|shown in|given|in)\b"
+    r"|^cop(?:y|ied) (?:the )?§+ exactly|\bsubstring of|\bexactly as (?:it|they|written|printed|shown in|given|in)\b"
     rf"|\b(?:cop(?:y|ied)|quoted?|lifted)\b.{{0,40}} from {_SOURCE}"
 )
 _GROUNDED = re.compile(
