@@ -72,13 +72,14 @@ def tally_batch(
     """
     numbered = [(position, turn) for position, run in enumerate(runs) if not is_outage(run) for turn in turns(run)]
     positions = [position for position, _ in numbered]
+    replied = set_of(positions)
     tallies = []
     for source, indexes in work:
         module = (_checker(source) if isinstance(source, str) else source).module
         replies = [module.Reply(*turn) for _, turn in numbered]
         for index in indexes:
             check = module.CHECKS[index]
-            tally, broken = _tally(check.function, module, replies, positions)
+            tally, broken = _tally(check.function, module, replies, positions, replied)
             tally.covered = len(runs)
             for number in {*broken[:retests], *range(min(retests, len(replies)))}:
                 messages = _messages(check, module.Reply(*numbered[number][1]))
@@ -93,7 +94,9 @@ def _checker(source: str) -> Checker:
     return Checker(source)
 
 
-def _tally(function: Any, module: Any, replies: list[Any], positions: list[int]) -> tuple[Tally, list[int]]:
+def _tally(
+    function: Any, module: Any, replies: list[Any], positions: list[int], replied: RunSet
+) -> tuple[Tally, list[int]]:
     """The tally, and the numbers of the replies that broke the check. This loop is where an audit spends its time."""
     broken, inapplicable, unjudged, crashed, crash = [], [], [], [], ""
     started = thread_time()
@@ -112,11 +115,11 @@ def _tally(function: Any, module: Any, replies: list[Any], positions: list[int])
     seconds = thread_time() - started
 
     undecided = {*inapplicable, *unjudged, *crashed}
-    judged = {run for number, run in enumerate(positions) if number not in undecided} if undecided else set(positions)
+    judged = set_of(run for number, run in enumerate(positions) if number not in undecided) if undecided else replied
     tally = Tally(
         broken=set_of(positions[number] for number in broken),
-        judged=set_of(judged),
-        unjudged=set_of({positions[number] for number in unjudged} - judged),
+        judged=judged,
+        unjudged=set_of(positions[number] for number in unjudged) & ~judged,
         crashed=set_of(positions[number] for number in crashed),
         breaches=len(broken),
         chances=len(replies) - len(undecided),
