@@ -1,7 +1,8 @@
-"""Find the prompt in a file: plain text, a YAML or JSON configuration, or a list of chat messages."""
+"""Find the prompt in a file: plain text, a YAML, JSON or TOML configuration, or a list of chat messages."""
 
 import json
 import re
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
@@ -15,6 +16,7 @@ _PROMPT_KEYS = (
     re.compile(r"instructions?|preamble"),
     re.compile(r"prompts?|(?:prompt)?template"),
 )
+_FENCED = re.compile(r"```\w*\r?\n(.*)```", re.DOTALL)
 _MAX_VALUES = 100_000
 
 
@@ -28,10 +30,14 @@ def prompt_from_bytes(data: bytes, name: str) -> str:
 
 def _find_prompt(text: str, name: str) -> str:
     suffix = PurePath(name).suffix.lower()
+    if suffix in (".yaml", ".yml", ".json", ".toml") and (fenced := _FENCED.fullmatch(text.strip())):
+        text = fenced[1]
     if suffix in (".yaml", ".yml"):
         document = _load_yaml(text, name)
     elif suffix in (".json", ".jsonl"):
         document = _load_json(text, name)
+    elif suffix == ".toml":
+        document = _load_toml(text, name)
     else:
         return _from_pasted_messages(text) or text
     if prompt := document if isinstance(document, str) else _from_messages(document) or _from_keys(document):
@@ -70,6 +76,13 @@ def _load_json(text: str, name: str) -> Any:
             raise InputError(message) from error
 
 
+def _load_toml(text: str, name: str) -> Any:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}. Fix it, or save the prompt as .txt.") from error
+
+
 def _from_pasted_messages(text: str) -> str:
     if not text.lstrip().startswith(("[", "{")):
         return ""
@@ -92,10 +105,14 @@ def _walk(document: Any) -> Iterator[Any]:
 def _from_messages(document: Any) -> str:
     for value in _walk([document]):
         if isinstance(value, list):
-            system = [m for m in value if isinstance(m, dict) and m.get("role") in ("system", "developer")]
+            system = [m for m in value if isinstance(m, dict) and _is_system(m)]
             if texts := [text for message in system if (text := _text_of(message.get("content")))]:
                 return "\n\n".join(texts)
     return ""
+
+
+def _is_system(message: dict[Any, Any]) -> bool:
+    return str(message.get("role", message.get("type"))).strip().lower() in ("system", "developer")
 
 
 def _from_keys(document: Any) -> str:

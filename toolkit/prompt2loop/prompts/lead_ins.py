@@ -2,8 +2,9 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
-from prompt2loop.prompts.mood import VERBS_OR_NOUNS, is_directive, is_imperative, opens_with_verb
+from prompt2loop.prompts.mood import VERBS, VERBS_OR_NOUNS, is_directive, is_imperative, opens_with_verb
 
 
 class LeadIn(Enum):
@@ -13,6 +14,7 @@ class LeadIn(Enum):
     SENTENCE = auto()  # "Return JSON with these keys:". A rule in its own right.
 
 
+_LONGEST_TO_FOLD = 200
 _FRAGMENT = re.compile(
     r"(?:\b(?:never|always|not|don't|must|should|shall|shouldn't|mustn't|cannot|can't|avoid|will|to|ever)"
     r"|^(?:please )?do|\b(?:ensure|sure)(?: that)?(?: you)?|\brefrain from"
@@ -34,35 +36,58 @@ _BANS = re.compile(
     r"(?: (?:actions|behaviou?rs?|(?:do )?(?:any of )?(?:the following|these|this)(?: things)?))?",
     re.IGNORECASE,
 )
+_PART = re.compile(
+    r"\w+ (?:format|instructions|rules|style|guidelines|sections|structure|schema|examples?|requirements|cases)",
+    re.IGNORECASE,
+)
 _ALREADY_NEGATIVE = re.compile(r"(?:never|no|not|do not|don't|avoid)\b", re.IGNORECASE)
 _NAMES_VALUES = re.compile(
     r"\b(?:one of|these|following|either|keys|fields|words|phrases|terms|values|sections|headings|columns|labels"
     r"|categories|tags|options|tables|commands)\b",
     re.IGNORECASE,
 )
+_INNER_MARKER = re.compile(r"\n[ \t]{0,40}[-*+] ")
 _EMPHASIS = re.compile(r"(`[^`]{1,300}`)|(?<![\w*\"'/])\*\*(?=[\w`\"])([^*]{1,300})\*\*(?![\w*/])")
 
 
 def plain(text: str) -> str:
     """One line, without the bold type that shouts at the model."""
-    return _EMPHASIS.sub(lambda match: match[1] or match[2], " ".join(text.split()))
+    return _EMPHASIS.sub(lambda match: match[1] or match[2], " ".join(_INNER_MARKER.sub(" ", text).split()))
 
 
 def bare(lead_in: str) -> str:
     return plain(lead_in).strip("*_ ").rstrip(":：*_ ").replace("’", "'")
 
 
+@lru_cache(maxsize=256)  # asked again for every item of a list
 def lead_in_type(lead_in: str) -> LeadIn:
+    if len(lead_in) > _LONGEST_TO_FOLD:
+        return LeadIn.SENTENCE
     words = bare(lead_in)
-    if _BANS.fullmatch(words) or _FRAGMENT.search(words):
+    if _BANS.fullmatch(words) or _FRAGMENT.search(words) or _lacks_its_object(words.lower().split()):
         return LeadIn.FRAGMENT
-    if _CONDITION.match(words) and not is_directive(words.partition(",")[2]) and not is_directive(words):
+    has_main_clause = "，" in words or len(words.partition(",")[2].split()) > 3 or is_directive(words.partition(",")[2])
+    if _CONDITION.match(words) and not has_main_clause and not is_directive(words):
         return LeadIn.CONDITION
-    if _ANNOUNCES.fullmatch(words):
+    if _ANNOUNCES.fullmatch(words) or names_a_part(words):
         return LeadIn.LABEL
     count = len(words.split()) if words.isascii() else max(len(words.split()), len(words) // 3)
-    orders = is_directive(words) and (count > 2 or _NAMES_VALUES.search(words)) and not words.istitle()
+    orders = is_directive(words) and count > 1 and not words.istitle()
     return LeadIn.SENTENCE if count > 4 or orders else LeadIn.LABEL
+
+
+def _lacks_its_object(words: list[str]) -> bool:
+    """Whether it ends where its object should be: "Do not extract:", "Never talk about:", "Include:"."""
+    if len(words) > 1 and words[-1] in ("about", "on", "with", "for", "from"):
+        words = words[:-1]
+    if len(words) == 1:
+        return words[0] in ("include", "exclude", "use", "omit", "mention", "prefer", "focus")
+    return 1 < len(words) < 6 and words[-1] in VERBS and words[-2] in ("never", "not", "don't", "always")
+
+
+def names_a_part(words: str) -> bool:
+    """Whether it is a title such as "Output format", although its first word could be a verb."""
+    return bool(_PART.fullmatch(words))
 
 
 def heading_bans(heading: str) -> bool:
@@ -94,9 +119,11 @@ def fold(lead_in: str, item: str) -> str:
     if _BANS.fullmatch(words):
         if _ALREADY_NEGATIVE.match(item):
             return item
-        if not opens_with_verb(item):
+        takes_a_verb = words.lower() in ("never", "do not", "don't") and not re.match(r"\w+(?:s|ing)\b|\W", item)
+        if not (opens_with_verb(item) or takes_a_verb):
             return f"Avoid {_lower_first(item)}"
-        return f"{'Never' if 'never' in words.lower() else 'Do not'} {_lower_first(item)}"
+        action = item if item[:2].isupper() else item[0].lower() + item[1:]
+        return f"Never {action}" if "never" in words.lower() else f"Do not {action}"
     if words.lower().endswith("do") or (words.lower() == "always" and item.lower().startswith("always")):
         return item
     return f"{words} {_lower_first(item)}" if words[-1].isascii() else words + item

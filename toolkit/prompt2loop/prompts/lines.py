@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from prompt2loop.prompts.lead_ins import names_a_part
 from prompt2loop.prompts.mood import is_directive, is_imperative
-from prompt2loop.prompts.sentences import trim
+from prompt2loop.prompts.sentences import mask_enclosed, trim
 
 Role = Literal["prose", "item", "heading", "open", "close", "code", "table", "variable", "ruler"]
 
@@ -33,7 +34,7 @@ class Line:
 
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
-_FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n[a-z][\w-]*:[^\n]*\n(?:[^\n]*\n){0,40}?---[ \t]*(?:\r?\n|\Z)")
+_FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*[\r\n]++[a-z][\w-]*:(?:[^\r\n]*+[\r\n]++){1,40}?---[ \t]*(?![^\r\n])")
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*$")
 _MARKDOWN_HEADING = re.compile(r"(#{1,6})(?:\s+|(?=[A-Z][a-z]+ ?|[一-鿿]))(\S.*)")
 _DECORATED_HEADING = re.compile(
@@ -46,6 +47,8 @@ _MARKER = re.compile(
     r"|[A-Z]\)\s+|\d{1,3}[、．]\s*|\d{1,3}\.(?=[A-Z一-鿿])|（\d{1,3}）|[一二三四五六七八九十]{1,3}、|-(?=[A-Z][a-z]|[一-鿿])|>\s+)"
     r"(?:\[[ xX]\]\s+)?"
 )
+_INLINE_NUMBER = re.compile(r"(?<!\S)(?<![Ss]tep )(\d{1,2})[.)] +(?=\S)")
+_LOOKS_LIKE_CODE = re.compile(r"(?:def|class|import|from|function|const|let|SELECT|\$) |[\w.]{1,60}(?:\(| = )")
 _VARIABLE = re.compile(r"(?:(?:\{\{[^{}]*\}\}|\{%[^%]*%\}|\$?\{[\w.]+\}|\$[A-Z_]+\b)\s*)+")
 _OPEN_TAG = re.compile(r"<([^\W\d][\w .-]{0,60}?)(?:\s+[\w-]+=[^<>]{0,200})?>")
 _CLOSE_TAG = re.compile(r"</([^\W\d][\w .-]{0,60})>")
@@ -58,7 +61,8 @@ _FINISHED = re.compile(r"[.!?:。！？：；][\"”')*_]{0,3}$")
 
 
 def read_lines(text: str) -> list[Line]:
-    return _mark_titles(text, _join_wrapped(text, list(_Reader(text).read())))
+    lines = _join_wrapped(text, list(_Reader(text).read()))
+    return _mark_titles(text, [part for line in lines for part in _cut_at_numbers(text, line)])
 
 
 class _Reader:
@@ -79,7 +83,7 @@ class _Reader:
                 index, after_blank = index + 1, True
                 continue
             indent = len(self.text[margin:start].expandtabs(4))
-            if block := self._block(index):
+            if block := self._block(index) or (after_blank and self._indented_code(index)):
                 role, index = block
                 yield Line(role, start, start, self.rows[index][2], indent, after_blank)
             else:
@@ -106,6 +110,17 @@ class _Reader:
             ends = (later for later in range(index, index + 50) if self._row(later).endswith("-->"))
             return "ruler", next(ends, index)
         return None
+
+    def _indented_code(self, index: int) -> tuple[Role, int] | None:
+        def depth(row: int) -> int:
+            return len(self.text[self.rows[row][0] : self.rows[row][1]].expandtabs(4))
+
+        if index < 2 or depth(index) < depth(index - 2) + 4 or not _LOOKS_LIKE_CODE.match(self._row(index)):
+            return None
+        last = index
+        while self._row(last + 1) and depth(last + 1) >= depth(index):
+            last += 1
+        return "code", last
 
     def _end_of_fence(self, index: int, fence: str) -> int:
         for later in range(index + 1, len(self.rows)):
@@ -174,13 +189,7 @@ class _Reader:
 def _is_title(words: str) -> bool:
     if words.endswith(":"):
         return False
-    return len(words.split()) <= 6 and (len(words.split()) == 1 or not is_directive(words) or _names_a_part(words))
-
-
-def _names_a_part(words: str) -> bool:
-    return bool(
-        re.fullmatch(r"(?i)\w+ (?:format|instructions|rules|style|guidelines|sections|structure|schema)", words)
-    )
+    return len(words.split()) <= 6 and (len(words.split()) == 1 or not is_directive(words) or names_a_part(words))
 
 
 def _join_wrapped(text: str, lines: list[Line]) -> list[Line]:
@@ -189,7 +198,7 @@ def _join_wrapped(text: str, lines: list[Line]) -> list[Line]:
     for line in lines:
         row = text[line.start : line.end]
         previous = joined[-1] if joined and not line.after_blank else None
-        if previous and previous.role in ("prose", "item") and line.role == "prose" and _runs_on(last_row, row):
+        if previous and _continues(previous, line, last_row, row):
             joined[-1] = replace(previous, end=line.end)
         elif previous and previous.role == "prose" and re.fullmatch("===+|---+", row) and _is_heading(text, previous):
             title = text[previous.start : previous.end]
@@ -198,6 +207,35 @@ def _join_wrapped(text: str, lines: list[Line]) -> list[Line]:
             joined.append(line)
         last_row = row
     return joined
+
+
+def _continues(above: Line, line: Line, row: str, next_row: str) -> bool:
+    if above.role in ("prose", "item") and line.role == "prose":
+        return _runs_on(row, next_row)
+    # Without a nested exception, the item above would say something else.
+    is_nested = above.role == line.role == "item" and line.indent > above.indent
+    return is_nested and not row.endswith(":") and bool(re.match(r"(?i)(?:except|unless)\b", next_row))
+
+
+def _cut_at_numbers(text: str, line: Line) -> Iterator[Line]:
+    """Read "Rules: 1) no emoji 2) be brief" as a list."""
+    row = text[line.outer : line.end]
+    if line.role not in ("prose", "item") or not ("2." in row or "2)" in row):
+        yield line
+        return
+    markers: list[re.Match[str]] = []
+    for marker in _INLINE_NUMBER.finditer(mask_enclosed(row)):
+        opens = markers or not row[: marker.start()].strip() or row[: marker.start()].rstrip().endswith(":")
+        if opens and int(marker[1]) == len(markers) + 1:
+            markers.append(marker)
+    if len(markers) < 2:
+        yield line
+        return
+    if markers[0].start():
+        yield replace(line, end=trim(text, line.start, line.outer + markers[0].start())[1])
+    for marker, end in zip(markers, [*(each.start() for each in markers[1:]), len(row)], strict=True):
+        start, end = trim(text, line.outer + marker.end(), line.outer + end)
+        yield Line("item", line.outer + marker.start(), start, end, line.indent + bool(markers[0].start()))
 
 
 def _runs_on(row: str, next_row: str) -> bool:
@@ -219,12 +257,23 @@ def _is_heading(text: str, line: Line) -> bool:
     return not re.search(r"[.!?:;,。！？：；，{}=<>]|\d{2}", words) and _is_title(words)
 
 
+def _is_one_word(text: str, line: Line) -> bool:
+    return text[line.start : line.end].isalnum()
+
+
 def _mark_titles(text: str, lines: list[Line]) -> list[Line]:
     """A few words alone on a line, in capitals or above a list, are a heading."""
     for index, line in enumerate(lines[:-1]):
         if line.role == "prose" and line.after_blank and _is_heading(text, line):
             words, below = text[line.start : line.end], lines[index + 1]
             short = len(words.split()) <= 3 and not re.search(r"(?i)\b(?:only|please|json)\b", words)
+            if (
+                not below.after_blank
+                and below.role == "prose"
+                and _is_one_word(text, line)
+                and _is_one_word(text, below)
+            ):
+                continue  # a column of values
             if below.role == "item" or (short and below.role != "heading" and (words.isupper() or words.istitle())):
                 lines[index] = replace(line, role="heading", title=words, level=TITLE_LEVEL)
     return lines

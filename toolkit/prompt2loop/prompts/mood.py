@@ -6,22 +6,22 @@ import re
 # only before a word that no noun could take.
 _VERBS = """
     accept acknowledge act adapt add address adhere adjust adopt aim allow analyse analyze answer apologise apologize
-    append apply ask assess assign assume attach avoid be begin bold break bring build calculate capitalise capitalize
-    catch choose cite clarify classify collect combine compare compose compute conclude confirm consider consult contain
-    continue convert copy cover create decide decline define delete deny derive describe detect determine disclose
-    discuss do double-check drop edit eliminate embed emit emphasise emphasize employ enable enclose encourage end
-    enforce ensure escalate evaluate examine exceed exclude execute expand explain expose express extract favor favour
-    fetch fill find finish fix focus follow gather generate get give go greet guess handle help highlight identify
-    ignore implement improve include indent indicate infer inform insert inspect install introduce invent invoke justify
-    keep lead leave let leverage limit look maintain make maximise maximize mention minimise minimize mirror modify move
-    normalise normalize obtain offer omit optimise optimize organise organize output parse pay perform pick prefer
-    prefix prepare prepend present preserve pretend prevent print prioritise prioritize proceed produce promise
-    proofread propose provide put raise read recommend redact reduce refactor refer refrain refuse reject rely remain
-    remember remind remove rename repeat rephrase replace reply require resolve respect respond restate restrict retain
-    return reuse reveal rewrite run save say see select send separate set share show simplify skip sort sound speak
-    specify speculate spell split start stay stick stop strip strive submit suggest summarise summarize surround swear
-    take talk tell thank think translate treat trim try understand use utilise utilize validate verify wait warn wrap
-    write
+    append apply argue ask assess assign assume attach avoid be begin blame bold break bring build calculate capitalise
+    capitalize catch choose cite clarify classify collect combine compare compose compute conclude confirm consider
+    consult contain continue convert copy cover create deceive decide decline define delete deny derive describe detect
+    determine disclose discuss do double-check drop edit eliminate embed emit emphasise emphasize employ enable enclose
+    encourage end enforce ensure escalate evaluate examine exceed exclude execute expand explain expose express extract
+    favor favour fetch fill find finish fix focus follow gather generate get give go greet guess handle help highlight
+    identify ignore implement improve include indent indicate infer inform insert inspect install introduce invent
+    invoke justify keep lead leave let leverage lie limit look maintain make maximise maximize mention minimise minimize
+    mirror mislead modify move normalise normalize obtain offer omit optimise optimize organise organize output parse
+    pay perform pick prefer prefix prepare prepend present preserve pretend prevent print prioritise prioritize proceed
+    produce promise proofread propose provide put raise read recommend redact reduce refactor refer refrain refuse
+    reject rely remain remember remind remove rename repeat rephrase replace reply require resolve respect respond
+    restate restrict retain return reuse reveal rewrite run save say see select send separate set share show simplify
+    skip sort sound speak specify speculate spell split start stay stick stop strip strive submit suggest summarise
+    summarize surround swear take talk teach tell thank think translate treat trim try understand use utilise utilize
+    validate verify wait warn wrap write
 """
 _NOUNS_TOO = """
     attempt call cancel cap change check close comment commit count design display document flag force format group

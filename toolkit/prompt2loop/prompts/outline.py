@@ -1,10 +1,20 @@
 """Arrange a prompt's lines into pieces, one for each rule, that know what stands around them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from prompt2loop.prompts.lead_ins import LeadIn, bare, fold, heading_bans, lead_in_type, lists_values, plain
+from prompt2loop.prompts.lead_ins import (
+    LeadIn,
+    bare,
+    fold,
+    heading_bans,
+    lead_in_type,
+    lists_values,
+    names_a_part,
+    plain,
+)
 from prompt2loop.prompts.lines import TITLE_LEVEL, Line, read_lines
 from prompt2loop.prompts.mood import is_directive, is_imperative
 from prompt2loop.prompts.sentences import Span, clause_spans, sentence_spans
@@ -17,15 +27,22 @@ _EXAMPLE_TITLE = re.compile(
     r"(?:(?:here (?:is|are) )?(?:an? |some |a few )?(?:[\w-]+ )?examples?|sample (?:input|output|reply|response)s?)"
     r"(?: (?:inputs?|outputs?|responses?|repl(?:y|ies)|answers?|conversations?|dialogues?))?"
     r"(?: ?#?\d+\b.{0,80}| ?[:(].{0,80})?"
-    r"|.{0,4}(?:示例|例子|样例) ?\d*",
+    r"|here are (?:some|a few|\w+) examples .{1,80}|.{0,4}(?:示例|例子|样例) ?\d*",
     re.IGNORECASE,
 )
 _EXAMPLE_LINE = re.compile(r"\W{0,3}(?:example(?: \d+| input| output)?|示例\d*)\W{0,2}[:：]", re.IGNORECASE)
 _TURN = re.compile(
-    r"\W{0,3}(?:input|output|user|assistant|customer|agent|q|a|question|answer|输入|输出)\W{0,2}[:：]", re.I
+    r"\W{0,3}(input|output|user|assistant|customer|agent|q|a|question|answer|thought|action|observation|输入|输出)"
+    r"\W{0,2}[:：]",
+    re.IGNORECASE,
 )
 _SPEAKS_TO_THE_MODEL = re.compile(
     r"\W{0,3}(?:remember|important|note|never|always|do not|don't|you (?:must|should))\b", re.I
+)
+_SPEAKS_OF_THE_REPLY = re.compile(
+    r"(?:the|your|every|each|all) (?:repl|answer|respons|output)\w* (?:must|should|has to|needs to)\b"
+    r"|(?:the )?(?:(?:above|these|previous) examples|examples above)\b",
+    re.IGNORECASE,
 )
 
 
@@ -66,6 +83,7 @@ class _Outline:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = read_lines(text)
+        self.turns = Counter(turn[1].lower() for line in self.lines if (turn := _TURN.match(self._content(line))))
         self.pieces: list[Piece] = []
         self.sections: list[Frame] = []
         self.leads: list[_Lead] = []
@@ -108,7 +126,10 @@ class _Outline:
                     break
         elif line.role == "heading":
             self._close_sections(line.level)
-            if _is_a_rule(line.title) or len(self.lines) == 1:
+            below = self.lines[index + 1] if index + 1 < len(self.lines) else line
+            is_empty = below.role == "heading" and below.level <= line.level
+            orders = is_empty and len(line.title.split()) > 1 and is_directive(line.title)
+            if _is_a_rule(line.title) or (orders and not names_a_part(line.title)) or len(self.lines) == 1:
                 self._add_sentences(line, sentence_spans(self._content(line)), [Frame([(line.outer, line.start)])])
             else:
                 self.sections.append(Frame([(line.outer, line.end)], line.title, line.level))
@@ -138,8 +159,7 @@ class _Outline:
         in_section = self._in_examples()
         tagged = in_section and any(s.level == _TAG_LEVEL and "example" in s.title.lower() for s in self.sections)
         if not in_section:
-            answered = index + 1 < len(self.lines) and _TURN.match(self._content(self.lines[index + 1]))
-            if not (_EXAMPLE_LINE.match(row) or (first.role == "prose" and _TURN.match(row) and answered)):
+            if not (_EXAMPLE_LINE.match(row) or self._opens_an_exchange(index)):
                 return None
         elif not tagged and self._resumes_rules(index):
             self._close_sections(_LABEL_LEVEL)
@@ -155,6 +175,15 @@ class _Outline:
             index += 1
         return index
 
+    def _opens_an_exchange(self, index: int) -> bool:
+        """Whether "User:" and "Assistant:" follow. A lone "Input:" and "Output:" more often describe than show."""
+        line = self.lines[index]
+        turn = _TURN.match(self._content(line)) if line.role == "prose" else None
+        if not turn or index + 1 == len(self.lines) or not _TURN.match(self._content(self.lines[index + 1])):
+            return False
+        quotes = self._content(line)[turn.end() :].lstrip("* ").startswith(('"', "“"))
+        return turn[1].lower() in ("user", "customer", "q") or quotes or self.turns[turn[1].lower()] > 1
+
     def _resumes_rules(self, index: int) -> bool:
         line = self.lines[index]
         row = self._content(line)
@@ -164,7 +193,12 @@ class _Outline:
         if self._content(above).endswith((":", "：")):
             return False
         if _SPEAKS_TO_THE_MODEL.match(row):
+            # Directly under an example's own text, it may be more of that text.
+            return line.after_blank or above.role != "prose" or bool(_TURN.match(self._content(above)))
+        if line.after_blank and _SPEAKS_OF_THE_REPLY.match(row):
             return True
+        if line.after_blank and above.role == "code" and self.sections[-1:] and self.sections[-1].level == _LABEL_LEVEL:
+            return not row.endswith(":")
         if line.after_blank and row.endswith(":") and index + 1 < len(self.lines):
             below = self.lines[index + 1]
             return below.role == "item" and (is_directive(self._content(below)) or "rules" in row.lower())
@@ -177,7 +211,7 @@ class _Outline:
         if not spans:
             return index
         marker = [Frame([(line.outer, line.start)])] if line.role == "item" else []
-        last = content[slice(*spans[-1])]
+        last = plain(content[slice(*spans[-1])])
         # Items hang from a paragraph at their own indent, but from an item only if they are indented further.
         indent = line.indent if line.role == "item" else line.indent - 0.5
         if not self._introduces(index, last):
@@ -192,7 +226,7 @@ class _Outline:
             listed = ", ".join(self._content(value).rstrip(",;.") for value in values)
             self._add(start, values[-1].end, self._form(line), marker, self._stand_alone(f"{bare(last)}: {listed}"))
             return index + len(values)
-        kind = lead_in_type(last)
+        kind = LeadIn.LABEL if _EXAMPLE_TITLE.fullmatch(bare(last)) and len(spans) == 1 else lead_in_type(last)
         self._add_sentences(line, spans if kind is LeadIn.SENTENCE else spans[:-1], marker)
         if line.role == "prose":
             self.leads = [lead for lead in self.leads if lead.indent < indent]
@@ -211,7 +245,7 @@ class _Outline:
             return False
         line, below = self.lines[index], self.lines[index + 1]
         if below.role in ("heading", "close", "ruler", "open"):
-            return False
+            return below.role == "ruler" and sentence.endswith(":") and bool(_EXAMPLE_TITLE.fullmatch(bare(sentence)))
         nested = below.role == "item" and below.indent > line.indent
         if line.role == "item" and below.role == "item" and not nested:
             # A numbered step often has its bullets at its own indent.
@@ -226,11 +260,14 @@ class _Outline:
         )
 
     def _items_below(self, index: int, indent: float) -> list[Line]:
-        """The list under this line, if it is flat."""
+        """The list under this line, if it is flat. Its items may have no markers."""
         items: list[Line] = []
+        role = self.lines[index + 1].role
         for later in range(index + 1, len(self.lines)):
             line = self.lines[later]
-            if line.role != "item" or line.indent <= indent:
+            if line.role != role or role not in ("item", "prose") or line.indent <= indent:
+                break
+            if items and role == "prose" and line.after_blank:
                 break
             if items and line.indent != items[0].indent:
                 return []
@@ -243,9 +280,12 @@ class _Outline:
 
     def _stand_alone(self, words: str, *, opens_item: bool = True) -> str:
         statement = plain(words)
+        continues = opens_item
         for lead in reversed(self.leads[-6:]):
-            if lead.text and (opens_item or lead_in_type(lead.text) is LeadIn.CONDITION):
+            if lead.text and (continues or lead_in_type(lead.text) is LeadIn.CONDITION):
                 statement = fold(lead.text, statement)
+            # An item that is a rule itself has finished the fragment above it.
+            continues = continues and bool(lead.text) and lead_in_type(lead.text) is not LeadIn.SENTENCE
         if opens_item and not self.leads and self.sections and heading_bans(self.sections[-1].title):
             statement = fold(self.sections[-1].title, statement)
         return statement
@@ -263,16 +303,16 @@ class _Outline:
             for left, right in clauses:
                 clause = plain(sentence[left:right])
                 statement = clause[0].upper() + clause[1:] if left else clause
-                first_half = sentence[: clauses[0][1]] if left else ""
+                first_half = plain(sentence[: clauses[0][1]]) if left else ""
                 self._add(offset + left, offset + right, self._form(line), frames, statement, first_half)
 
     def _add_whole(self, start: int, end: int, form: Form) -> None:
-        self._add(start, end, form, [], self.text[start:end].replace("\r\n", "\n"))
+        self._add(start, end, form, [], re.sub(r"\r\n?", "\n", self.text[start:end]))
 
     def _add(self, start: int, end: int, form: Form, frames: list[Frame], statement: str, first_half: str = "") -> None:
         around = (*self.sections, *(frame for lead in self.leads for frame in lead.frames), *frames)
         lead_in = first_half or next((lead.text for lead in reversed(self.leads) if lead.text), "")
-        self.pieces.append(Piece(start, end, form, around, plain(lead_in), statement, joined=bool(first_half)))
+        self.pieces.append(Piece(start, end, form, around, lead_in, statement, joined=bool(first_half)))
 
 
 def _is_a_rule(heading: str) -> bool:

@@ -64,6 +64,8 @@ def _ends_sentence(masked: str, start: int, end: int) -> bool:
         return False
     if _LEANS_BACK.match(after) or (end - start < 20 and _ONLY_A_LABEL.fullmatch(masked[start:end].strip())):
         return False
+    if end - start < 400 and masked.count("**", start, end) % 2 and "**" in masked[end : end + 400]:
+        return False  # removing one sentence of a bold passage would leave the rest unbalanced
     return after[:1].isupper() if _MAY_END_A_SENTENCE.search(before) else True
 
 
