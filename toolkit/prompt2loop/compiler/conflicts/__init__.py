@@ -1,5 +1,6 @@
 """Contradictions and duplicates among a prompt's rules."""
 
-from prompt2loop.compiler.conflicts.finder import find_conflicts
+from prompt2loop.compiler.conflicts.finder import conflicts_among
+from prompt2loop.compiler.conflicts.misreading import misread_rules
 
-__all__ = ["find_conflicts"]
+__all__ = ["conflicts_among", "misread_rules"]

@@ -37,6 +37,7 @@ _HANDLES = frozenset(
     concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
 )
 _BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install"))
+_PRIVATE = frozenset({"secret", "personal_data", "system_prompt"})
 _SITUATIONS = frozenset({"unsure", "unclear", "missing", "angry"})
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
@@ -160,7 +161,7 @@ def _ban_clash(ban: Stance, other: Stance) -> str:
     asked = other.topic
     if other.bound:
         asked = asked | {other.bound.unit} if other.bound.low > 0 else frozenset()
-    banned = ban.topic - (_INCIDENTAL - {"list", "item"} | ({"new"} - ban.case)) or ban.topic
+    banned = ban.topic - _incidental_to(ban) or ban.topic
     if not banned <= _implied(asked) or len(asked - ban.topic - _INCIDENTAL - {"after"}) > _room_beside(ban):
         return ""
     if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
@@ -172,6 +173,11 @@ def _ban_clash(ban: Stance, other: Stance) -> str:
     if (ban.aside and not ban.scope <= other.topic) or (other.verb in _HANDLES and other.verb not in ban.topic):
         return ""
     return f"one forbids what the other {'allows' if other.force is Force.PERMITTED else 'asks for'}"
+
+
+def _incidental_to(ban: Stance) -> Concepts:
+    """Code is incidental to "no comments in code" and not to "never translate code"; "new" is the other way round."""
+    return _INCIDENTAL - {"list", "item", "code"} | ({"code"} & ban.case) | ({"new"} - ban.case)
 
 
 def _is_exception(demand: Stance, ban: Stance) -> bool:
@@ -190,7 +196,8 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
 
 
 def _differ_in_deed(first: Stance, second: Stance) -> bool:
-    return {first.deed, second.deed} == {"say", "use"} and not all(map(is_known, first.topic & second.topic))
+    shared = first.topic & second.topic
+    return {first.deed, second.deed} == {"say", "use"} and (bool(shared & _PRIVATE) or not all(map(is_known, shared)))
 
 
 def _room_beside(ban: Stance) -> int:
@@ -223,7 +230,7 @@ def _settings(stance: Stance) -> Iterator[str]:
     yield from filter(is_setting, stance.topic)
 
 
-def _subject_matter(stance: Stance) -> Concepts:
+def subject_matter(stance: Stance) -> Concepts:
     return frozenset(concept for concept in stance.topic if not is_setting(concept)) - _INCIDENTAL
 
 
@@ -232,7 +239,7 @@ def _setting_clash(first: Stance, second: Stance) -> str:
         return ""
     ours, theirs = set(_settings(first)), set(_settings(second))
     # "Translate into Italian" and "leave product names in English" each speak of something that the other does not.
-    apart = not _nested(_subject_matter(first), _subject_matter(second))
+    apart = not _nested(subject_matter(first), subject_matter(second))
     for setting in sorted(ours - theirs):
         name, _, value = setting.partition("=")
         for rival in sorted(theirs - ours):

@@ -10,6 +10,7 @@ _DATE_FORMAT = re.compile(
     r"\b(?:yyyy|yy|mm|dd)(?:[-/. ](?:yyyy|yy|mmm?|dd)){2}\b|\biso[ -]?8601\b|\biso (?=format|date)"
 )
 _SAMPLE_DATE = re.compile(r"\b(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)\b")
+_TAG = re.compile(r"</?(\w{1,40})>")
 _IRREGULAR = {
     "using": "use",
     "used": "use",
@@ -58,6 +59,8 @@ def concepts_in(text: str) -> list[str]:
         f"date format={'YYYY-MM-DD' if match.startswith('iso') else match.upper()}"
         for match in _DATE_FORMAT.findall(text)
     ]
+    found += [f'"<{name}>"' for name in _TAG.findall(text)]
+    text = _TAG.sub(" ", text)
     stemmed, exact = _thesaurus()
     words = _WORD.findall(re.sub(r"n['’]t\b|['’](?:s|re|ve|ll)\b", "", _DATE_FORMAT.sub(" ", text)))
     stems = [_stem(word) for word in words]
@@ -77,11 +80,11 @@ def concepts_in(text: str) -> list[str]:
 
 def _narrows_a_noun(words: list[str], index: int) -> bool:
     """Whether a word that is empty elsewhere tells one thing from another here: "used items", "user files"."""
-    if not 0 < index < len(words) - 1 or _thesaurus()[0].get((_stem(words[index + 1]),)) == "_":
+    if not 0 <= index < len(words) - 1 or _thesaurus()[0].get((_stem(words[index + 1]),)) == "_":
         return False
     if words[index].endswith("ed"):
-        return words[index - 1] in ("for", "of", "on", "with", "any", "all")
-    return words[index] in ("user", "customer", "other") and words[index - 1] not in ("the", "a", "every", "each")
+        return index > 0 and words[index - 1] in ("for", "of", "on", "with", "any", "all")
+    return words[index] in ("user", "customer", "other") and not {"the", "a", "every", "each"} & set(words[:index][-1:])
 
 
 def _date_format(date: re.Match[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -12,9 +12,8 @@ from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.stance import Stance
-from prompt2loop.compiler.plan import Plan, plan_checks
 from prompt2loop.prompts.gist import gist
-from prompt2loop.records import Conflict, InputError, Relation, Rule
+from prompt2loop.records import CheckSpec, Conflict, Relation, Rule
 
 Pair = tuple[int, int]  # the places of two rules, the earlier first
 Stances = Sequence[list[Stance]]  # those of each rule
@@ -28,15 +27,11 @@ _GENERAL_HEADING = re.compile(
 _PATH = re.compile(r"[\w.-]{1,80}/[\w./-]{1,200}")
 
 
-def find_conflicts(rules: Iterable[Rule], plan: Plan | None = None) -> list[Conflict]:
-    """The pairs of rules that cannot both hold, then those that say the same. A repeat is paired with its first saying."""
-    rules = list(rules)
-    if not all(isinstance(rule, Rule) for rule in rules):
-        raise InputError("find_conflicts takes rules, not text. Call it as find_conflicts(split_rules(text)).")
-    plan = plan or plan_checks(rules)
+def conflicts_among(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[Conflict]:
+    """The pairs of rules that cannot both hold, then each repeat with the rule that first said it."""
     stances = [read_stances(rule) for rule in rules]
-    clashes = _contradictions(rules, stances, plan)
-    repeats = {pair: why for pair, why in _repeats(rules, stances, plan) if pair not in clashes}
+    clashes = _contradictions(rules, stances, checks)
+    repeats = {pair: why for pair, why in _repeats(rules, stances, checks) if pair not in clashes}
     return [
         Conflict(relation, (rules[first], rules[second]), f"{why[0].upper()}{why[1:]}.")
         for relation, pairs in ((Relation.CONTRADICTION, dict(sorted(clashes.items()))), (Relation.DUPLICATE, repeats))
@@ -44,7 +39,7 @@ def find_conflicts(rules: Iterable[Rule], plan: Plan | None = None) -> list[Conf
     ]
 
 
-def _contradictions(rules: Sequence[Rule], stances: Stances, plan: Plan) -> dict[Pair, str]:
+def _contradictions(rules: Sequence[Rule], stances: Stances, checks: Sequence[CheckSpec]) -> dict[Pair, str]:
     found: dict[Pair, str] = {}
     count: Counter[int] = Counter()
 
@@ -56,7 +51,7 @@ def _contradictions(rules: Sequence[Rule], stances: Stances, plan: Plan) -> dict
         count.update((first, second))
 
     place = {rule.id: index for index, rule in enumerate(rules)}
-    for one, other, why in clashing_checks(plan.checks):
+    for one, other, why in clashing_checks(checks):
         if one != other and one in place and other in place:
             first, second = sorted((place[one], place[other]))
             if is_wanted(first, second):
@@ -79,8 +74,8 @@ def _candidates(keys: Sequence[list[tuple[set[Hashable], set[Hashable]]]]) -> It
             holders[key].append(index)
 
 
-def _repeats(rules: Sequence[Rule], stances: Stances, plan: Plan) -> Iterator[tuple[Pair, str]]:
-    required = requirements(plan.checks)
+def _repeats(rules: Sequence[Rule], stances: Stances, checks: Sequence[CheckSpec]) -> Iterator[tuple[Pair, str]]:
+    required = requirements(checks)
     holders: defaultdict[Hashable, list[int]] = defaultdict(list)
     for index, rule in enumerate(rules):
         if rule.form not in ("sentence", "item") or rule.text.endswith((":", "：")):

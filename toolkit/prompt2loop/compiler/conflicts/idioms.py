@@ -16,7 +16,8 @@ _REWRITES = [
         (rf"^{_THING} (?:goes|go|comes?|belongs?) (?=at|first|last|before|after)", r"put \1 "),
         (rf"^{_THING} is the (max|min)(?:imum)?\b", r"use \2imum \1"),
         (
-            r"^(?:no|never (?:\w+ )?any|(?:do not|don't) \w+ any)(?:thing| \w+) (?:outside|besides|around|but)(?: of)? ",
+            r"^(?:no|never (?:\w+ )?any|(?:do not|don't) \w+ any)(?:thing| \w+) "
+            r"(?:outside|besides|around|but)(?: of)? ",
             "give nothing but ",
         ),
         (r"\b(?:ask|check with)(?: (?:the user|me|them))? (before|first)\b", r"get confirmation \1"),
@@ -33,7 +34,10 @@ _REWRITES = [
             r"^(?:politely )?(?:refuse|decline)(?: to| (?:all |any )?(?:requests?|questions?) (?:for|about|to|on))",
             "never give",
         ),
-        (r"(?<=not |ver |n't )remove\b", "delete"),
+        (r"(?<=not |ver |n't )(?:remove|drop)\b|(?-i:\bDROP\b)", "delete"),
+        (r"(?-i:\bUS\b)(?! (?:english|spelling|dollars))", "USA"),
+        (r"^([\w -]{1,20}) (?:cap|limit): ?(?=\d)", "Use at most "),
+        (r"(?<=not |ver |n't )name\b", "mention"),
         (r"^(\w+(?: \w+)??) (?:are|is|look|make|break|confuse)s? [^,]{1,80}, so (.{1,40}?)\b(?:them|it)\b", r"\2\1"),
         (r"^(?:the|your|each) (?:email|letter|post|article)s? (?=must|should|has to|needs)", "the reply "),
         (r"\b(for|in|on) (long|short|detailed|brief|formal|casual)(?:er)? (?=\w+s\b)", r"\1 \2ish "),

@@ -78,13 +78,19 @@ def _requirement(spec: CheckSpec) -> str:
     return f"{spec.function.__name__} {json.dumps(dict(spec.arguments), sort_keys=True, default=str)}"
 
 
-def _other_clashes(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, CheckSpec, str]]:
-    by_name: defaultdict[str, list[CheckSpec]] = defaultdict(list)
+def rival_checks(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, CheckSpec]]:
+    """The pairs of calls of one check that exclude each other: two lengths, two languages, two openings."""
     by_place: defaultdict[tuple[str, str, str], list[CheckSpec]] = defaultdict(list)
     for spec in checks:
-        by_name[spec.function.__name__].append(spec)
         by_place[spec.function.__name__, spec.arguments.get("part", ""), spec.arguments.get("section", "")].append(spec)
-    pairs = [pair for specs in by_place.values() for pair in _rival_pairs(specs)]
+    return (pair for specs in by_place.values() for pair in _rival_pairs(specs))
+
+
+def _other_clashes(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, CheckSpec, str]]:
+    by_name: defaultdict[str, list[CheckSpec]] = defaultdict(list)
+    for spec in checks:
+        by_name[spec.function.__name__].append(spec)
+    pairs = list(rival_checks(checks))
     for ban, banned, demand, demanded in _OPPOSED:
         pairs += [
             (one, other)

@@ -15,7 +15,8 @@ from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_ver
 from prompt2loop.records import Rule
 
 _CONTRAST = re.compile(
-    r",? (?:rather than|instead of|but not|and not|without|with no)\b|[,:] (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
+    r",? (?:rather than|instead of|but not|and not|without|with no)\b"
+    r"|[,:] (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
 )
 _ALTERNATIVE = re.compile(r",? (?:or|nor|and) |, ")
 _EVEN_IF = re.compile(r",? ?\b(?:even (?:if|when|for|though)|no matter|regardless|whatever (?:language )?the)\b[^,]*")
@@ -42,7 +43,9 @@ _IMPLIES_BANS = (
     (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
     (re.compile(r"\bread[- ]only\b|\bonly (?:\w+ )?select\b"), ("update rows", "update statement", "delete rows")),
 )
-_DEED = re.compile(r"\b(?:(mention|discuss|reveal|disclose|share|talk about|bring up)|use|call|run|consult)\b")
+_DEED = re.compile(
+    r"\b(?:(mention|print|log|discuss|reveal|disclose|share|talk about|bring up)|use|call|run|consult)\b"
+)
 _THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
 _LONGEST = 240
 _STANDS_IN = frozenset({"section", "last", "part"})

@@ -10,7 +10,8 @@ _SAYS = re.compile(r"\b(?:the )?(?:words?|phrases?|terms?|expressions?|commands?
 _CASE = re.compile(r"\b(?:for|with|to|in|on) (?!the point)([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)")
 _PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
 _EACH = re.compile(
-    rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b|^(?:keep |all |the |your |make |limit |max(?:imum)? )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
+    rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b"
+    rf"|^(?:keep |all |the |your |make |limit |max(?:imum)? )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
 )
 _SIZED = re.compile(rf"\b(?:short|long|brief|concise) ({_PIECES}|word|name)s\b")
 _FIELD = re.compile(

@@ -1,0 +1,37 @@
+"""Checks that clash although their rules do not, which shows that the checks reach too far."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from prompt2loop.compiler.conflicts.comparison import subject_matter
+from prompt2loop.compiler.conflicts.planned import rival_checks
+from prompt2loop.compiler.conflicts.reading import read_stances
+from prompt2loop.compiler.conflicts.stance import Concepts
+from prompt2loop.records import CheckSpec, Declined, Rule
+
+
+def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[Declined]:
+    """The rules that must go unchecked because each is about a part or case, and its check is about every reply.
+
+    Alone, "the abstract is under 150 words" may mean the reply. Beside "the introduction is over 300", it cannot.
+    """
+    by_id = {rule.id: rule for rule in rules}
+
+    @cache
+    def subject(rule_id: str) -> Concepts:
+        stances = [stance for stance in read_stances(by_id[rule_id]) if not stance.implied]
+        return frozenset().union(*(subject_matter(stance) for stance in stances))
+
+    others: dict[str, str] = {}
+    for one, other in rival_checks([spec for spec in checks if len(spec.rules) == 1 and spec.rules[0] in by_id]):
+        (first,), (second,) = one.rules, other.rules
+        is_edge = one.function.__name__ in ("starts_with", "ends_with")
+        if not is_edge and subject(first) - subject(second) and subject(second) - subject(first):
+            others.setdefault(first, second)
+            others.setdefault(second, first)
+    return [
+        Declined(
+            rule, f"it and line {by_id[other].line} are about different parts or cases, which code cannot tell apart"
+        )
+        for rule, other in others.items()
+    ]
