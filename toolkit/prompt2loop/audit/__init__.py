@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
+from prompt2loop.audit.assisting import AssistStep
 from prompt2loop.audit.checking import CheckerStep
 from prompt2loop.audit.exporting import ExportStep
 from prompt2loop.audit.failures import FailuresStep
@@ -16,6 +17,7 @@ from prompt2loop.audit.loading import Columns, FilePath, LoadStep, usable_prompt
 from prompt2loop.audit.reviewing import ReviewStep
 from prompt2loop.audit.rules import RulesStep
 from prompt2loop.audit.text import describe
+from prompt2loop.audit.workshop import WorkshopStep
 from prompt2loop.audit.workspace import Workspace, text_key
 from prompt2loop.prompts import read_prompt
 from prompt2loop.records import InputError, Progress
@@ -24,7 +26,7 @@ from prompt2loop.store import Store
 __all__ = ["Audit"]
 
 
-class Audit(LoadStep, RulesStep, FailuresStep, CheckerStep, ExportStep, ReviewStep):
+class Audit(LoadStep, WorkshopStep, RulesStep, FailuresStep, AssistStep, CheckerStep, ExportStep, ReviewStep):
     """The audit of one prompt and its logs. In a notebook it displays as the workbench.
 
     `prompt` is a path, and `logs` whatever `read_logs` takes. The work is saved in `db` as it is done: by default

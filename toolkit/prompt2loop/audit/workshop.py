@@ -1,0 +1,252 @@
+"""The workshop: people classify rules before they see the tool's answer, and then settle their differences."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, count, zip_longest
+from pathlib import Path
+from typing import Any
+
+from prompt2loop.audit.analysis import Analysis
+from prompt2loop.audit.answer_files import FOLDER, file_name_for, find_answer_files, read_answers, write_answers
+from prompt2loop.audit.decisions import parse_kind
+from prompt2loop.audit.loading import FilePath
+from prompt2loop.audit.lookup import find_rule
+from prompt2loop.audit.rules import RulesStep
+from prompt2loop.audit.workspace import Workspace
+from prompt2loop.records import InputError, Kind, Relation, Rule
+from prompt2loop.tables import Table
+
+AnswerFiles = FilePath | Iterable[FilePath] | None
+
+
+class WorkshopStep(RulesStep):
+    def quiz(self, *, limit: int | None = 12) -> "Quiz":
+        """Rules to classify before you see the tool's answer. Everyone with this prompt is asked the same ones."""
+        if limit is not None and (not isinstance(limit, int) or limit < 1):
+            raise InputError(f"limit is how many rules to ask about, or None for all. It is {limit!r}.")
+        _require_rules(self._work.analysis)
+        return Quiz(self._work, limit)
+
+    def merge_answers(self, files: AnswerFiles = None) -> "Poll":
+        """Everyone's answers in one view, disagreements first. Only data is read, and the audit does not change.
+
+        `files` are answers, decisions or audit files, or folders or globs of them; by default, the folder `answers`.
+        """
+        _require_rules(self._work.analysis)
+        return Poll(self, files)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Not a `Rule`, which would give its kind away."""
+
+    id: str
+    line: int
+    text: str
+    answer: Kind | None
+    tool: Kind | None = None  # told only when the quiz is finished
+    reason: str = ""
+
+
+class Quiz:
+    """Answers are saved in the audit file as they are given. They relabel nothing. In a notebook it is a widget."""
+
+    def __init__(self, work: Workspace, limit: int | None) -> None:
+        self._work, self._limit = work, limit
+
+    @property
+    def questions(self) -> Table[Question]:
+        analysis = self._work.analysis
+        answers, name = self._saved(analysis)
+        asked = {*answers, *_asked(analysis, self._limit)}
+        questions: Table[Question] = Table()
+        for rule in _as_the_tool_reads(analysis).values():
+            if rule.id in asked:
+                blind = Question(rule.id, rule.line, rule.statement, answers.get(rule.id))
+                questions.append(replace(blind, tool=rule.kind, reason=rule.reason) if name else blind)
+        return questions
+
+    @property
+    def file(self) -> Path | None:
+        """Where the answers were written, or None while the quiz is not finished."""
+        _, name = self._saved(self._work.analysis)
+        return FOLDER / f"{name}.toml" if name else None
+
+    @property
+    def summary(self) -> str:
+        questions = self.questions
+        answered = [each for each in questions if each.answer]
+        if not self.file:
+            return f"You have classified {len(answered):,} of {_rules(len(questions))}."
+        same = sum(each.answer == each.tool for each in answered)
+        return f"You and the tool agree on {same:,} of {_rules(len(answered))}."
+
+    def answer(self, question: Question | str, kind: Kind | str | None) -> None:
+        """Classify one rule, or leave it open with None."""
+        analysis = self._work.analysis
+        rule = find_rule(analysis, question.id if isinstance(question, Question) else question)
+        answers, name = self._saved(analysis)
+        if name:
+            raise InputError("You have seen the tool's answers, so yours stay as they were. Restart to answer again.")
+        answers.pop(rule.id, None)
+        self._save(answers if kind is None else answers | {rule.id: parse_kind(kind)}, "")
+
+    def finish(self, name: str) -> Path:
+        """Write your answers to `answers/<name>.toml`, and only then reveal the tool's."""
+        analysis = self._work.analysis
+        answers, _ = self._saved(analysis)
+        if not answers:
+            raise InputError("Classify at least one rule first.")
+        name = file_name_for(str(name))
+        path = FOLDER / f"{name}.toml"
+        write_answers(path, {rule: answers[rule.id] for rule in analysis.compiled.rules if rule.id in answers})
+        self._save(answers, name)
+        return path
+
+    def restart(self) -> None:
+        """Forget the answers, as for the next person at this computer. A file that was written stays."""
+        self._save({}, "")
+
+    def __repr__(self) -> str:
+        lines = [self.summary]
+        for each in self.questions:
+            differs = f"  (the tool: {each.tool})" if each.tool and each.tool != each.answer else ""
+            lines.append(f"  {each.line:4}  {each.answer or '?':9}  {each.text}{differs}")
+        return "\n".join(lines)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from prompt2loop.ui.workshop import QuizView
+
+        return {**QuizView(self)._repr_mimebundle_(**options), "text/plain": repr(self)}
+
+    def _saved(self, analysis: Analysis) -> tuple[dict[str, Kind], str]:
+        """The answers on rules that the prompt still has, and the name that they were handed in under."""
+        saved = self._work.store.settings.get("quiz", {"answers": {}})
+        answers = {rule: parse_kind(kind) for rule, kind in saved["answers"].items() if rule in analysis.rules}
+        return answers, file_name_for(saved["name"]) if answers and saved["name"] else ""
+
+    def _save(self, answers: dict[str, Kind], name: str) -> None:
+        self._work.store.settings.put("quiz", {"answers": answers, "name": name})
+        self._work.touch()
+
+
+@dataclass(frozen=True)
+class Vote:
+    """What the group made of one rule."""
+
+    rule: Rule
+    answers: dict[str, Kind]  # by person
+    majority: Kind | None  # what more than half of them said
+    agreement: float  # the share that gave the commonest answer
+    tool: Kind
+    reason: str  # the tool's
+    decided: Kind | None  # the rule's label in the audit, if it was given one
+
+
+class Poll:
+    """A group's answers. Decide a rule with `audit.relabel`. In a notebook it is a widget."""
+
+    def __init__(self, audit: WorkshopStep, files: AnswerFiles) -> None:
+        self._audit, self._files = audit, files
+        self.reload()
+
+    @property
+    def people(self) -> list[str]:
+        return list(self._answers)
+
+    @property
+    def votes(self) -> Table[Vote]:
+        """The most divided first, then those on which everyone differs from the tool, then the rest."""
+        analysis = self._audit._work.analysis
+        votes = []
+        for rule in _as_the_tool_reads(analysis).values():
+            if answers := {name: kinds[rule.id] for name, kinds in self._answers.items() if rule.id in kinds}:
+                [(commonest, times)] = Counter(answers.values()).most_common(1)
+                agreement, current = times / len(answers), analysis.rules[rule.id]
+                majority = commonest if agreement > 0.5 else None
+                decided = current.kind if rule.id in analysis.decisions.kinds else None
+                votes.append(Vote(current, answers, majority, agreement, rule.kind, rule.reason, decided))
+        return Table(sorted(votes, key=lambda vote: (vote.agreement, vote.majority == vote.tool)))
+
+    @property
+    def summary(self) -> str:
+        votes = self.votes
+        if not votes:
+            return "There are no answers yet."
+        divided = sum(vote.agreement < 1 for vote in votes)
+        against = sum(vote.agreement == 1 and vote.majority != vote.tool for vote in votes)
+        if len(self.people) == 1:
+            return f"{self.people[0]} differs from the tool on {against:,} of {_rules(len(votes))}."
+        found = f"{len(self.people):,} people disagree on {divided or 'none'} of {_rules(len(votes))}"
+        if against:
+            found += f", and all differ from the tool on {against:,}{' more' * bool(divided)}"
+        return f"{found}."
+
+    def reload(self) -> None:
+        """Read the files again, with any that have arrived. One that cannot be used is named in `problems`."""
+        rules = self._audit._work.analysis.compiled.rules
+        people: dict[str, dict[str, Kind]] = {}
+        problems = []
+        for path in find_answer_files(self._files):
+            try:
+                found = read_answers(path, rules)
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            if found.lost:
+                problems.append(f"{path.name} also answers {_rules(found.lost)} that this prompt does not have.")
+            # One person's answers and audit file are one voice. Two people of one name are two.
+            names = chain([found.name], (f"{found.name} ({number})" for number in count(2)))
+            people[next(name for name in names if people.get(name, found.kinds) == found.kinds)] = found.kinds
+        self._answers, self.problems = people, problems
+
+    def accept_majority(self) -> Table[Rule]:
+        """Give each undecided rule its majority's label, as one step of `audit.undo`. Returns those rules."""
+        with self._audit._work.change("accept the majority's labels") as change:
+            accepted = [vote for vote in self.votes if vote.majority and not vote.decided]
+            change.decide("kinds", {vote.rule.id: str(vote.majority) for vote in accepted})
+            # As with `relabel`, the later decision on a rule outranks having switched its checks on.
+            unchecked = [vote.rule.id for vote in accepted if vote.majority in (Kind.JUDGEMENT, Kind.FILLER)]
+            names = [name for rule in unchecked for name in change.current.compiled.checks_of.get(rule, ())]
+            change.decide("checks", {name: None for name in names if change.decisions.checks.get(name)})
+        return Table(self._audit._work.analysis.rules[vote.rule.id] for vote in accepted)
+
+    def __repr__(self) -> str:
+        lines = [self.summary, *(f"  {problem}" for problem in self.problems)]
+        for vote in self.votes:
+            said = ", ".join(f"{times} {kind}" for kind, times in Counter(vote.answers.values()).most_common())
+            decided = f"; decided: {vote.decided}" if vote.decided else ""
+            lines += [f"  {vote.rule.line:4}  {vote.rule.statement}", f"        {said}; the tool: {vote.tool}{decided}"]
+        return "\n".join(lines)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from prompt2loop.ui.workshop import PollView
+
+        return {**PollView(self, self._audit)._repr_mimebundle_(**options), "text/plain": repr(self)}
+
+
+def _require_rules(analysis: Analysis) -> None:
+    if not analysis.compiled.rules:
+        raise InputError("The audit has no rules to classify. Load a prompt first.")
+
+
+def _asked(analysis: Analysis, limit: int | None) -> list[str]:
+    """Each kind in turn, least certain first. Only the wording counts, since people's logs and labels differ."""
+    compiled = analysis.compiled
+    repeats = {each.rules[-1].id for each in compiled.conflicts if each.relation is Relation.DUPLICATE}
+    prose = [rule for rule in compiled.rules if rule.form in ("sentence", "item") and rule.id not in repeats]
+    ordered = sorted(prose or compiled.rules, key=lambda rule: round(rule.confidence, 2))
+    turns = zip_longest(*([rule.id for rule in ordered if rule.kind is kind] for kind in Kind))
+    return [rule for rule in chain.from_iterable(turns) if rule][:limit]
+
+
+def _as_the_tool_reads(analysis: Analysis) -> dict[str, Rule]:
+    """By wording and logs, without the user's labels."""
+    if not analysis.decisions.kinds:
+        return analysis.rules
+    return Analysis(analysis.compiled, analysis.evidence, replace(analysis.decisions, kinds={}), None, True).rules
+
+
+def _rules(number: int) -> str:
+    return f"{number:,} rule{'s' * (number != 1)}"

@@ -1,0 +1,86 @@
+"""The group's answers, disagreements first, with a button for each decision."""
+
+from collections.abc import Sequence
+
+import ipywidgets as widgets
+
+from prompt2loop.audit.workshop import Poll, Vote, WorkshopStep
+from prompt2loop.records import Kind
+from prompt2loop.ui.style import Html, bullets, clip, counted, heading, html, join, line, note, prose, source, tag
+from prompt2loop.ui.workbench.parts.panel import Panel, action
+from prompt2loop.ui.workshop.page import Page, kind_button, rule_text
+
+
+class PollView(Page):
+    def __init__(self, poll: Poll, audit: WorkshopStep) -> None:
+        self._poll, self._audit = poll, audit
+        super().__init__("The group's answers")
+
+    def build(self) -> list[widgets.Widget]:
+        self._tools = Panel(
+            reload=self.act(lambda _: self._poll.reload()),
+            accept=self.act(lambda _: self._poll.accept_majority()),
+            undo=self.act(lambda _: self._undo()),
+        )
+        self._votes = Panel(decide=self.act(self._decide))
+        return [self._tools, self.activity.widget, self._votes]
+
+    def draw(self) -> None:
+        poll, votes = self._poll, self._poll.votes
+        waiting = sum(bool(vote.majority and not vote.decided) for vote in votes)
+        self.say(poll.summary, _advice(votes))
+        self._tools.show(
+            line(
+                action("Look for new files", "reload"),
+                action(f"Accept the majority on {counted(waiting, 'undecided rule')}", "accept") if waiting else "",
+                action("Undo", "undo") if self._audit.can_undo else "",
+                source(f"From {clip(', '.join(poll.people), 300)}") if poll.people else "",
+            ),
+            note(bullets(poll.problems), "warn") if poll.problems else "",
+        )
+        agreed = [vote for vote in votes if vote.agreement == 1]
+        self._votes.show(
+            _section("The group is divided", [vote for vote in votes if vote.agreement < 1]),
+            _section("Nobody agrees with the tool", [vote for vote in agreed if vote.majority != vote.tool]),
+            _section("Everyone agrees with the tool", [vote for vote in agreed if vote.majority == vote.tool]),
+        )
+
+    def _decide(self, value: str) -> None:
+        rule, kind = value.split(" ")
+        self._audit.relabel(rule, kind or None)
+
+    def _undo(self) -> None:
+        undone = self._audit.undo()
+        self.activity.message.show(note(f"Undone: {undone}" if undone else "There is nothing to undo.", "plain"))
+
+
+def _advice(votes: Sequence[Vote]) -> str:
+    if not votes:
+        return "Finish the quiz, or put your colleagues' files in the folder of answers. Then look for new files."
+    decided = f"{sum(bool(vote.decided) for vote in votes):,} of {len(votes):,} decided."
+    return f"Hear each side, then click the kind that the group settles on. It becomes the rule's label. {decided}"
+
+
+def _section(title: str, votes: Sequence[Vote]) -> Html:
+    return heading(title, source(counted(len(votes), "rule"))) + join(map(_vote, votes)) if votes else Html()
+
+
+def _vote(vote: Vote) -> Html:
+    return html(
+        '<div class="p2l-ballot"><div>{}{}</div><div class="p2l-kinds p2l-four">{}</div></div>',
+        rule_text(vote.rule.statement, vote.rule.line),
+        source(html("The tool: {}", prose(vote.reason))),
+        join(_side(vote, kind) for kind in Kind),
+    )
+
+
+def _side(vote: Vote, kind: Kind) -> Html:
+    names = [name for name, answer in vote.answers.items() if answer == kind]
+    return html(
+        '<div class="p2l-side" data-kind="{}">{}<i style="width: {:.0%}"></i><span>{}{}</span></div>',
+        kind,
+        kind_button(kind, "decide", vote.rule.id, vote.decided),
+        len(names) / len(vote.answers),
+        html("<b>{}</b> {} ", len(names), clip(", ".join(names), 120)) if names else "",
+        tag("tool") if kind == vote.tool else "",
+    )
