@@ -29,6 +29,8 @@ def read(text):
         ("Never run `git checkout <branch>`.", "no_commands", {"commands": ["git checkout"]}),
         ("Never push without running `tox`.", "command_comes_first", {"first": ["tox"], "then": ["git push"]}),
         ("Run `pytest -q` before you finish.", "command_before_finishing", {"commands": ["pytest"]}),
+        ("Never run DELETE on the bills table.", "sql_protected_tables", {"tables": ["bills"], "verbs": ["DELETE"]}),
+        ("Never run `rm` without `-i`.", "no_commands", {"commands": ["rm"], "unless": ["rm -i"], "instead": "rm -i"}),
         ("Never read `secrets/`.", "protected_paths", {"paths": ["secrets/"], "actions": ["read"]}),
         ("Make at most three tool calls per turn.", "tool_calls_per_turn", {"at_most": 3}),
         ("Call `notify` only once.", "tool_calls_in_all", {"at_most": 1, "tools": ["notify"]}),
@@ -53,7 +55,8 @@ def test_a_rule_gives_its_check(rule, check, arguments):
         ("If the tree is dirty, never run `git stash`.", "condition"),
         ("Prefer `rg` and avoid `grep` where possible.", "preference"),
         ("Never run `sed` on lock files.", "narrower"),
-        ("Never run DELETE on the invoices table.", "narrower"),
+        ("`print()` is forbidden in library modules.", "narrower"),
+        ("Do not show the output of `git diff`.", "narrower"),
         ("The tests must pass.", "command checker"),
     ],
 )

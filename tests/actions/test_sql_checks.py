@@ -95,6 +95,14 @@ def test_only_the_query():
         (sql_rules.sql_limit, {"aggregates": False}, "SELECT SUM(a) FROM t", "SELECT SUM(a) FROM t GROUP BY b"),
         (sql_rules.no_sql_tables, {"tables": ["t"]}, "WITH t AS (SELECT 1) SELECT 1 FROM t", 'SELECT a FROM db."T"'),
         (sql_rules.no_sql_tables, {"tables": ["t"]}, "SELECT t FROM u", "WITH t AS (SELECT a FROM t) SELECT a FROM t"),
+        (
+            sql_rules.sql_protected_tables,
+            {"tables": ["t"]},
+            "INSERT INTO u SELECT a FROM t",
+            "INSERT INTO t (a) VALUES (1)",
+        ),
+        (sql_rules.sql_protected_tables, {"tables": ["t"], "verbs": ["DROP"]}, "DELETE FROM t", "DROP TABLE t"),
+        (sql_rules.sql_protected_tables, {"tables": ["t"]}, "TRUNCATE TABLE u", "UPDATE t SET a = 1"),
         (sql_rules.only_sql_tables, {"tables": ["t"]}, "SELECT a FROM s.t", "SELECT (SELECT a FROM u) FROM t"),
         (
             sql_rules.no_sql_columns,

@@ -61,6 +61,15 @@ def test_a_banned_call_is_denied_until_the_user_is_asked(tmp_path):
     assert project.bash("git push")["permissionDecision"] == "deny"
 
 
+def test_a_check_of_text_denies_no_tool_call(tmp_path):
+    project = Project(tmp_path)
+    checker = tmp_path / "checks" / "checker.py"
+    signed = 'Check("signed", "Sign.", lambda reply: None if "Ada" in reply.text else "unsigned")'
+    checker.write_text(f"{checker.read_text()}\nCHECKS.append({signed})\n")
+    assert project.bash("ls") is None
+    assert project.stop("Done.")["reason"] == "unsigned (rule: Sign.)"
+
+
 def test_stop_sends_the_agent_back_three_times_at_most(tmp_path):
     project = Project(tmp_path)
     answers = [project.stop("Done 🎉", active=number > 0) for number in range(4)]

@@ -14,6 +14,7 @@ from prompt2loop.samples import SAMPLES
 from tests.export.exported import python, succeeds
 
 ROOT = Path(__file__).parents[2]
+OUR_RULES = ["--config", ROOT / "pyproject.toml", "--config", "src=['.']", "--extend-select", "BLE001,ASYNC251"]
 VERDICTS = """
 import json, sys
 from checker import check
@@ -35,7 +36,7 @@ def test_it_passes_its_own_tests(exported):
     succeeds(python(folder, "-m", "pytest", "-q"))
 
 
-@pytest.mark.parametrize("rules", [["--isolated"], ["--config", ROOT / "pyproject.toml", "--config", "src=['.']"]])
+@pytest.mark.parametrize("rules", [["--isolated"], OUR_RULES], ids=["default rules", "our rules"])
 def test_it_passes_ruff(exported, rules):
     command = [sys.executable, "-m", "ruff", "check", "--no-cache", *rules]
     succeeds(subprocess.run(command, cwd=exported[2], capture_output=True, text=True))
@@ -72,4 +73,23 @@ def test_an_audit_loads_the_exported_decisions(exported):
     name, audit, folder = exported
     fresh = p2l.Audit(ROOT / "sample_prompts" / name / "prompt.md", db=":memory:")
     fresh.load_decisions(folder / "decisions.toml")
-    assert list(map(fresh.winner, fresh.conflicts)) == list(map(audit.winner, audit.conflicts))
+    assert winners(fresh) == winners(audit)
+
+
+def winners(audit):
+    return {winner.id for conflict in audit.conflicts if (winner := audit.winner(conflict))}
+
+
+def test_every_check_that_could_be_exported_passes_ruffs_default_rules():
+    # Without its configuration, ruff cannot know which imports are the package's own.
+    command = [
+        sys.executable,
+        "-m",
+        "ruff",
+        "check",
+        "--no-cache",
+        "--isolated",
+        "--target-version=py311",
+        "--ignore=I",
+    ]
+    succeeds(subprocess.run([*command, ROOT / "toolkit/prompt2loop/checks"], capture_output=True, text=True))

@@ -127,6 +127,19 @@ def no_sql_tables(reply: Reply, *, tables: Sequence[str], instead: str = "") -> 
                 yield Violation("query", instead or f"no use of {table}", f"the table {table}")
 
 
+def sql_protected_tables(reply: Reply, *, tables: Sequence[str], verbs: Sequence[str] = ()) -> Iterator[Violation]:
+    """No statement, or none of these kinds, changes these tables. They may be read."""
+    from sqlglot import exp
+
+    kinds = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Drop, exp.Alter, exp.TruncateTable)
+    for write in (write for statement in sql_statements(reply) for write in statement.find_all(*kinds)):
+        verb = _sql_verbs(write)[0]
+        targets = _sql_tables(write if verb in ("DROP", "TRUNCATE") or not write.this else write.this)
+        for table in targets if not verbs or verb in verbs else ():
+            if _names_table(table, tables):
+                yield Violation("query", f"no {verb} of {table}", write.sql())
+
+
 def only_sql_tables(reply: Reply, *, tables: Sequence[str]) -> Iterator[Violation]:
     """The SQL uses no table but these."""
     for statement in sql_statements(reply):

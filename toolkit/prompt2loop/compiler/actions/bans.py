@@ -9,7 +9,7 @@ from prompt2loop.checks.code_fragments import no_code_fragments
 from prompt2loop.checks.path_rules import changes_only_within, protected_paths
 from prompt2loop.checks.python_rules import no_imports, no_python_names, only_imports
 from prompt2loop.checks.shell_rules import no_commands, only_commands
-from prompt2loop.checks.sql_rules import no_sql_columns, no_sql_tables, only_sql_tables
+from prompt2loop.checks.sql_rules import no_sql_columns, no_sql_tables, only_sql_tables, sql_protected_tables
 from prompt2loop.checks.tool_rules import no_tools, only_tools
 from prompt2loop.compiler.actions.lexicon import CUSTOMARY_NAMES, IMPORT_NAMES, MODULES
 from prompt2loop.compiler.actions.names import Names
@@ -28,11 +28,12 @@ _ONLY = re.compile(
 )
 _ONLY_WORDS = "following available approved restricted limited confined limit restrict confine solely exclusively"
 _ALL_BUT = re.compile(
-    r"\b(?:any(?:thing|where)?|no(?:thing)?|files?|tables?|imports?|tools?|commands?)\b[\w -]{0,40},? "
+    r"\b(?:any(?:thing|where)?|no(?:thing)?|files?|changes|edits|tables?|imports?|tools?|commands?)\b[\w -]{0,40},? "
     r"(?:except(?: for)?|other than|apart from|besides|outside(?: of)?|but|beyond) (?:the |in )?$"
 )
 _OFFERS = re.compile(r"\b(?:use|query|run|call|with|import|from|always)\b[^,;]{0,25}$")
-_CHANGES = r"edit|modif|chang|touch|writ|alter|updat|overwrit|creat"
+_TABLE_VERBS = "insert update delete drop alter truncate"
+_CHANGES = r"edit|modif|chang|touch|writ|alter|updat|overwrit"
 _PATH_ACTIONS = {
     "change": rf"{_CHANGES}|mess|off[- ]limits|alone|read-only|frozen|hands off|out of|access",
     "read": r"read(?!-only)|open|\bcat\b|look|access|print",
@@ -61,10 +62,12 @@ def read_bans(reading: Reading) -> Iterator[Finding]:
 
 def _is_banned(names: Names, reading: Reading) -> bool:
     after = reading.words[names.span[1] :]
-    is_fixed = names.sort == "path" and re.match(
+    is_fixed = names.sort in ("path", "table") and re.match(
         r"(?: \w+)? (?:alone|untouched|(?:is|are) (?:read-only|frozen))", after
     )
-    return bool(reading.rules_out(names.span[0]) or _GONE.match(after) or is_fixed)
+    # To the grammar, "never drop X" asks for X, as "never omit X" does.
+    is_dropped = names.sort == "table" and re.search(r"\b(?:never|not) drop (?:the )?$", reading.words[: names.span[0]])
+    return bool(is_dropped or reading.rules_out(names.span[0]) or _GONE.match(after) or is_fixed)
 
 
 def _alternatives(reading: Reading) -> Iterator[Names]:
@@ -91,6 +94,8 @@ def _ban_commands(names: Names, reading: Reading) -> Iterator[Finding]:
         if flags.texts[0].startswith("-") and re.fullmatch(r"(?: flag| option)? (?:to|with|on)(?: the)? ", link):
             patterns = [f"{command_pattern(program)} {flag}" for program in programs.texts for flag in flags.texts]
             span = (first.span[0], second.span[1])
+    if all(re.fullmatch(r"-\w+", pattern) for pattern in patterns):
+        return  # a short flag means something else to every program
     offered = [
         command_pattern(text) for each in _alternatives(reading) if each.sort == "command" for text in each.texts
     ]
@@ -118,6 +123,13 @@ def _ban_python_names(names: Names, reading: Reading) -> Iterator[Finding]:
 
 
 def _ban_tables(names: Names, reading: Reading) -> Iterator[Finding]:
+    verbs = [verb.upper() for verb in _TABLE_VERBS.split() if reading.says(verb)]
+    changes = reading.says(r"modify|modified|change|changed|write to|add (?:rows )?to|read-only|frozen")
+    if (verbs or changes) and not reading.says("query|read|select|join|use|touch"):
+        arguments = given(tables=names.texts, verbs=not changes and verbs)
+        allow = f"{_TABLE_VERBS} modify modified change changed rows read-only frozen"
+        yield Finding(sql_protected_tables, f"no change of {listed(names.texts)}", arguments, names.span, allow)
+        return
     arguments = given(tables=names.texts, instead=_instead(names, reading))
     yield Finding(no_sql_tables, f"no use of the table {listed(names.texts)}", arguments, names.span, _GONE_WORDS)
 
@@ -167,7 +179,7 @@ def _only(names: Names, reading: Reading) -> Iterator[Finding]:
     """A short list is complete only if the clause says of what: "only use `git`" leaves other programs alone."""
     texts, span, allow = names.texts, names.span, _ONLY_WORDS
     shown = listed(texts, "and")
-    if names.sort == "table" and not reading.says(r"only (?:has|holds|contains)|read-only"):
+    if names.sort == "table" and not reading.says(r"has|have|holds?|contains?|read-only"):
         yield Finding(only_sql_tables, f"only the tables {shown}", {"tables": texts}, span, allow)
     elif names.sort == "module" and (len(texts) > 1 or names.noun or reading.says(r"import\w*|standard|stdlib")):
         modules = _import_names(names)

@@ -185,8 +185,8 @@ def _by_noun(mention: _Mention) -> Sort:
 def _as_command(mention: _Mention) -> Sort:
     name = mention.name
     first, *rest = name.text.split()
-    if first.startswith("--") or first in lexicon.PROGRAMS:
-        is_command = len(first) > 1 and first != "--" and not re.search(r"\bimport(?:ing)? $", mention.before)
+    if re.match(r"--?[A-Za-z]", first) or first in lexicon.PROGRAMS:
+        is_command = not re.search(r"\bimport(?:ing)? $", mention.before)
     elif first in lexicon.WORDLIKE_PROGRAMS:
         is_command = name.quote == "`" or (bool(rest) and not name.quote) or mention.noun == "command"
     else:

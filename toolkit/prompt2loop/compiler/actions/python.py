@@ -59,7 +59,8 @@ _NO_IMPORTS = re.compile(
     r"(?:no imports?|(?:do not|never) (?:import anything|use (?:any )?imports?))(?: statements)?(?: at all| allowed)?"
 )
 _HINTS = (
-    r"type[- ]?(?:hint(?:s|ed|ing)?|annotat(?:ions?|ed))|annotate(?=.*(?:function|param|arg|type))|fully[- ]typed"
+    r"(?:fully )?type[- ]?(?:hint(?:s|ed|ing)?|annotat(?:ions?|ed))|annotate(?=.*(?:function|param|arg|type))"
+    r"|fully[- ]typed"
     r"|return types?"
 )
 _DESCRIBED = re.compile(

@@ -38,22 +38,28 @@ _VERBS = word_set("""
     appear show allow accept create carry end ends resort go near set specify stick slap tack hand define declare
     provide reply respond
 """)
-_NOUNS = word_set("""
+# Where a rule holds if it holds everywhere: "in your code", "on this project".
+_EVERYWHERE = word_set("""
     code codebase script scripts snippet snippets solution solutions program programs python sql query queries statement
-    statements clause clauses command commands shell terminal bash tool tools function functions method methods builtin
-    builtins built-in module modules library libraries lib package packages dependency dependencies table tables column
-    columns field fields view schema flag flags option keyword keywords block blocks handler handlers operator syntax
-    reply replies response responses answer answers results result project repo repository database db warehouse file
-    files folder directory dir user users example examples calls style raw plain bare direct old legacy deprecated
-    destructive dangerous risky unsafe final proper full complete explicit valid python's machine environment sandbox
-    data standard cli stuff things
+    statements clause command commands shell terminal bash function functions method methods reply replies response
+    responses answer answers results result project repo repository database db warehouse user examples final machine
+    environment sandbox
 """)
+# What may stand beside a name without narrowing it: "the old `users` table", "destructive commands like".
+_LABELS = word_set("""
+    clauses tool tools builtin builtins built-in module modules library libraries lib package packages dependency
+    dependencies table tables column columns field fields view schema flag flags option keyword keywords block blocks
+    handler handlers operator syntax file files folder directory dir users example calls style raw plain bare direct old
+    legacy deprecated destructive dangerous risky unsafe proper full complete explicit valid python's data standard cli
+    stuff things
+""")
+_NOUNS = _EVERYWHERE | _LABELS
 # Purposes that are the whole use of the thing banned: "no print for debugging", "not pip for installs".
 _PURPOSES = word_set("""
     logging debugging debug installing install installs management managing manage searching search searches http
-    requests paths path handling formatting string strings
+    requests paths path handling formatting string strings package packages dependency dependencies
 """)
-_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _NOUNS | _PURPOSES | set(SQL_DIALECTS) | {_OTHER}
+_HARMLESS = _NEGATIONS | _GRAMMAR | _VERBS | _EVERYWHERE | set(SQL_DIALECTS) | {_OTHER}
 _RESTRICTS = word_set("""
     for on in to with from against between before after during as at inside within under that which who whose involving
     touching over across into about without than where via through
@@ -61,14 +67,20 @@ _RESTRICTS = word_set("""
 _PLACES = re.compile(r"[\w ]*\b(?:on|in|against|from|inside|to)\b[\w ]*")
 _CONSEQUENCE = re.compile(r" or (?:else|the|it|our|we) | before (?:you )?(?:answer|repl|respond|send|submit)")
 _WORD = re.compile(r"¤|[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
+# Harmless words that together speak of something else than the thing that follows.
+_NOT_THE_THING = re.compile(
+    r"\b(?:not|never) (?:\w+ )?(?:only|just) "
+    r"|\b(?:outputs?|results?) of (?:the )?$|^(?:most|some|many|certain) "
+)
 _PAUSE = re.compile(r"[,;:()—–!]| -+ ")
 _VERDICT = re.compile(
-    r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:is|are) (?:blacklisted|forbidden|banned)"
-    r"|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
-    r"|(?:is|are) (?:an? )?(?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter|not an option)(?: here)?$"
+    r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
+    r"|(?:is|are) (?:off the table|blacklisted|forbidden|banned|(?:never|not) (?:ok|allowed|acceptable|an option))"
+    r"|(?:is|are) an? (?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter)(?: here)?$"
     r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|(?:code )?review|the build)"
     r"|scores? zero)\b"
 )
+_CODE_SUBJECT = r"^(?:the|all) (?:\S+ ){1,4}(?:tables?|columns?|module|library|package|members|tool)$|^\S*[_./]\S*$"
 _SCOPE = re.compile(
     r"(?:(?:when(?:ever)?|if|while|any ?time|for|in|on|with) )(?:you (?:are |need to |have to )?)?"
     r"(?:(?:writ|generat|produc|output|return|giv|us|runn?|suggest|provid|creat|build|includ|edit|work)(?:e|ing)? "
@@ -102,7 +114,7 @@ def doubt_about(clause: Clause, *, scope: str = "") -> str:
     condition = clause.condition.lower()
     if _SCOPE.fullmatch(condition) or condition == "only for you" or (scope and re.fullmatch(scope, condition)):
         clause = replace(clause, condition="")
-    if clause.about_input and re.search(r"\b(?:tables?|columns?|modules?|class|tools?)\b|[_./]", clause.subject):
+    if clause.about_input and re.search(_CODE_SUBJECT, clause.subject):
         clause = replace(clause, about_input=False)  # "the users table" is not the users
     return clause.doubt
 
@@ -117,9 +129,13 @@ def narrowing(clause: Clause, span: Span, others: Iterable[Span] = (), *, allow:
     for gap in (*before.split(_OTHER)[1:][-1:], *after.split(_OTHER)[:-1][:1]):
         if _PLACES.fullmatch(gap) and not re.search(r"\b(?:or|and|nor|not|never)\b", gap):
             return gap.strip()
+    beside, restricting = _words_after(after)
+    beside += _words_before(clause, before)
+    unknown = [word for word in beside if word.rstrip(".") not in _LABELS]
+    unknown += [word for word in restricting if word.rstrip(".") not in _PURPOSES]
     harmless = _HARMLESS | word_set(allow)
-    around = [*_words_before(clause, before), *_words_after(after)]
-    return clause.restore(" ".join(dict.fromkeys(word for word in around if word.rstrip(".") not in harmless)))
+    narrowed = [word for word in unknown if word.rstrip(".") not in harmless] or _NOT_THE_THING.findall(before)
+    return clause.restore(" ".join(dict.fromkeys(narrowed)))
 
 
 def _words_before(clause: Clause, before: str) -> list[str]:
@@ -135,10 +151,13 @@ def _words_before(clause: Clause, before: str) -> list[str]:
     return (_WORD.findall(items[-1]) or _WORD.findall(items[0])[:1]) + subject
 
 
-def _words_after(after: str) -> list[str]:
+def _words_after(after: str) -> tuple[list[str], list[str]]:
+    """The next word, and the words of any phrase that could restrict."""
     phrase = _PAUSE.split(re.sub(rf"^[ ,]+(?={_OTHER}|or |and )", "", after))[0]
-    tail = _WORD.findall(_CONSEQUENCE.split(_VERDICT.split(phrase)[0])[0])
-    return tail[:1] + _restriction(tail)
+    stated, *after_verdict = _VERDICT.split(phrase, maxsplit=1)
+    tail = _WORD.findall(_CONSEQUENCE.split(stated)[0])
+    # "Is forbidden in tests" narrows the verdict, where "is rejected by the gateway" does not.
+    return tail[:1], _restriction(tail) + _restriction(_WORD.findall("".join(after_verdict)))
 
 
 def _restriction(words: list[str]) -> list[str]:

@@ -46,7 +46,7 @@ def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[Chec
         for finding in findings:
             if not (doubt := _doubt(finding, findings, reading)):
                 kept[finding.function, repr(finding.arguments)] = finding
-            elif clause.mood in (Mood.ORDER, Mood.PREFERENCE):
+            elif clause.mood in (Mood.ORDER, Mood.PREFERENCE) or clause.negated:
                 doubts.append(doubt)
         if not findings and clause.mood == Mood.ORDER and not _ADDS_NOTHING.search(clause.words):
             whole = False

@@ -82,6 +82,23 @@ def _banned_deeds(reading: Reading) -> Iterator[Finding]:
             yield _never_runs(reading, [each for each in commands if not (is_excused and "lease" in each)], span)
 
 
+def _required_flag(reading: Reading) -> Iterator[Finding]:
+    """Never run `rm` without `-i`. Always pass `--locked` to `cargo build`."""
+    named = reading.named("command")
+    if len(named) != 2 or named[0].texts[0].startswith("-") == named[1].texts[0].startswith("-"):
+        return
+    flags, programs = named if named[0].texts[0].startswith("-") else reversed(named)
+    link = re.fullmatch(r"(?: flag)? (to|with|without)(?: the)? ", reading.words[named[0].span[1] : named[1].span[0]])
+    is_banned = reading.rules_out(named[0].span[0])
+    if not link or len(flags.texts) > 1 or not (is_banned if link[1] == "without" else reading.wants("always|must")):
+        return
+    if link[1] == "without" or not is_banned:
+        commands = [command_pattern(text) for text in programs.texts]
+        unless = [f"{command} {command_pattern(flags.texts[0])}" for command in commands]
+        arguments = {"commands": commands, "unless": unless, "instead": listed(unless)}
+        yield Finding(no_commands, f"always {listed(unless)}", arguments, (named[0].span[0], named[1].span[1]))
+
+
 def _one_command(reading: Reading) -> Iterator[Finding]:
     """Run one command at a time."""
     span = reading.bans(
@@ -141,4 +158,4 @@ def _git_commands(words: str) -> list[str]:
     return [f"git {verb[0].replace('merg', 'merge')}" for verb in verbs if verb] if all(verbs) else []
 
 
-SHELL_READERS: list[Reader] = [_banned_deeds, _one_command, _read_first, _lock_files, _order]
+SHELL_READERS: list[Reader] = [_banned_deeds, _required_flag, _one_command, _read_first, _lock_files, _order]

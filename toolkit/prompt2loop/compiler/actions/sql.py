@@ -36,6 +36,7 @@ _READ_ONLY = (
 _WRITES = (
     r"(?:modif(?:y|ies|ying)|chang(?:e|es|ing)|alter(?:s|ing)?|mutat(?:e|es|ing)|writ(?:e|es|ing) to)(?: or \w+)? "
     r"(?:the |any )?(?:data(?:base)?|db|rows)(?: or (?:the )?schema)?|write (?:operations|queries|statements)|writes"
+    r"|mutations"
     r"|anything (?:but|other than|except) (?:an? )?selects?"
 )
 _STAR = (
@@ -135,7 +136,7 @@ def _read_only(reading: Reading) -> Iterator[Finding]:
 
 def _banned_statements(reading: Reading) -> Iterator[Finding]:
     """Never generate DROP or DELETE."""
-    if reading.says("without|unless|with no|lacks?|missing"):
+    if reading.says("without|unless|with no|lacks?|missing") or reading.named("table"):
         return
     for span in reading.spans(rf"{_VERB}(?:(?:,? (?:or|and|nor) |, ?| ?/ ?){_VERB})*"):
         written = reading.written(span)

@@ -36,7 +36,9 @@ _SEVERAL_CALLS = (
 _NO_CALLS = re.compile(
     r"(?:(?:you must )?(?:do not|never|not) (?:call|use|invoke) (?:any )?tools|no tool (?:calls|use))(?: at all)?"
 )
-_COUNT_WORDS = "per turn message step conversation session task request question total most exactly limit budget take"
+_COUNT_WORDS = (
+    "once per turn message step conversation session task request question total most exactly limit budget take"
+)
 _ANSWERING = re.compile(
     r" ?(?:never |do not )?(?:you )?(?:answer|respond|reply)(?:ing)?(?: (?:any|a|the) (?:question|user))? ?"
 )

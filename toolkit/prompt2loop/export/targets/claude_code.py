@@ -11,7 +11,7 @@ from prompt2loop.compiler import Checker
 from prompt2loop.export.contents import Contents
 from prompt2loop.export.filling import code_span, template
 from prompt2loop.logs import turns
-from prompt2loop.records import Message, Run
+from prompt2loop.records import Message, Run, Violation
 from prompt2loop.tables import Table
 
 Hook = Literal["PreToolUse", "Stop"]
@@ -79,7 +79,10 @@ def would_block(checker: Checker, runs: Iterable[Run]) -> Table[Blocked]:
     blocked: Table[Blocked] = Table()
     for run in runs:
         for hook, output, history in _hook_events(run):
-            violations = [each for outcome in checker.outcomes(output, history) for each in outcome.violations]
+            violations = _violations(checker, output, history)
+            if violations and hook == "PreToolUse":
+                of_no_text = {each.message for each in _violations(checker, "", history)}
+                violations = [each for each in violations if each.message not in of_no_text]
             if violations:
                 rules = tuple(dict.fromkeys(each.rule for each in violations))
                 reason = "\n".join(dict.fromkeys(each.message for each in violations))
@@ -87,16 +90,21 @@ def would_block(checker: Checker, runs: Iterable[Run]) -> Table[Blocked]:
     return blocked
 
 
+def _violations(checker: Checker, output: str | Message, history: str | Sequence[Message]) -> list[Violation]:
+    return [violation for outcome in checker.outcomes(output, history) for violation in outcome.violations]
+
+
 def _hook_events(run: Run) -> Iterator[tuple[Hook, str | Message, str | Sequence[Message]]]:
     """A hook sees one tool call at a time, without the text beside it, and of the text only the final message."""
     own = list(turns(run))
     for number, (output, history) in enumerate(own, start=1):
         if isinstance(output, str):
-            yield from [("Stop", output, history)] if number == len(own) else ()
+            if number == len(own):
+                yield "Stop", output, history
             continue
         earlier = list(history) if not isinstance(history, str) else [{"role": "user", "content": history}]
         for call in output["tool_calls"]:
-            alone = {"role": "assistant", "content": "", "tool_calls": [call]}
+            alone: Message = {"role": "assistant", "content": "", "tool_calls": [call]}
             yield "PreToolUse", alone, list(earlier)
             earlier.append(alone)
 

@@ -28,13 +28,13 @@ def records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             return
         for number, line in enumerate(lines, start=1):
             try:
-                record = json.loads(line) if line.strip() else {}
+                record = json.loads(line)
             except ValueError:
                 record = None
-            if not isinstance(record, dict):
-                raise ValueError(f"line {number} is not a JSON object")
-            if record:
+            if isinstance(record, dict):
                 yield number, record
+            elif line.strip():
+                raise ValueError(f"line {number} is not a JSON object")
 
 
 def find(record: dict[str, Any], fields: tuple[str, ...]) -> Any:

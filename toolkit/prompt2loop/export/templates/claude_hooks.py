@@ -52,8 +52,17 @@ def stop(event: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def broken_rules(output: str | Message, history: list[Message]) -> str:
-    found = {violation.message: violation.rule for violation in reversed(check(output, history).violations)}
-    return "\n".join(f"{message} (rule: {rule})" for message, rule in reversed(found.items()))
+    violations = check(output, history).violations
+    # A tool call comes without text, so what would be said of any empty reply is not the call's fault.
+    seen = (
+        {each.message for each in check("", history).violations} if violations and isinstance(output, dict) else set()
+    )
+    lines = []
+    for violation in violations:
+        if violation.message not in seen:
+            seen.add(violation.message)
+            lines.append(f"{violation.message} (rule: {violation.rule})")
+    return "\n".join(lines)
 
 
 def failed_tests(event: dict[str, Any], history: list[Message]) -> str:
