@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from prompt2loop.compiler import actions, structured, text
+from prompt2loop.compiler.conflicts import misread_rules
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
@@ -38,6 +39,9 @@ def plan_checks(rules: Sequence[Rule]) -> Plan:
                 checks.append(each if in_part.isdisjoint(each.rules) else replace(each, whole=False))
             if not leaves_room(each):
                 taken.update(_rule_ids(each))
+    misread = {each.rule: each for each in misread_rules(rules, checks)}
+    checks = [spec for spec in checks if misread.keys().isdisjoint(spec.rules)]
+    declined |= misread
     place = {rule.id: index for index, rule in enumerate(rules)}
     checks.sort(key=lambda spec: min((place.get(rule, len(place)) for rule in spec.rules), default=len(place)))
     checked = {rule for spec in checks for rule in spec.rules}

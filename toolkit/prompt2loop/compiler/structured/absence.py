@@ -21,7 +21,8 @@ _MISSING = re.compile(
 )
 _FALLBACK = re.compile(
     r"(?:,? \(?or|[,;] (?:else|otherwise)|[,;]| \() ?(?:else |use |set it to )?"
-    rf"(?:null|{LITERAL}|an? empty \w+|empty|0|-1) (?:if|when|where|for)\b.*|,? \(?or null\b\)?| ?\| ?null"
+    rf"(?:null|{LITERAL}|an? empty \w+|empty|0|-1) (?:if|when|where|for)\b.*"
+    r"| \(or null\)|,? or null\b| ?\| ?null"
 )
 _IF_PRESENT = re.compile(
     r"(?i)\(?\b(?:if|when|where)(?: \S+)?(?: is)? (?:present|given|provided|set|included|available|known|not null|any)"
@@ -51,7 +52,8 @@ def main_part(clause: Clause) -> Clause:
     if _PLACE.match(clause.condition):  # "for the `size` field" says where, not when
         clause = replace(clause, condition="")
     fallback = _FALLBACK.search(clause.words)
-    kept = _INLINE_EXAMPLE.sub("this", clause.cased[: fallback.start()] if fallback else clause.cased)
+    kept = clause.cased[: fallback.start()] + clause.cased[fallback.end() :] if fallback else clause.cased
+    kept = _INLINE_EXAMPLE.sub("this", kept)
     if not _ASKS_FOR_KEY.search(kept.lower()):
         kept = _IF_PRESENT.sub("", kept).strip()
     if kept == clause.cased:

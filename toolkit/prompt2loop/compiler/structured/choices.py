@@ -23,7 +23,8 @@ _PADDING = (
     r"(?: (?:exact )?(?:values|options|strings|labels|list|set|codes|categories|words|choices))?(?: only)?"
 )
 _WEAK = (
-    r"\b(?:be|is|are|as|to|with|use|takes?|accepts?|(?<=§ )in|gets?|equals?|put)\b(?: (?:only|always|exactly|just|set to))*"
+    r"\b(?:be|is|are|as|to|with|use|takes?|accepts?|(?<=§ )in|gets?|equals?|put)\b"
+    r"(?: (?:only|always|exactly|just|set to))*"
     rf"|[:=(—–]|(?<= )-|{FIELD}+"
 )
 _CHOICE = re.compile(

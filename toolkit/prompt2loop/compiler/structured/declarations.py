@@ -12,7 +12,10 @@ from prompt2loop.compiler.structured.schemas import child
 from prompt2loop.records import Rule
 
 _DECLARATION = re.compile(rf"({LITERAL}|[a-z_][\w.\[\]-]{{0,60}})(?= ?(?:[:(=—–]|- |$))")
-_INTRODUCES = re.compile(rf"\b(?:{KEY_WORD}|json|yaml|schema|object|structure)\b|字段")
+_INTRODUCES = re.compile(
+    rf"\b(?:{KEY_WORD}|json|yaml|schema|object|structure"
+    r"|(?:each|every) \w+ (?:must |should )?(?:has|have|contains?))\b|字段"
+)
 _OF_INPUT = re.compile(r"\binputs?\b|receive|given|\btools?\b|argument|parameter")
 _LABEL = re.compile(r"[`\"]?[a-z_]\w*[`\"]? ?(?:[:(—–]|- ).*\b(?:objects?|list|array)\b|[`\"]?[a-z_]\w*[`\"]?:$")
 _NESTED = "The object has these fields:"

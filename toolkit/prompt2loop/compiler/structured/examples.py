@@ -19,7 +19,7 @@ from prompt2loop.records import InputError, Rule
 
 _OUTPUT = re.compile(
     r"output|return|respon|repl[yi]|answer|format|structure|schema|shape|template|like this|as follows|emit|produce"
-    r"|interface|json|输出|返回|格式|接口"
+    r"|interface|assistant:|json|输出|返回|格式|接口"
 )
 _INPUT = re.compile(
     r"\binputs?\b|receive|\bgiven\b|you(?: will|'ll)? get|arrive|\btools?\b|argument|payload|request|config|\bapi\b"

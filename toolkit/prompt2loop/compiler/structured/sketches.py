@@ -15,7 +15,7 @@ _COMMENT = re.compile(r"[ \t,;]*(?://|#|/\*)([^\n]*)")
 _LEAF = re.compile(
     rf"(?:{_STRING}|<[^<>\n]*>+|\([^()\n]*\)|\[[^\[\]\n]*\]|\{{\{{\w+\}}\}}|(?!//| #|/\*)[^,;\n{{}}\]])+"
 )
-_OPENING = re.compile(rf"(?:\[\s*)?\{{\s*(?://[^\n]*\s*)*(?:{_STRING}|[^\W\d][\w$-]*)\??\s*:")
+_OPENING = re.compile(rf"(?:\[\s*)?\{{\s*(?://[^\n]*+\s*+)*+(?:{_STRING}|[^\W\d][\w$-]*)\??\s*:")
 _NAMED = re.compile(r"\b(?:interface|type) (\w+)\s*=?\s*$")
 _DEEPEST = 12
 

@@ -28,7 +28,7 @@ _STRICT = re.compile(r"\b(?:only|valid|raw|pure|strict\w*|bare|plain|nothing|jus
 _SYNTAX = re.compile(r"trailing commas?|(?:double|single)[- ]quot|\bcomments\b|\bescape")
 _BESIDE = re.compile(
     r"\b(?:end|finish|conclude|close|followed|append)\b.{0,40}\b(?:with|by)\b.{0,30}json"
-    r"|\b(?:then|finally|afterwards?|lastly)\b.{0,40}json"
+    r"|\b(?:then|finally|afterwards?|lastly|last line)\b.{0,40}(?:json|\{)"
     r"|json.{0,40}\b(?:at the end|followed by|last line|then explain)"
     r"|\b(?:before|after|outside|below|above) (?:\w+ ){0,3}json|\binclude an? (?:\w+ )?json"
     r"|\b(?:in|inside|within|between) \W?<\w+>(?=.*(?:tags?|</))|\bafter (?:your|the) \w+,"

@@ -1,0 +1,289 @@
+"""Rules on JSON become one schema, and each breach is tied to the rule that asked for it."""
+
+import datetime
+import json
+from typing import Literal
+
+import pydantic
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
+
+from prompt2loop import InputError, compile_checker
+from prompt2loop.compiler import Checker, plan_checks, write_source
+from prompt2loop.prompts import split
+from prompt2loop.tokens import estimate_tokens
+
+BOOKING = """Return a JSON object with the keys hotel, price, board and arrival.
+- Respond with valid JSON only.
+- `price` must be a number greater than 0.
+- `board` must be one of room, breakfast or full.
+- `arrival` must be in YYYY-MM-DD format.
+- `hotel` must be copied exactly from the email.
+- `price` must appear in the email.
+- No extra keys.
+"""
+EMAIL = "Your stay at the Blue  Heron costs 1.240,50 EUR."
+GOOD = {"hotel": "blue heron", "price": 1240.5, "board": "full", "arrival": "2028-02-29"}
+
+
+@pytest.fixture(scope="module")
+def booking():
+    return compile_checker(BOOKING)
+
+
+def feedback(rules: str, reply: object, input: str = "") -> str:
+    return compile_checker(rules)(reply if isinstance(reply, str) else json.dumps(reply), input).feedback
+
+
+def test_scattered_rules_make_one_schema(booking):
+    assert booking.schema == {
+        "type": "object",
+        "properties": {
+            "hotel": {},
+            "price": {"type": "number", "exclusiveMinimum": 0},
+            "board": {"enum": ["room", "breakfast", "full"]},
+            "arrival": {"type": "string", "format": "date"},
+        },
+        "required": ["hotel", "price", "board", "arrival"],
+        "additionalProperties": False,
+    }
+    assert booking(json.dumps(GOOD), EMAIL).passed
+
+
+def test_four_errors_get_four_short_lines_each_with_its_rule_and_the_schema(booking):
+    verdict = booking('{"price": "about 1240", "board": "half", "arrival": "next Monday"}', EMAIL)
+    assert verdict.feedback.splitlines() == [
+        "hotel: expected this key, got nothing",
+        'price: expected a number, got "about 1240"',
+        'board: expected one of room, breakfast, full, got "half"',
+        'arrival: expected a real date as YYYY-MM-DD, got "next Monday"',
+    ]
+    assert estimate_tokens(verdict.feedback) < 80
+    assert [each.rule.split()[0] for each in verdict.violations] == ["Return", "`price`", "`board`", "`arrival`"]
+    assert all(each.schema == booking.schema for each in verdict.violations)
+
+
+@pytest.mark.parametrize(
+    ("reply", "got"),
+    [
+        ("", "an empty reply"),
+        ("See [1].", "text with no JSON"),
+        ('{"a": {"b": 1}, "c": 12', "JSON that is never closed"),
+        ('{"a": 1,\n}', "a trailing comma"),
+        ("{'a': 1}", "single quotes"),
+        ('{"a": NaN}', "NaN, which is no JSON number"),
+        ('{"a": "x\ny"}', "a raw line break or tab inside a string"),
+        ('{"a": 1\n"b": 2}', 'a syntax error on line 2 at: "b": 2}'),
+        ("[" * 100_000, "nesting too deep to read"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_is_not_json_fails_once_and_leaves_the_fields_unjudged(booking, reply, got):
+    verdict = booking(reply, EMAIL)
+    assert verdict.feedback == f"reply: expected valid JSON, got {got}"
+    assert verdict.unjudged
+
+
+def test_fields_are_judged_inside_a_fence(booking):
+    reply = f"```json\n{json.dumps(GOOD | {'arrival': '2027-02-29'})}\n```"
+    assert [each.where for each in booking(reply, EMAIL).violations] == ["reply", "arrival"]
+
+
+def test_a_fence_passes_where_nothing_suggests_a_parser():
+    assert not feedback("Give your ideas in JSON format.", '```json\n{"a": 1}\n```')
+
+
+def test_a_tool_call_need_not_be_json(booking):
+    call = {"id": "1", "type": "function", "function": {"name": "search", "arguments": "{}"}}
+    assert {each.status for each in booking.outcomes({"content": None, "tool_calls": [call]})} == {"inapplicable"}
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "status"),
+    [
+        (1240.5, "$1,240.50", "passed"),
+        (1240.5, "1 240,50 €", "passed"),
+        (1240.5, "CHF 1'240.50", "passed"),
+        (1_200_000, "about 1.2 million", "passed"),
+        (120_000, "₹1,20,000", "passed"),
+        (3, "three nights", "passed"),
+        (240, "1,240.50", "failed"),
+        (1240, "1,240.50", "failed"),
+        (250, "two hundred and fifty", "unjudged"),
+        (250, "", "unjudged"),
+        ("O'Neill", "at O’NEILL's", "passed"),
+        ("RX-12", "order RX-123", "failed"),
+        (None, "anything", "inapplicable"),
+    ],
+)
+def test_a_value_comes_from_the_input_however_that_writes_it(value, text, status):
+    (outcome,) = compile_checker("`value` must appear in the input.").outcomes(json.dumps({"value": value}), text)
+    assert outcome.status == status
+
+
+def test_null_for_missing_values_reaches_other_rules():
+    rules = f"{BOOKING}- If a value is missing, use null.\n- `hotel` must never be null."
+    assert not feedback(rules, GOOD | {"price": None, "board": None, "arrival": None}, EMAIL)
+    assert feedback(rules, GOOD | {"hotel": None}, EMAIL) == "hotel: expected anything but null, got null"
+
+
+def test_a_stand_in_that_one_rule_asks_for_is_not_rejected_by_another():
+    rules = f'{BOOKING}- If a value is missing, write "N/A".'
+    assert not feedback(rules, dict.fromkeys(GOOD, "N/A"), EMAIL)
+    assert "another rule lets `arrival`" in compile_checker(rules).declined[0].reason
+
+
+def test_the_looser_of_two_limits_is_not_blamed_for_the_stricter():
+    checker = compile_checker("`size` must be at most 10.\n`size` must be at most 5.")
+    assert [each.status for each in checker.outcomes('{"size": 7}')] == ["passed", "failed"]
+
+
+def test_two_patterns_on_a_field_keep_to_their_own_rules():
+    checker = compile_checker('`code` must start with "A-".\n`code` must end with "-Z".')
+    assert [each.status for each in checker.outcomes('{"code": "A-1"}')] == ["passed", "failed"]
+    assert checker('{"code": "A-1"}').feedback == 'code: expected text that ends with "-Z", got "A-1"'
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "`n` must be at least 10.\n`n` must be at most 5.",
+        "`n` must be a string.\n`n` must be an integer.",
+        '`n` must be "a" or "b".\n`n` must be "c" or "d".',
+        "`n` must be in YYYY-MM-DD format.\nWrite `n` as DD/MM/YYYY.",
+        "The JSON must contain a `n` field.\nNever include a `n` field.",
+    ],
+)
+def test_rules_that_nothing_could_pass_are_declined_and_never_share_a_schema(rules):
+    checker = compile_checker(rules)
+    assert [each.reason.startswith("it contradicts") for each in checker.declined] == [True, True]
+    assert checker('{"n": []}').passed
+    schema = Checker(write_source(plan_checks(split(rules)).checks)).schema
+    assert any(Draft202012Validator(schema).is_valid({"n": value}) for value in (10, "a"))
+
+
+def test_a_keyword_added_by_hand_is_enforced(booking):
+    edited = Checker(booking.source.replace('"exclusiveMinimum": 0', '"exclusiveMinimum": 0, "maximum": 99'))
+    assert edited(json.dumps(GOOD), EMAIL).feedback == "price: expected at most 99, got 1240.5"
+
+
+def test_a_typescript_interface_gives_nested_fields():
+    rules = """Reply with JSON that matches this interface:
+```ts
+interface Leg { mode: "bus" | "rail"; minutes?: number }
+interface Trip { legs: Leg[]; note: string | null }
+```"""
+    assert not feedback(rules, {"legs": [{"mode": "bus"}], "note": None})
+    assert feedback(rules, {"legs": [{"mode": "bus"}, {"mode": "air"}], "note": ""}).startswith("legs[1].mode:")
+
+
+def test_a_description_in_a_template_is_no_type():
+    rules = 'Reply with JSON like this:\n{"name": "the name", "years": "how old they are"}'
+    assert not feedback(rules, {"name": "Ada", "years": 36})
+    assert feedback(rules, {"name": "Ada"}) == "years: expected this key, got nothing"
+
+
+def test_a_limit_that_the_prompts_own_example_breaks_is_declined():
+    rules = """Reply with JSON in this format:
+{"why": "A 10-12 word sentence."}
+
+Example output:
+{"why": "It is short and it is clear."}"""
+    assert not feedback(rules, {"why": "Far too short."})
+
+
+def test_the_names_of_fields_stay_in_the_prompt(booking):
+    whole = {spec.name.rpartition("_")[0]: spec.whole for spec in booking.specs}
+    assert (whole["required_keys"], whole["board_enum"]) == (False, True)
+
+
+def test_a_rule_on_a_field_is_not_taken_for_the_whole_reply():
+    assert not feedback(
+        "The `title` field is at most 3 words.", {"title": "Short", "body": "many more words than three"}
+    )
+
+
+def test_a_pattern_that_could_hang_is_not_used():
+    assert len(compile_checker("`code` must match the regex `^(a+)+$`.")) == 0
+
+
+def test_yaml_shares_the_schema_but_is_not_repaired_as_json():
+    checker = compile_checker("Reply in YAML with the keys day and seats.\n`day` must be in YYYY-MM-DD format.")
+    assert checker("day: 2027-01-31\nseats: 2").passed
+    assert [(each.where, each.schema) for each in checker("day: 2027-01-31").violations] == [("seats", None)]
+
+
+def test_yaml_aliases_and_xml_entities_cannot_exhaust_memory():
+    aliases = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+    assert "too deep" in feedback("Reply in YAML.", aliases)
+    assert "entity" in feedback("Reply in XML.", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')
+
+
+class Guest(pydantic.BaseModel):
+    age: int = pydantic.Field(ge=0)
+
+
+class Stay(pydantic.BaseModel):
+    board: Literal["room", "full"]
+    arrival: datetime.date | None
+    guests: list[Guest]
+
+
+def test_a_pydantic_model_is_a_schema_that_outranks_the_text():
+    checker = compile_checker("`board` must be an integer.", schema=Stay)
+    assert "contradicts the schema" in checker.declined[0].reason
+    assert checker('{"board": "room", "arrival": "2027-02-30", "guests": [{"age": -1}]}').feedback.splitlines() == [
+        'arrival: expected a real date as YYYY-MM-DD, got "2027-02-30"',
+        "guests[0].age: expected at least 0, got -1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("schema", "message"),
+    [
+        ({"type": "text"}, r"not valid at \$.type"),
+        ({"$ref": "other.json"}, "refers to other.json"),
+        ({"properties": {"a": {"$ref": "#/$defs/gone"}}}, r"refers to #/\$defs/gone"),
+        ("object", "not str"),
+    ],
+)
+def test_an_unusable_schema_is_bad_input(schema, message):
+    with pytest.raises(InputError, match=message):
+        compile_checker("", schema=schema)
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=20),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from([*GOOD, "\ud800"]), inner),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(VALUES)
+def test_any_reply_gets_a_verdict_that_agrees_with_the_schema(booking, value):
+    verdict = booking(json.dumps(value), EMAIL)
+    assert verdict.feedback.encode() or Draft202012Validator(booking.schema).is_valid(value)
+
+
+@pytest.mark.parametrize(
+    "bounds",
+    ["from 2 to 8", "between 2 and 8", "in the range 2-8", "greater than or equal to 2 and less than or equal to 8"],
+)
+@pytest.mark.parametrize("form", ["`n` must be an integer {}.", "`n` should be {}.", "In the JSON, n is a number {}."])
+def test_a_range_passes_exactly_the_numbers_in_it(form, bounds):
+    checker = compile_checker(form.format(bounds))
+    assert [n for n in range(11) if checker(json.dumps({"n": n})).passed] == list(range(2, 9))
+
+
+@pytest.mark.parametrize("sketch", ["{" + "/" * 200, '{"a":' * 20_000, '{"a": ' + '( " ' * 20_000], ids=len)
+def test_a_broken_sketch_is_passed_over(sketch):
+    assert compile_checker(f"Reply in JSON.\n```\n{sketch}\n```").schema is None
+
+
+def test_text_may_stand_beside_json_that_is_asked_for_last():
+    rules = 'First give your reasons, then on the last line output {"score": 3}.'
+    assert not feedback(rules, 'It is fine.\n{"score": 4}')
+    assert feedback(rules, "It is fine.") == "reply: expected valid JSON, got text with no JSON"
