@@ -51,6 +51,18 @@ def test_the_verdict_is_worse_and_the_original_stays_when_shrinking_hurts():
     assert (study.step("lean").passed, study.step("lean").correct) == (20, 0)
 
 
+def test_a_prompt_that_falls_behind_on_the_reported_tasks_is_not_recommended():
+    audit = audit_of()
+    unlucky = {task.input for task in audit.shrink(scripted.obedient).tasks[:3]}
+
+    def model(messages):
+        return (scripted.needs_the_filler if messages[1]["content"] in unlucky else scripted.obedient)(messages)
+
+    study = audit.shrink(model)
+    assert (study.preferred, study.verdict) == (True, "too few tasks to tell")
+    assert study.prompt == PROMPT
+
+
 def test_few_tasks_say_how_many_would_decide():
     study = audit_of(9).shrink(scripted.obedient)
     needed = study.compare(study.after).tasks_needed

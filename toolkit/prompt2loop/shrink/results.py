@@ -44,7 +44,15 @@ class Study:
     @property
     def after(self) -> Step:
         """The recommended prompt with feedback: the original, unless a changed one beat it and then held up."""
-        return self.step(self.contender if self.preferred and self.verdict is not Finding.WORSE else "feedback")
+        return self.step(self.contender if self.preferred and self._held_up else "feedback")
+
+    @property
+    def _held_up(self) -> bool:
+        """Too few tasks to tell is no reason to recommend a prompt that did visibly less well on them."""
+        found = self.compare(self.step(self.contender))
+        if found and found.verdict is Finding.TOO_FEW:
+            return found.success.value >= -self.margin / 2
+        return found is not None and found.verdict is not Finding.WORSE
 
     @property
     def prompt(self) -> str:
