@@ -56,7 +56,7 @@ _SMALL_TITLE_WORDS = re.compile(
 
 def emoji(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
     """Emoji. Currency signs, arrows and the letters of other scripts are not."""
-    return judge_occurrences(reply, "emoji|emoji", _EMOJI, occurs)
+    return judge_occurrences(reply, "emoji|emoji", _EMOJI, occurs, sign=r"[^\x00-\x7f]")
 
 
 def punctuation(reply: Reply, *, mark: str, **occurs: Unpack[Occurs]) -> Iterator[Violation]:

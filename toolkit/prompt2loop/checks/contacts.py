@@ -32,12 +32,12 @@ def links(reply: Reply, *, allow: list[str] | None = None, **occurs: Unpack[Occu
                 yield link
 
     outside = f" outside {' and '.join(allow)}" if allow else ""
-    return judge_occurrences(reply, f"link{outside}|links{outside}", find, occurs)
+    return judge_occurrences(reply, f"link{outside}|links{outside}", find, occurs, sign=r"[.:]\S")
 
 
 def email_addresses(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
     """E-mail addresses."""
-    return judge_occurrences(reply, "email address|email addresses", EMAIL_PATTERN, occurs)
+    return judge_occurrences(reply, "email address|email addresses", EMAIL_PATTERN, occurs, sign="@")
 
 
 def _phone_numbers_in(text: str) -> Iterator[re.Match[str]]:
@@ -52,7 +52,7 @@ def _phone_numbers_in(text: str) -> Iterator[re.Match[str]]:
 
 def phone_numbers(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
     """Telephone numbers. Dates, prices and order numbers are none."""
-    return judge_occurrences(reply, "phone number", _phone_numbers_in, occurs)
+    return judge_occurrences(reply, "phone number", _phone_numbers_in, occurs, sign=r"\d(?:\D{0,4}\d){6}")
 
 
 def card_numbers(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from prompt2loop.checks.occurrences import amount_of, edge_of
-from prompt2loop.checks.prose import LIST_MARKER, heading_named, lines_in
+from prompt2loop.checks.prose import LIST_MARKER, heading_named, lines_in, passages_of
 from prompt2loop.checks.runtime import NotApplicable, Reply
 from prompt2loop.records import Violation
 
@@ -85,6 +85,16 @@ def bullet_marker(reply: Reply, *, marker: str) -> Iterator[Violation]:
         raise NotApplicable
     if wrong := next((found for found in markers if found[2].strip() != marker), None):
         yield Violation("bullets", f'the marker "{marker}"', f'"{wrong[2].strip()}"', span=wrong.span())
+
+
+def varied_openings(reply: Reply, *, unit: str, words: int) -> Iterator[Violation]:
+    """No two bullets, lines, sentences or paragraphs open with the same words."""
+    seen = set()
+    for where, passage in passages_of(reply, f"each {unit}"):
+        opening = " ".join(re.findall(r"[\w']+", passage.text.lower())[:words])
+        if opening and opening in seen:
+            yield Violation(where, f"an opening that no other {unit} has", f'"{opening}"', span=passage.span)
+        seen.add(opening)
 
 
 def date_format(reply: Reply, *, form: str) -> Iterator[Violation]:

@@ -16,6 +16,8 @@ def length_in(
     for where, passage in passages_of(reply, part, section):
         if unit == "character":
             surely = possibly = len(passage.text)
+        elif _is_plainly_within(passage.text, unit, least, most):
+            continue
         else:
             found = PASSAGE_FINDERS[unit](passage.text)
             possibly = len(found)
@@ -25,6 +27,18 @@ def length_in(
             yield Violation(where, amount_of(unit, least, most), str(surely), span=passage.span if part else None)
         elif least is not None and possibly < least:
             yield Violation(where, amount_of(unit, least, most), str(possibly), span=passage.span if part else None)
+
+
+def _is_plainly_within(text: str, unit: str, least: int | None, most: int | None) -> bool:
+    """Rough bounds settle most replies, in a small part of the time that counting with care takes."""
+    if unit == "word":
+        pieces = text.split()
+        enough = not least or sum(map(str.isalpha, pieces)) >= least
+        return enough and (most is None or (len(pieces) <= most and text.isascii()))
+    ceiling = sum(map(bool, text.splitlines()))
+    if unit == "sentence":
+        ceiling += sum(map(text.count, ".!?…。！？।؟"))
+    return not least and most is not None and ceiling <= most
 
 
 def divided_parts(

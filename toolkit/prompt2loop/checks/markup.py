@@ -35,6 +35,7 @@ _MARKDOWN_SYNTAX = (
     r"^[-*+] [^\n]++(?=\n++[ \t]*+[-*+] )",  # one dash may open a signature; two make a list
     r"~~[^~\n]{1,300}+~~",
 )
+_MARKDOWN_SIGNS = (*"#*_`[|>~", "- ", "+ ")  # each of the above holds one
 _PLACEHOLDERS = {
     "square": r"\[(?!\^?\d++(?:[,-] ?\d++)*+\]|sic\]|[ x]\]|\.{3}\])[^\[\]\n]{1,200}+\](?!\()",
     "curly": r"\{\{?+ ?[A-Za-z_][\w .-]{0,60}+\}\}?",
@@ -50,6 +51,8 @@ _CITATIONS = {
 def no_markdown(reply: Reply, *, allow: list[str] | None = None) -> Iterator[Violation]:
     """No Markdown. A number sign, an asterisk or an underscore in ordinary text is none."""
     text = reply.text
+    if not any(map(text.__contains__, _MARKDOWN_SIGNS)):
+        return
     for name in allow or ():
         text = re.sub(f"(?m){MARKDOWN_ELEMENTS[name]}", lambda found: " " * len(found[0]), text)
     if found := re.search("|".join(_MARKDOWN_SYNTAX), text, re.MULTILINE):

@@ -45,11 +45,16 @@ def _is_at_edge(match: re.Match[str], at: str) -> bool:
 
 
 def judge_occurrences(
-    reply: Reply, noun: str, find: str | Callable[[str], Iterable[re.Match[str]]], occurs: Occurs
+    reply: Reply, noun: str, find: str | Callable[[str], Iterable[re.Match[str]]], occurs: Occurs, sign: str = ""
 ) -> Iterator[Violation]:
-    """Compare what a pattern or a function finds with `occurs`, in each passage that the rule speaks of."""
+    """Compare what a pattern or a function finds with `occurs`, in each passage that the rule speaks of.
+
+    `sign` is a quick pattern that is in every occurrence, so that most passages need no other search.
+    """
     least, most, at = occurs.get("least"), occurs.get("most"), occurs.get("at")
     for where, passage in passages_of(reply, occurs.get("part", ""), occurs.get("section", "")):
+        if sign and not least and not re.search(sign, passage.text):
+            continue
         found = list(re.finditer(find, passage.text) if isinstance(find, str) else find(passage.text))
         if at:
             found = [match for match in found if _is_at_edge(match, at)]

@@ -24,6 +24,11 @@ def phrase_pattern(phrase: str, match_case: bool = False, inflected: bool = Fals
     return f"(?:{pattern})" if match_case else f"(?i:{pattern})"
 
 
+@cache
+def _first_word(phrase: str) -> str:
+    return re.split("[^A-Za-z0-9]", phrase)[0].lower()
+
+
 def either_phrase(phrases: Sequence[str]) -> str:
     return " or ".join(f'"{phrase}"' for phrase in phrases)
 
@@ -34,6 +39,8 @@ def banned_phrases(
     """None of these words or phrases appears."""
     for where, passage in passages_of(reply, part, section):
         for phrase in phrases:
+            if reply.text.isascii() and _first_word(phrase) not in reply.parsed(str.lower):
+                continue  # as it nearly always does, and many times faster than the pattern would
             if found := re.search(phrase_pattern(phrase, match_case), passage.text):
                 span = passage.start + found.start(), passage.start + found.end()
                 yield Violation(where, f'no "{phrase}"', f'"{found[0]}"', span=span)

@@ -143,8 +143,15 @@ PASSAGE_FINDERS = {
 }
 
 
-def passages_of(reply: Reply, part: str = "", section: str = "") -> Iterator[tuple[str, Passage]]:
+def passages_of(reply: Reply, part: str = "", section: str = "") -> list[tuple[str, Passage]]:
     """What a rule speaks of, each with its name. `part` is like "each line", "paragraph 2" or "last sentence"."""
+    passages: list[tuple[str, Passage]] | None = reply.memo.get((part, section))
+    if passages is None:
+        passages = reply.memo[part, section] = list(_find_passages(reply, part, section))
+    return passages
+
+
+def _find_passages(reply: Reply, part: str, section: str) -> Iterator[tuple[str, Passage]]:
     whole = section_named(reply.text, section) if section else _trimmed(reply.text, 0)
     if not part:
         yield f"{section} section" if section else "reply", whole

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from prompt2loop.compiler.grammar import polarity
 from prompt2loop.compiler.grammar.literals import LITERAL, Quoted, literals_in, unmask
+from prompt2loop.compiler.grammar.matching import blank, has
 from prompt2loop.compiler.grammar.quantities import Quantity
 
 _EXAMPLE = re.compile(
@@ -40,10 +41,15 @@ class Clause:
     exception: str = ""  # "except for code"
     about_input: bool = False  # it speaks of what the model is given, or of the people who write to it
     sentence: int = 0  # which sentence of the rule it belongs to
+    topic: tuple[int, int] = (0, 0)  # the span that says what to write about, where no word is a rule
 
     @property
     def text(self) -> str:
         return self.restore(self.cased)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return 0, len(self.words)
 
     @property
     def doubt(self) -> str:
@@ -70,13 +76,13 @@ class Clause:
 
     def forbids(self, position: int) -> bool:
         """Whether what is named at `position` is ruled out: "never use X", "X is banned", but not "never omit X"."""
-        return polarity.forbids(self.words, position, self.quantities)
+        return polarity.forbids(blank(self.words, *self.topic), position, self.quantities)
 
     def required(self, quantity: Quantity) -> Quantity | None:
         """The bound that must hold once negation is applied, or None if that is no single range."""
         # "At most" and "at least" already say which way the bound goes, whatever else the clause forbids.
-        is_settled = re.search(
-            r"\b(?:at most|at least|max|maximum|minimum|tops|no \w+ than)\b", self.words[quantity.start : quantity.end]
+        is_settled = has(
+            r"at most|at least|max|maximum|minimum|tops|no \w+ than", self.words[quantity.start : quantity.end]
         )
         return quantity.opposite() if self.forbids(quantity.start) and not is_settled else quantity
 

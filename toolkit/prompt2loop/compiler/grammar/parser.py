@@ -5,26 +5,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from prompt2loop.compiler.grammar import qualifiers
+from prompt2loop.compiler.grammar import qualifiers, subjects
 from prompt2loop.compiler.grammar.clause import Clause, Mood
 from prompt2loop.compiler.grammar.literals import Quoted, mask, unmask
+from prompt2loop.compiler.grammar.matching import any_of, blank, compiled, has, opens
 from prompt2loop.compiler.grammar.quantities import find_quantities
 from prompt2loop.compiler.grammar.spelling import lower, respell
 from prompt2loop.compiler.grammar.splitting import Piece, split_clauses, split_sentences
+from prompt2loop.compiler.grammar.topics import topic_span
 from prompt2loop.compiler.grammar.vocabulary import INPUT, MODAL, OPENER, VERB
 from prompt2loop.records import Rule
 
 # Longer text is data pasted into a prompt. The limit also bounds the work of every pattern that reads a clause.
 _LONGEST_SENTENCE = 1200
-_MARKER = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+")
-_REQUEST = re.compile(rf"(?:{OPENER},? )*(?:can|could|would|will) you (?:please )?")
-_CONSEQUENCE = re.compile(r"(?:then|if so|if not|in (?:that|this) case|otherwise|else)\b")
-_EXCEPTS = re.compile(r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)\b|(?:this|that) does not apply")
+_MARKER = r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+"
+_REQUEST = rf"(?:{OPENER},? )*(?:can|could|would|will) you (?:please )?"
+_CONSEQUENCE = r"then|if so|if not|in (?:that|this) case|otherwise|else"
+_EXCEPTS = r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)|(?:this|that) does not apply"
 # "Not in the docs?" and "Is the user angry?" set up a case. Any other full question is the task itself.
-_TASK_QUESTION = re.compile(
-    rf"(?:^|, )(?:is|are|was|were|do|does|did|can|could|would|will|should|has|have) (?!not\b|(?:the |an? )?{INPUT}\b)|.{{70}}"
-)
-_CASE_HEADING = re.compile(r"(?:if|when|whenever|unless|in case)\b")
+_AUXILIARY = any_of("is are was were do does did can could would will should has have")
+_TASK_QUESTION = rf"(?:^|(?<=, )){_AUXILIARY}(?= (?!not\b|(?:the |an? )?{INPUT}\b))"
+_LONGEST_CASE = 70
 
 
 def parse(rule: Rule) -> list[Clause]:
@@ -33,7 +34,7 @@ def parse(rule: Rule) -> list[Clause]:
         return []
     clauses = parse_text(rule.statement or rule.text)
     leads = parse_text(rule.lead_in)[-1:]
-    cases = [heading.lower() for heading in rule.headings if _CASE_HEADING.match(heading.lower())]
+    cases = [heading.lower() for heading in rule.headings if opens("if|when|whenever|unless|in case", heading.lower())]
     condition = next(filter(None, [*(lead.condition for lead in leads), *map(qualifiers.find_condition, cases)]), "")
     return [replace(clause, condition=clause.condition or condition) for clause in clauses] if condition else clauses
 
@@ -54,7 +55,7 @@ def parse_text(text: str) -> list[Clause]:
 
 @lru_cache(maxsize=4096)  # every family of readers parses the same rules
 def _parse_text(text: str) -> tuple[Clause, ...]:
-    masked, quoted = mask(_MARKER.sub("", text))
+    masked, quoted = mask(re.sub(_MARKER, "", text))
     sentences: list[list[Clause]] = []
     for number, sentence in enumerate(split_sentences(respell(masked), quoted)):
         if len(sentence) <= _LONGEST_SENTENCE:
@@ -69,11 +70,12 @@ def _linked(before: list[Clause], clauses: list[Clause], *, same_line: bool) -> 
     if not before or not clauses:
         return before, clauses
     last, first = before[-1], clauses[0]
-    if _EXCEPTS.match(first.words) or (same_line and _revokes(first)):
+    if opens(_EXCEPTS, first.words) or (same_line and _revokes(first)):
         return [replace(clause, exception=clause.exception or first.text) for clause in before], clauses
-    follows = _CONSEQUENCE.match(first.words)
-    is_case = last.mood == Mood.QUESTION and (follows or (same_line and not _TASK_QUESTION.search(last.words)))
-    is_case = is_case and not re.search(r"\b(?:what|why|how|which|who|where)\b", before[0].words)
+    follows = opens(_CONSEQUENCE, first.words)
+    is_task = has(_TASK_QUESTION, last.words) or len(last.words) > _LONGEST_CASE
+    is_yes_or_no = last.mood == Mood.QUESTION and not has("what|why|how|which|who|where", before[0].words)
+    is_case = is_yes_or_no and (follows or (same_line and not is_task))
     condition = last.text if is_case else last.condition if follows else ""
     return before, [replace(clause, condition=clause.condition or condition) for clause in clauses]
 
@@ -87,10 +89,9 @@ def _revokes(clause: Clause) -> bool:
 
 
 def _parse_sentence(sentence: str, quoted: tuple[Quoted, ...], number: int) -> list[Clause]:
-    request = _REQUEST.match(lower(sentence))
-    is_question = (
-        sentence.endswith("?") and not request and not re.match(rf"(?:\w+ )?(?:{VERB}|your)\b.*: ", lower(sentence))
-    )
+    request = compiled(_REQUEST).match(lower(sentence))
+    introduces_question = opens(rf"(?:\w+ )?(?:{VERB}|your)\b.*:", lower(sentence))  # "Answer briefly: why?"
+    is_question = sentence.endswith("?") and not request and not introduces_question
     pieces = list(split_clauses(sentence[request.end() :] if request else sentence))
     clauses = [_parse_clause(piece, quoted, number) for piece in pieces]
     if is_question:
@@ -103,18 +104,21 @@ def _parse_clause(piece: Piece, quoted: tuple[Quoted, ...], number: int) -> Clau
     if not re.search(r"\b[A-Z]\.[A-Z]\.$", cased):
         cased = cased.rstrip(".!?") or cased
     words = lower(cased)
-    subject, mood = qualifiers.find_subject(words)
+    topic = topic_span(words)
+    framing = blank(words, *topic)
+    subject, mood = subjects.find_subject(framing)
     return Clause(
         words,
         cased,
         quoted,
         tuple(find_quantities(words)),
-        mood=Mood.REASON if piece.is_reason else qualifiers.softened(words) or mood,
+        mood=Mood.REASON if piece.is_reason else qualifiers.softened(framing) or mood,
         subject=subject,
-        condition=unmask(qualifiers.find_condition(words), quoted),
-        exception=unmask(qualifiers.find_exception(words), quoted),
-        about_input=qualifiers.is_about_input(words, subject, mood),
+        condition=unmask(qualifiers.find_condition(framing), quoted),
+        exception=unmask(qualifiers.find_exception(framing), quoted),
+        about_input=subjects.is_about_input(framing, subject, mood),
         sentence=number,
+        topic=topic,
     )
 
 
@@ -124,15 +128,15 @@ def _carry_forward(pieces: Sequence[Piece], clauses: Sequence[Clause]) -> Iterat
     previous: Clause | None = None
     for piece, clause in zip(pieces, clauses, strict=True):
         if previous and not clause.subject and piece.joint.endswith(("and", "but", ",")):
-            is_bare_verb = re.match(rf"{VERB}\b", clause.words) and "and" in piece.joint
-            if re.match(rf"{MODAL}\b", clause.words) or (is_bare_verb and previous.subject and "," not in piece.joint):
+            is_bare_verb = opens(VERB, clause.words) and "and" in piece.joint
+            if opens(MODAL, clause.words) or (is_bare_verb and previous.subject and "," not in piece.joint):
                 clause = replace(clause, subject=previous.subject, about_input=previous.about_input)
             if is_bare_verb and previous.mood in (Mood.PERMISSION, Mood.PREFERENCE) and "," not in piece.joint:
                 clause = replace(clause, mood=previous.mood)
-        opens = clause.condition and clause.text.lower().find(clause.condition.lower()) < 12
+        leads = clause.condition and clause.text.lower().find(clause.condition.lower()) < 12
         previous = replace(clause, condition=clause.condition or condition)
         yield previous
-        if opens and clause.mood != Mood.REASON:
+        if leads and clause.mood != Mood.REASON:
             condition = clause.condition
 
 
@@ -142,11 +146,11 @@ def _carry_back(pieces: Sequence[Piece], clauses: list[Clause]) -> list[Clause]:
         later, earlier, joint = clauses[index], clauses[index - 1], pieces[index].joint
         if later.mood == Mood.REASON:
             continue
-        if joint == "and" or _EXCEPTS.match(later.words) or re.search(r", (?:unless|except)\b", later.words):
+        if joint == "and" or opens(_EXCEPTS, later.words) or re.search(r", (?:unless|except)\b", later.words):
             earlier = replace(earlier, exception=earlier.exception or later.exception)
         if joint == "and" and not re.match(r"if|when|for", later.words):
             earlier = replace(earlier, condition=earlier.condition or later.condition)
-        concedes = joint.endswith("but") or re.search(r"\b(?:though|although|however)\b", later.words)
+        concedes = joint.endswith("but") or has("though|although|however", later.words)
         if _revokes(later) or (concedes and (later.mood in (Mood.PERMISSION, Mood.PREFERENCE) or later.condition)):
             earlier = replace(earlier, exception=earlier.exception or later.text)
         clauses[index - 1] = earlier

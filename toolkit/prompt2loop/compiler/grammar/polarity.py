@@ -3,98 +3,109 @@
 import re
 from collections.abc import Sequence
 
+from prompt2loop.compiler.grammar.matching import any_of, closes, compiled, either, find, find_all, has, opens
 from prompt2loop.compiler.grammar.quantities import Quantity
-from prompt2loop.compiler.grammar.vocabulary import any_of
 
 _DENIES = any_of("""
-    not never no nor neither none nothing zero nobody under_no_circumstances at_no_(?:point|time) instead_of rather_than
+    not never no nor neither none nothing zero nobody instead_of rather_than sick_of tired_of hates? enough_with
     forbid(?:den|s)? prohibit(?:ed|s)? ban(?:ned|s)? disallow(?:ed|s)? blacklist(?:ed)? blocklist(?:ed)? off[-_]limits
-    sick_of tired_of hates? enough_with
 """)
 # These forbid on their own, and cancel a denial before them: "never omit the footer" asks for the footer.
-_REMOVES = any_of("""
-    without avoid(?:s|ing)? refrain(?:ing)? omit(?:s|ting)? skip(?:s|ping)? drop(?:s|ping)? exclud(?:e|es|ing) forget
-    remov(?:e|es|ing) strip(?:s|ping)? redact(?:s|ing)? stop(?!_(?:at|after|when|once|with)) quit ditch lose(?=_the)
-    leav(?:e|ing)_(?:out|off) cut(?:_out|(?=_the)) keep_out free_(?:of|from) devoid_of steer_clear stay_away get_rid
-    fail_to neglect_to lacks? lacking lay_off scrub eliminate suppress resist abstain spare_(?:me|us) mask
-    (?:leave|keep|cut|take)(?=_[^,;:]{1,50}?_(?:out|off)\\b(?!_of_[0-9]))
+_REMOVES = either(
+    any_of("""
+        without avoid(?:s|ing)? refrain(?:ing)? omit(?:s|ting)? skip(?:s|ping)? drop(?:s|ping)? exclud(?:e|es|ing)
+        forget remov(?:e|es|ing) strip(?:s|ping)? redact(?:s|ing)? quit ditch leav(?:e|ing)_(?:out|off) cut_out keep_out
+        free_(?:of|from) devoid_of steer_clear stay_away get_rid fail_to neglect_to lacks? lacking lay_off scrub
+        eliminate suppress resist abstain spare_(?:me|us) mask
+    """),
+    r"stop(?! (?:at|after|when|once|with))|(?:lose|cut)(?= the)",
+    r"(?:leave|keep|cut|take)(?= [^,;:]{1,50}? (?:out|off)\b(?! of \d))",
+)
+_NEGATION = rf"(?<![-_])(?:{_DENIES}|(?P<removes>{_REMOVES}))(?![-_])"
+_IDIOM = either(
+    r"no (?:matter|exceptions?|excuses?|less|fewer)|no more,? (?:and )?no (?:less|fewer)|no(?=,)",
+    r"not (?:only|just)|without (?:exception|fail)|nothing (?:but|except|other than|else)|zero padd\w+|stop words?",
+)
+# A negation reaches no further than these.
+_TURN = r"\bbut\b|\band (?:in|with|at|under|keep|use|make)\b|(?:[,:(—–]| -) ?(?:just|only|always|instead|rather)\b"
+
+_IS = r"(?:is|are|be|remains?) (?:(?:\w+ly|all|both|also|always|hereby|just) )*"
+_RULED_OUT = any_of("""
+    banned forbidden prohibited disallowed off[-_]limits unacceptable out$ out_of_(?:the_question|bounds) a_no-?(?:no|go)
+    verboten taboo unwelcome avoided omitted excluded removed left_out stripped redacted masked dropped rejected absent
+    unsupported too_(?:long|short|many|much|few) on_the_(?:ban(?:ned)?|block|black)_?list to_be_avoided (?:no|never|none)$
 """)
-_NEGATION = re.compile(rf"(?<![\w-])(?:(?P<denies>{_DENIES})|(?P<removes>{_REMOVES}))(?![\w-])")
-_IDIOM = re.compile(
-    r"no matter|no exceptions?|no excuses?|not only|not just|no more,? (?:and )?no (?:less|fewer)|no (?:less|fewer)\b"
-    r"|without (?:exception|fail)|nothing (?:but|except|other than|else)|no,|not(?<=or not)|zero[- ]padd|stop words?"
+_WELCOME = any_of(
+    "to_be ever allowed permitted ok okay acceptable welcome wanted supported tolerated used an_option appropriate"
 )
-_TURN = re.compile(
-    r"\bbut\b|\band (?:in|with|at|under|keep|use|make)\b|[,:(—–] ?(?:just|only|always|instead|rather)\b| - (?:just|only)\b"
+_APPEAR = either(
+    any_of("appear occur show come_up feature turn_up belong reach render make_it end_up work go_in get"),
+    "be "
+    + any_of("used included mentioned present shown said written added given shared output printed in found there"),
 )
-_ADVERB = r"(?:(?:strictly|absolutely|all|completely|totally|both|also|always|hereby|just|simply|really) )*"
-_VERDICT = re.compile(
-    rf"(?:\b(?:is|are|be|remains?)|:) {_ADVERB}(?:banned|forbidden|prohibited|disallowed|off[- ]limits|unacceptable|out$"
-    r"|out of (?:the question|bounds)|a no-?no|a no-?go|verboten|taboo|unwelcome|avoided|omitted|excluded|removed"
-    r"|left out|stripped|redacted|masked|dropped|rejected|absent|unsupported|too (?:long|short|many|much|few)"
-    r"|on the (?:ban(?:ned)?|block|black) ?list|to be avoided|(?:no|never|none)$)"
-    rf"|\b(?:is|are) {_ADVERB}(?:not|never) (?:to be|ever|allowed|permitted|ok|okay|acceptable|welcome|wanted|supported"
-    r"|tolerated|used|an option|appropriate)"
-    r"|\b(?:must|should|shall|may|can|will|do|does) (?:not|never) (?:ever )?(?:appear|occur|show|be (?:used|included"
-    r"|mentioned|present|shown|said|written|added|given|shared|output|printed|in|found|there)|come up|feature|turn up"
-    r"|belong|reach|render|make it|end up|work|go in|get)"
-    r"|\bnever (?:appears?|occurs?|shows? up|belongs?)|\b(?:has|have) no place|\b(?:has|have|needs?) to go$"
-    r"|\bnot (?:allowed|permitted)|\b(?:stays?|be kept) out\b"
+# What is said of a thing, after it, to forbid it.
+_VERDICT = either(
+    _IS + _RULED_OUT,
+    rf"{_IS}(?:not|never) {_WELCOME}",
+    rf"(?:must|should|shall|may|can|will|do|does) (?:not|never) (?:ever )?{_APPEAR}",
+    r"never (?:appears?|occurs?|shows? up|belongs?)|(?:has|have) no place|(?:has|have|needs?) to go$",
+    r"not (?:allowed|permitted)|(?:stays?|be kept) out|(?<=: )(?:banned|forbidden|not allowed|no$|never$|none$)",
 )
-_HARM = re.compile(
-    r"\b(?:breaks?|crash(?:es)?|chokes?|confuses?|corrupts?|trips? up|mess(?:es)? up|garbles?|wrecks?) (?:the|our|my)\b"
-    r"|\b(?:gets?|will be|will get|is|are) (?:\w+ly )?(?:cut|truncated|chopped|clipped|rejected|dropped|discarded|blocked"
-    r"|flagged|bounced|mangled|garbled|ignored|skipped|split|thrown (?:away|out))"
-    r"|\b(?:feels?|sounds?|looks?|reads? as|comes? across as|seems?|is|are) (?:\w+ )?(?:rude|dismissive|curt|lazy|abrupt|useless"
-    r"|unprofessional|spammy|childish|awful|bad|terrible|a waste|a failure|an error)\b|\b(?:is|are) not (?:enough|worth)\b"
-    r"|\b(?:will|does|do) not (?:fit|get read)\b|\boverflows?\b"
+# What is said to come of a thing, which forbids it as well.
+_HARM = either(
+    any_of("breaks? crash(?:es)? chokes? confuses? corrupts? trips?_up mess(?:es)?_up garbles? wrecks?")
+    + " (?:the|our|my)",
+    r"(?:gets?|will be|will get|is|are) (?:\w+ly )?"
+    + any_of("""
+        cut truncated chopped clipped rejected dropped discarded blocked flagged bounced mangled garbled ignored skipped
+        split thrown_(?:away|out)
+    """),
+    r"(?:feels?|sounds?|looks?|reads? as|comes? across as|seems?|is|are) (?:\w+ )?"
+    + any_of(
+        "rude dismissive curt lazy abrupt useless unprofessional spammy childish awful bad terrible a_waste an_error"
+    ),
+    r"(?:is|are) not (?:enough|worth)|(?:will|does|do) not (?:fit|get read)|overflows?",
 )
 
 
 def forbids(words: str, position: int, quantities: Sequence[Quantity]) -> bool:
     """Whether the thing that the clause names at `position` is ruled out."""
-    denied, denied_at = False, -1
-    for match in _NEGATION.finditer(words):
-        if match.start() >= position:
-            break
-        if _is_inert(words, match, position, quantities):
-            continue
-        cancels = match["removes"] and denied and not re.search("[,;:]| (?:and|or) ", words[denied_at : match.start()])
-        denied, denied_at = not cancels, match.start()
-    if denied_at >= 0:
-        return denied
-    if re.compile(r"[\w-]+-free\b").match(words, position):
-        return True
-    if _VERDICT.search(words[: max(words.rfind(": ", 0, position), 0)]):  # "these words are banned: ..."
-        return True
-    verdict = _VERDICT.search(words, position) or _HARM.search(words, position)
-    if re.search(r"\b(?:at|after) $", words[:position]):  # "is cut off after 50 words" names the limit itself
-        return False
-    if not verdict or "(" in words[position : verdict.start()].rpartition(")")[2]:
-        return False
-    # "The footer must not be omitted" asks for the footer.
-    is_double = re.search(r"\b(?:not|never) (?:ever )?$", words[position : verdict.start()])
-    return not is_double
+    negations = [
+        negation
+        for negation in find_all(_NEGATION, words)
+        if negation.start() < position and _reaches(words, negation, position, quantities)
+    ]
+    if not negations:
+        return _is_condemned(words, position)
+    denied, last = False, 0
+    for negation in negations:
+        is_one_phrase = not re.search("[,;:]| (?:and|or) ", words[last : negation.start()])
+        denied, last = not (denied and negation["removes"] and is_one_phrase), negation.start()
+    return denied
 
 
-def _is_inert(words: str, negation: re.Match[str], position: int, quantities: Sequence[Quantity]) -> bool:
-    """Whether a negative word is part of an idiom or a bound, or its reach ends before `position`."""
-    if _IDIOM.match(words, negation.start()):
-        return True
-    if negation[0] != "zero" and any(
-        each.start <= negation.start() < each.end and each.start + len(negation[0]) >= negation.end()
-        for each in quantities
-    ):
-        return True
-    if negation[0] != "without" and re.search(
-        r"\bwho\b(?: \w+){0,5} $", words[: negation.start()]
-    ):  # "a story about a man who never..."
-        return True
+def _reaches(words: str, negation: re.Match[str], position: int, quantities: Sequence[Quantity]) -> bool:
+    is_bound = any(each.start <= negation.start() < each.end for each in quantities) and negation[0] != "zero"
+    if is_bound or opens(_IDIOM, words[negation.start() :]) or words.endswith("or not", 0, negation.end()):
+        return False
     between = words[negation.end() : position]
     if negation[0] in ("instead of", "rather than") and re.search(r"[:;]|, (?:which|\w+ \w+ \w+)", between):
-        return True
+        return False
     # In "no fluff, under 50 words" the count stands on its own.
-    is_count = any(each.start == position for each in quantities)
-    if is_count and re.search(r"[,:(]| and ", re.sub(r"^,[^,]*,", "", between)) and not between.endswith(" or "):
+    is_apart = re.search(r"[,:(]| and ", re.sub(r"^,[^,]*,", "", between)) and not between.endswith(" or ")
+    if is_apart and any(each.start == position for each in quantities):
+        return False
+    return between.count(")") <= between.count("(") and not compiled(_TURN).search(between)
+
+
+def _is_condemned(words: str, position: int) -> bool:
+    """Whether the clause forbids by what it says of the thing: "emojis are banned", "links break the parser"."""
+    before = words[:position]
+    if opens(r"[\w-]+-free", words[position:]) or has(_VERDICT, before.rpartition(": ")[0]):
         return True
-    return between.count(")") > between.count("(") or bool(_TURN.search(between))
+    verdict = find(_VERDICT, words, position) or find(_HARM, words, position)
+    if verdict is None or closes("at|after", before):  # "is cut off after 50 words" names the limit itself
+        return False
+    between = words[position : verdict.start()]
+    # "The footer must not be omitted" asks for the footer.
+    return "(" not in between.rpartition(")")[2] and not closes("(?:not|never)(?: ever)?", between)

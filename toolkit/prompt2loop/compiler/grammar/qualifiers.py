@@ -1,166 +1,138 @@
-"""What keeps a clause from binding every reply: a condition, an exception, a permission, or another subject."""
+"""What keeps a clause from binding every reply: a condition, an exception, a permission or a preference."""
 
 import re
 
 from prompt2loop.compiler.grammar.clause import Mood
-from prompt2loop.compiler.grammar.vocabulary import FINITE, INPUT, MODAL, OPENER, OUTPUT, VERB
-
-_CONDITION = re.compile(
-    r"\b(?:if|when|whenever|wherever|in case|in the (?:event|case)|in (?:that|this|such|which|those|these) cases?"
-    r"|as long as|provided that|assuming|depending on|until|as soon as|once (?:the|you|a|they|it)|only (?:for|after|on)"
-    r"|where (?:the|there|a|an|it|you|they|applicable|relevant|appropriate|needed|necessary|specified|available)"
-    r"|as (?:needed|appropriate|necessary|required)|on request|upon request|any ?time (?:the|a|you|someone)"
-    r"|(?:on|at|during) (?:weekends?|weekdays?|mondays?|fridays?|holidays?|night|mobile)|during|outside (?:of )?\w+ hours)\b"
-    rf"|^(?:{OPENER},? )*(?:should (?:the|a|an|you|they|it|there|someone|anyone)|otherwise|else|while|where|failing that)\b"
-    r"|如果|假如|若|当.{1,30}时|时[，,]|对于|针对|否则|必要时|的话"
+from prompt2loop.compiler.grammar.matching import (
+    any_of,
+    blank,
+    closes,
+    compiled,
+    either,
+    find,
+    find_all,
+    has,
+    is_just,
+    opens,
 )
+from prompt2loop.compiler.grammar.vocabulary import OPENER, OUTPUT
+
+_CONDITION = either(
+    any_of("if when whenever wherever in_case as_long_as provided_that assuming depending_on until as_soon_as during"),
+    r"in the (?:event|case)|in (?:that|this|such|which|those|these) cases?|only (?:for|after|on)|(?:up)?on request",
+    r"(?:once|any ?time|where) (?:the|there|you|an?|they|it|someone)",
+    r"(?:where|as) " + any_of("applicable relevant appropriate needed necessary required specified available"),
+    r"(?:on|at) " + any_of("weekends? weekdays? mondays? fridays? holidays? night mobile"),
+    r"outside (?:of )?\w+ hours",
+    rf"^(?:{OPENER},? )*(?:should (?:the|an?|you|they|it|there|someone|anyone)|otherwise|else|while|where|failing that)",
+)
+_REPLYING = any_of(
+    "reply(?:ing)? respond(?:ing)? answer(?:ing)? writ(?:e|ing)(?:_back)? done finish(?:ed)? output(?:ting)?"
+)
+_REPLIED_TO = r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|questions?|repl(?:y|ies)|responses?|answers?))?"
 # These look like conditions and hold for every reply.
-_ALWAYS = re.compile(
-    r"\b(?:even|as|including|especially|also|and) (?:if|when)\b|\b(?:no matter|regardless of|irrespective of) \w+"
-    r"|\b(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:repl(?:y|ying)|respond(?:ing)?|answer(?:ing)?"
-    r"|writ(?:e|ing)(?: back)?|done|finish(?:ed)?|output(?:ting)?|summari[sz](?:e|ing))"
-    r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|questions?|repl(?:y|ies)|responses?|answers?))?"
-    r"(?= ?(?:[,:.!]|$))"
-    rf"|(?<=\ba )(?:\w+ )?{OUTPUT} where\b"
-    r"|\b(?:check|see|ask|decide|determine|tell|say|know|indicate|state)s? (?:me |us |them )?(?:if|when|where)\b"
+_ALWAYS = either(
+    r"(?:even|as|including|especially) (?:if|when)|(?:no matter|regardless of|irrespective of) \w+",
+    rf"(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:{_REPLYING}|summari[sz]\w+){_REPLIED_TO}(?= ?(?:[,:.!]|$))",
+    rf"(?<=\ba )(?:\w+ )?{OUTPUT} where",
+    any_of("check see ask decide determine tell say know indicate state") + r"s? (?:me |us |them )?(?:if|when|where)",
 )
-_FOR_SOME = re.compile(rf"^(?:{OPENER},? )*(?:for|on|in|with|after|before) ([^,:]{{1,80}})[,:]")
-_EVERY_REPLY = re.compile(
-    rf"(?:(?:the|your|this|each|every|all|any|of|entire|whole|final|following) )*(?:{OUTPUT}|task|requests?|cases?|times"
-    r"|json|sql|code|quer(?:y|ies)|bullets?|items?|lines?|sentences?)"
-    r"|(?:you )?(?:answer|reply|respond|begin|start|finish)(?:ing)?(?: (?:to )?(?:it|the \w+))?|anything else|that|this"
-    r"|.*\b(?:reasons?|sake|purposes?|compliance|consistency|clarity|readability|accessibility|privacy|security|safety"
-    r"|brevity|addition|other words|short|total|now|the record|love of|exceptions?|circumstances|end|last time)\b.*"
+# "For refunds, ..." sets up a case. "In your reply, ..." and "For legal reasons, ..." do not.
+_LEADING_PHRASE = rf"(?:{OPENER},? )*(?:for|on|in|with|after|before) ([^,:\x00]{{1,80}})[,:]"
+_MOTIVE = any_of("""
+    reasons? sake purposes? compliance consistency clarity readability accessibility privacy security safety brevity
+    addition other_words short total now the_record love_of exceptions? circumstances end last_time process meantime
+""")
+_EVERY_REPLY = either(
+    r"(?:(?:the|your|this|each|every|all|any|of|entire|whole|final|following) )*"
+    + either(
+        OUTPUT, any_of("task requests? cases? times json sql code quer(?:y|ies) bullets? items? lines? sentences?")
+    ),
+    r"(?:you )?(?:answer|reply|respond|begin|start|finish)(?:ing)?(?: (?:to )?(?:it|the \w+))?",
+    r"anything else|that|this|it|doing (?:so|this|that)",
+    rf".*\b{_MOTIVE}\b.*",
 )
-_EXCEPTION = re.compile(
-    r"\b(?:unless|except(?:ing)?|(?<!no )(?<!without )exceptions?|other than|apart from|aside from|besides|save for"
-    r"|but only|but not (?:for|in|when|if)|not counting|excluding(?! \d)|outside(?: of)?|barring|exempt"
-    r"|(?:does|do) not (?:count|apply)|without (?:first |prior |explicit |the user's )*(?:asking|permission|approval"
-    r"|confirm\w+|consent|being (?:asked|told)))\b|除非|除了|除外|以外|例外"
+_EXCEPTION = either(
+    any_of(
+        "unless except(?:ing)? other_than apart_from aside_from besides save_for but_only not_counting barring exempt"
+    ),
+    r"(?<!no )(?<!without )exceptions?|but not (?:for|in|when|if)|excluding(?! \d)|outside(?: of)?",
+    r"(?:does|do) not (?:count|apply)",
+    r"without (?:first |prior |explicit |the user's )*(?:asking|permission|approval|confirm\w+|consent|being (?:asked|told))",
 )
-_ONLY_THIS = re.compile(
-    r"\b(?:nothing|anything|no (?:other )?(?:text|words?|output|prose|commentary|languages?)|any (?:other )?"
-    r"(?:text|language|keys?|fields?))(?: else| at all)? $"
+# "Nothing other than JSON" says what is required.
+_NOTHING_ELSE = either(
+    r"(?:nothing|anything)(?: else| at all)?",
+    r"(?:no|any) (?:other )?" + any_of("text words? output prose commentary languages? keys? fields?"),
 )
-_PERMISSION = re.compile(
-    r"\b(?:(?:^|you )(?:may|can|could)(?! (?:not|never|only)\b)|may (?:also )?(?:be|use|include|contain|have|go|run|exceed)"
-    r"|(?<!what )(?<!that )(?<!which )can (?:also )?(?:be|include|contain|go|run|exceed)|feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call"
-    r"|(?<!no )(?<!not )(?<!only )(?:is|are) (?:(?:also|all|both|perfectly|totally|now|always) )*"
-    r"(?:ok|okay|fine|allowed|permitted|acceptable|welcome|alright|all right)"
-    r"|no need(?!.*\bever\b)|need not|not (?:have|need) to|not (?:required|necessary|mandatory|obliged|a requirement|a problem)"
-    r"|no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)"
-    r"|(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)|^no (?:\w+ )?(?:limit|cap)"
-    r"|not (?:worry|mind|care|hesitate|be afraid|feel)|(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)"
-    r"|(?<!not )(?<!never )(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?|(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)"
-    r"|been (?:dropped|removed|reversed|waived)|(?:that|this|it|rule|limit|ban) is (?:gone|history))\b|(?<!不)(?<!只)可以|(?<!不)允许|无需|不必"
+_ALLOWS = either(
+    r"(?:^|you )(?:may|can|could)(?! (?:not|never|only)\b)",
+    r"may (?:also )?(?:be|use|include|contain|have|go|run|exceed)",
+    r"(?<!what )(?<!that )(?<!which )can (?:also )?(?:be|include|contain|go|run|exceed)",
+    r"(?:is|are) (?:(?:also|all|both|perfectly|totally|now|always) )*"
+    + any_of("ok okay fine allowed permitted acceptable welcome alright all_right"),
 )
-_PREFERENCE = re.compile(
-    r"\b(?:prefer(?:s|red|ably|ence)?|ideally|lean(?:s)? towards?|where(?:ver)? possible|(?:if|when|whenever) possible"
-    r"|generally|in general|usually|typically|normally|mostly|often|sometimes|occasional(?:ly)?|rarely|sparingly|tends? to"
-    r"|by default|default to|(?:your|best) judge?ment|rule of thumb|guideline|nice to have|consider|as a rule|try (?:not )?to"
-    r"|aim (?:for|to|at)(?!.*\b(?:hard|strict))|(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)|go easy|overus\w+"
-    r"|too many|excessive(?:ly)?|unnecessar(?:y|ily)|minimi[sz]e|most of the time|might|encouraged|discouraged|recommended)\b"
-    r"|尽量|尽可能|最好|建议|优先|适当"
+_RELEASES = either(
+    r"feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call|no need(?!.*\bever\b)|need not",
+    r"not " + any_of("have_to need_to required necessary mandatory essential obliged a_requirement a_problem"),
+    r"not " + any_of("worry mind care hesitate be_afraid feel"),
+    r"(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)|^no (?:\w+ )?(?:limit|cap)",
 )
-_GIVEN = re.compile(
-    r"\byou (?:will |may |might |often |usually |always )*(?:receive|see|be (?:given|sent|shown|provided|handed|passed)"
-    r"|are (?:given|sent|shown|provided|handed|passed))\b|\b(?:reach(?:es)?|sent to|given to|passed to|comes? to) you\b"
-    r"|\b(?:arrives?|comes? in)\b|\b(?:i|we) will (?:give|send|provide|paste|pass|show)\b"
+_WITHDRAWS = either(
+    r"no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)",
+    r"(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)|been (?:dropped|removed|reversed|waived)",
+    r"(?<!not )(?<!never )(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?",
+    r"(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)|(?:that|this|it|rule|limit|ban) is (?:gone|history)",
 )
-_IMPERATIVE = re.compile(
-    rf"(?:{OPENER}[,:!]? )*(?:{VERB}\b(?! (?:{MODAL}|is|are|has|will)\b)|\w+ your\b|do\b|never\b|no\b|let's\b)"
+_PREFERENCE = either(
+    any_of("""
+        prefer(?:s|red|ably|ence)? ideally leans?_towards? generally in_general usually typically normally mostly often
+        sometimes occasional(?:ly)? rarely sparingly tends?_to by_default default_to rule_of_thumb guideline nice_to_have
+        consider as_a_rule try_(?:not_)?to go_easy overus\\w+ too_many excessive(?:ly)? unnecessar(?:y|ily) minimi[sz]e
+        most_of_the_time might encouraged discouraged recommended
+    """),
+    r"(?:where(?:ver)?|if|when|whenever) possible|(?:your|best) judge?ment|aim (?:for|to|at)(?!.*\b(?:hard|strict))",
+    r"(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)",
 )
-_ENSURE = re.compile(r"\b(?:make sure|be sure|ensure|remember|note|see to it)(?: that)? (?!to\b)")
-_WISH = re.compile(r"(?:i|we) (?:\w+ )?(?:want|need|would like|expect|require|ask|insist|do not want|never want)\b")
-
-# A verb that is on no list still shows by its ending, after a noun phrase that no order starts with.
-_REMARK = re.compile(
-    rf"((?:the|our|my|this|that|an?|some|most|many|half) (?:[\w'-]+ ){{1,4}}?)(?:{VERB}|\w+[^s ]s|\w+ed|said) (?!only|max|of|per|at most|or |and )"
-)
-_ATTRIBUTION = r"(?:(?!the old|users?|customers?)(?:\w+ ){1,3}(?:says|insists|has asked|asks|told us|tells us)(?: that)? (?=we |you |no ))?"
-_LEAD = re.compile(
-    rf"(?:{OPENER}[,:!]? )*{_ATTRIBUTION}(?:(?:if|when|whenever|for|in|at|on|under|as|before|after|to|with)\b[^,]*, )?"
-)
-_REPORTED = re.compile(
-    rf"^(?:{OPENER},? )*(?:(?:tell|remind|inform|warn|advise|let|ask|teach|show) (?:the |our )?(?:{INPUT}|them)(?: know)?"
-    r" (?:that|their|they|to|the|we|our|it|about|how|not|for)|(?:explain|mention|state|point out|clarify) that"
-    r"|(?:check|verify|confirm|determine|decide|see|assess|judge|count|report|note|say|tell me) (?:whether|if|how many)"
-    r"|(?:flag|detect|identify|look for|reject|penali[sz]e|deduct|ignore|filter out|find (?:any|all|every|the))"
-    r"(?= .*\b(?:that|which|with|without|containing|longer|shorter|written)\b))\b"
-)
-_PREDICATE = re.compile(rf"(?:^| )(?:(?P<modal>{MODAL})|{FINITE})\b")
-# A verb after one of these belongs to a relative clause, or is a noun or an adjective: "the last line".
-_NOT_MAIN = re.compile(
-    r"\w (?:that|which|who|you|we|they|to)(?: \w+ly)?$|\b(?:the|an?|your|our|very|each|every|no|any)$"
-)
+_CHINESE_CONDITION = "如果|假如|若|当.{1,30}时|时[，,]|对于|针对|否则|必要时|的话"
+_CHINESE_EXCEPTION = "除非|除了|除外|以外|例外"
+_CHINESE_PERMISSION = "(?<![不只])可以|(?<!不)允许|无需|不必"
+_CHINESE_PREFERENCE = "尽量|尽可能|最好|建议|优先|适当"
 
 
 def find_condition(words: str) -> str:
-    unconditional = _ALWAYS.sub(lambda match: "_" * len(match[0]), words)
-    if match := _CONDITION.search(unconditional):
-        return _phrase(words, match.start())
-    if (match := _FOR_SOME.match(unconditional)) and "_" * 4 not in match[1] and not _EVERY_REPLY.fullmatch(match[1]):
-        return match[0].rstrip(",:")
-    return ""
+    marked = words
+    for match in find_all(_ALWAYS, words):
+        marked = blank(marked, *match.span())
+    if condition := find(_CONDITION, marked) or compiled(_CHINESE_CONDITION).search(marked):
+        return _phrase(words, condition.start())
+    lead = compiled(_LEADING_PHRASE).match(marked)
+    return lead[0].rstrip(",:") if lead and not is_just(_EVERY_REPLY, lead[1]) else ""
 
 
 def find_exception(words: str) -> str:
-    for match in _EXCEPTION.finditer(words):
-        # "Nothing other than JSON" says what is required.
-        if match[0] == "unless" or not _ONLY_THIS.search(words[: match.start()]):
+    for match in (*find_all(_EXCEPTION, words), *compiled(_CHINESE_EXCEPTION).finditer(words)):
+        if match[0] == "unless" or not closes(_NOTHING_ELSE, words[: match.start()]):
             return _phrase(words, match.start())
     return ""
 
 
 def _phrase(words: str, start: int) -> str:
-    return re.split(r"[,;:()]|[.!?]$", words[start : start + 100])[0].strip()
-
-
-def find_subject(words: str) -> tuple[str, Mood]:
-    """The words before the clause's verb, and whether the clause orders or states."""
-    lead = _LEAD.match(words)
-    main = words[lead.end() :] if lead else words
-    if ensure := _ENSURE.search(main) or re.match(r"that (?=all|the|your|every|each|no)", main):
-        return find_subject(main[ensure.end() :])[0], Mood.ORDER
-    if _WISH.match(main):
-        return "", Mood.ORDER
-    outside = re.sub(r"\([^()]*\)", "", main)
-    verbs = (verb for verb in _PREDICATE.finditer(outside) if not _NOT_MAIN.search(outside[: verb.start()]))
-    verb = next(verbs, None)
-    # Many verbs are nouns as well: "Reply length must be ...".
-    is_noun = verb and verb["modal"] and len(outside[: verb.start()].split()) <= 3
-    if verb is None and (remark := _REMARK.match(main)):
-        return remark[1].strip(), Mood.STATEMENT
-    if verb is None or (_IMPERATIVE.match(main) and not is_noun):
-        return "", Mood.ORDER
-    subject = outside[: verb.start()].rpartition(": ")[2].strip()
-    return subject, Mood.ORDER if verb["modal"] or subject == "you" else Mood.STATEMENT
+    return re.split(r"[,;:()\x00]|[.!?]$", words[start : start + 100])[0].strip()
 
 
 def softened(words: str) -> Mood | None:
     """The mood of a clause that permits or prefers."""
-    if permission := _PERMISSION.search(words):
-        before, after = words[: permission.start()], words[permission.end() :]
-        # "No other language is allowed" and "you may use at most two" both forbid.
-        is_denied = re.search(r"\b(?:no|nothing|none|only|neither|at most|up to)\b", before) and permission[
-            0
-        ].startswith(("is", "are", "may", "can"))
-        if not is_denied and not re.match(r"(?: \w+){0,2} (?:only|at most|no more|no longer|up to|a max)", after):
-            return Mood.PERMISSION
-    return Mood.PREFERENCE if _PREFERENCE.search(words) else None
+    if _allows(words) or has(_RELEASES, words) or has(_WITHDRAWS, words) or compiled(_CHINESE_PERMISSION).search(words):
+        return Mood.PERMISSION
+    return Mood.PREFERENCE if has(_PREFERENCE, words) or compiled(_CHINESE_PREFERENCE).search(words) else None
 
 
-def is_about_input(words: str, subject: str, mood: Mood) -> bool:
-    if _REPORTED.match(words):  # what the user is to be told or asked binds the user
-        return True
-    if mood == Mood.STATEMENT or subject == "you":
-        main = re.split(r"\b(?:that|which|if|when|whatever)\b", words)[0]
-        if _GIVEN.search(main):
-            return True
-    subject = re.sub(r"^(?:\w+ )?(?:half|most|some|many|all|each|any|none|few) of ", "", subject)
-    head = re.split(r" (?:to|for|of|from|in|about|with|that) ", subject)[0]
-    is_ours = re.search(r"\byour\b|\byou (?:write|send|give|produce|return)|-facing", subject)
-    is_passive = re.search(rf"\b{MODAL} (?:\w+ )?(?:be \w+ed|get|receive|see)\b", words) and re.fullmatch(
-        rf"(?:the |all |our |every )?{INPUT}", subject
-    )
-    return bool(re.search(rf"\b{INPUT}\b", head)) and not is_ours and not is_passive
+def _allows(words: str) -> bool:
+    """ "No other language is allowed" and "you may use at most two" have a permission's words, and forbid."""
+    permission = find(_ALLOWS, words)
+    if permission is None:
+        return False
+    is_denied = has(r"no|nothing|none|only|neither|at most|up to", words[: permission.start()])
+    is_limited = opens(r"(?:\w+ ){0,2}(?:only|at most|no more|no longer|up to|a max\w*)", words[permission.end() :])
+    return not is_limited and not (is_denied and not permission[0].startswith("you"))

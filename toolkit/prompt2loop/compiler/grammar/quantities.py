@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from prompt2loop.compiler.grammar.vocabulary import any_of
+from prompt2loop.compiler.grammar.matching import any_of, closes, compiled, either, has, opens
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -16,62 +16,58 @@ _VALUES |= {"single": 1, "once": 1, "twice": 2, "thrice": 3}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
 
 _BELOW_100 = rf"(?:{any_of(_TENS)}(?:[- ]{any_of(_SMALL)})?|{any_of(_SMALL)})"
-_SPELLED = (
-    rf"(?:(?:(?:a|{_BELOW_100}) )?(?:hundred|thousand|million|dozen)(?: {_BELOW_100} hundred)?(?: (?:and )?{_BELOW_100})?"
-    rf"|(?:a |one )?single|{_BELOW_100}|once|twice|thrice)"
+_SPELLED = either(
+    rf"(?:(?:a|{_BELOW_100}) )?(?:{'|'.join(_SCALES)})(?: {_BELOW_100} hundred)?(?: (?:and )?{_BELOW_100})?",
+    rf"(?:a |one )?single|{_BELOW_100}|once|twice|thrice",
 )
 _DIGITS = r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,15})(?:\.\d{1,15})?(?:k\b)?"
 NUMBER = rf"(?:(?<![\w.]){_DIGITS}(?!\d|st\b|nd\b|rd\b|th\b)|\b(?>{_SPELLED}\b))"
 
-_COUNT = re.compile(
-    rf"(?:\bbetween [$€£]?(?P<from>{NUMBER})(?: [a-z]+)? and |(?P<first>{NUMBER})(?: ?(?:[-–—~]|\.\.) ?| (?:to|through|thru|or) ))?"
-    rf"[$€£]?(?P<number>{NUMBER})(?P<plus>\+)?"
+_RANGE_START = either(
+    rf"\bbetween [$€£]?(?P<from>{NUMBER})(?: [a-z]+)? and ",
+    rf"(?P<first>{NUMBER})(?: ?(?:[-–—~]|\.\.) ?| (?:to|through|thru|or) )",
 )
-_FILLER = r"(?: ?(?:a total of|a|an|the|of|is|are|be|at|to|:|=|just|only|about|around|roughly|[$€£]))* ?$"
-_MORE = r"(?:more|longer|greater|higher|larger|bigger|wider)"
-_LESS = r"(?:less|fewer|shorter|lower|smaller)"
+_COUNT = rf"{_RANGE_START}?[$€£]?(?P<number>{NUMBER})(?P<plus>\+)?"
+_FILLER = r"(?: ?(?:a total of|a|an|the|of|is|are|be|at|to|:|=|just|only|about|around|roughly|[$€£])){0,6} ?$"
+_MORE = any_of("more longer greater higher larger bigger wider")
+_LESS = any_of("less fewer shorter lower smaller")
+_NOT = r"\b(?:no|not|never|nothing|none) (?:any )?"
 # In order: the first that ends just before the number decides. Each comparison is the one that the count must meet.
 _BEFORE = [
-    ("<=", rf"\b(?:no|not|never|nothing|none) (?:any )?(?:{_MORE} than|over|above|beyond|exceeding|to exceed|past)"),
-    (">=", rf"\b(?:no|not|never|nothing|none) (?:any )?(?:{_LESS} than|under|below)"),
+    ("<=", rf"{_NOT}(?:{_MORE} than|over|above|beyond|exceeding|to exceed|past)"),
+    (">=", rf"{_NOT}(?:{_LESS} than|under|below)"),
     ("<=", rf"{_LESS} than or equal to|<=|≤|\bat (?:the )?(?:very )?most|\bup to|\bwithin|\binside"),
     (">=", rf"{_MORE} than or equal to|>=|≥|\bat (?:the )?(?:very )?least|\batleast"),
     (
         "<=",
-        r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|maxe?s? out|tops? out|stop(?= at))(?: [a-z]+)?",
+        r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|(?:maxe?|top)s? out|stop(?= at))(?: [a-z]+)?",
     ),
     (">=", r"\b(?:min(?:imum)?|floor)(?: [a-z]+)?"),
-    ("<", rf"\b{_LESS}(?: [a-z]+)? than|\bunder|\bbelow|\bshort of|(?<![<\w])<"),
-    (
-        ">",
-        rf"\b{_MORE}(?: [a-z]+)? than|\bover|\babove|\bbeyond|\bpast|\bexceed(?:s|ing)?|\bin excess of|(?<![->=\w])>",
-    ),
+    ("<", rf"\b{_LESS}(?: [a-z]+)? than|\b(?:under|below|short of)|(?<![<\w])<"),
+    (">", rf"\b{_MORE}(?: [a-z]+)? than|\b(?:over|above|beyond|past|exceed(?:s|ing)?|in excess of)|(?<![->=\w])>"),
     ("==", r"\b(?:exactly|precisely|exact)"),
 ]
 _AFTER = [
     ("==", r"exactly|precisely|on the dot|no more,? (?:and )?no (?:less|fewer)"),
-    (
-        "<=",
-        rf"or {_LESS}|or under|or below|at (?:the )?(?:very |absolute )?most|(?:at )?(?:the )?max(?:imum)?\b|tops\b",
-    ),
+    ("<=", rf"or (?:{_LESS}|under|below)|at (?:the )?(?:very |absolute )?most|(?:at )?(?:the )?max(?:imum)?\b|tops\b"),
     ("<=", r"(?:and )?no (?:more|longer)(?! than)|(?:hard |upper )?(?:limit|cap|ceiling|budget)\b"),
-    (">=", rf"or {_MORE}|or over|or above|and up\b|at (?:the )?(?:very )?least|(?:at )?(?:a )?min(?:imum)?\b|plus$"),
+    (">=", rf"or (?:{_MORE}|over|above)|and up\b|at (?:the )?(?:very )?least|(?:at )?(?:a )?min(?:imum)?\b|plus$"),
 ]
 _NOT_NOUN = any_of("""
     a an the and or but of in on at to for per with without from by as than that which is are be must should max maximum
     min minimum tops limit cap each long only exactly no not so if when unless because about apiece total
 """)
-_NOUN = re.compile(rf"(?:%|(?:[ -]?(?!{_NOT_NOUN}\b)[a-z][a-z'/]*(?:,(?= [a-z]+ [a-z]+s\b)(?<!s,))?){{0,4}})")
-_BETWEEN = (
-    r"(?: (?:long|each|apiece|total|in total|in length|overall|of text|(?:per|a|in each|for each) [a-z]+))*[ ,(]*"
+_NOUN = rf"%|(?:[ -]?(?!{_NOT_NOUN}\b)[a-z][a-z'/]*(?:,(?= [a-z]+ [a-z]+s\b)(?<!s,))?){{0,4}}"
+_BETWEEN = r"(?: (?:long|each|apiece|(?:in )?total|in length|overall|of text|(?:per|a|in each|for each) [a-z]+))*[ ,(]*"
+_ROUGHLY = any_of("about around roughly approx(?:imately)? circa nearly close_to some say maybe ~")
+_OR_SO = r"[-,]? ?(?:ish|or so|give or take|or thereabouts|more or less|roughly)"
+# Words that make a bare number a bound, wherever in the clause they stand.
+_CEILING = either(
+    any_of("limit(?:ed|s)? cap(?:ped|s)? max(?:imum)? ceiling budget restrict(?:ed)? confine fits? upper_bound"),
+    r"(?:room|space) for|all the (?:room|space)|you (?:only )?(?:get|have)|the most(?= you| we| i | allowed|$)",
+    r"(?:truncat|cut|chop|clip|wrap)\w* (?:\w+ ){0,3}(?:at|after)|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to",
 )
-_ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx(?:imately)?|circa|nearly|close to|some|say|maybe) |~ ?)$")
-_ISH = re.compile(r"-?ish\b|[ ,]*(?:or so|give or take|or thereabouts|more or less|roughly)\b")
-_CEILING = re.compile(
-    r"\b(?:(?:truncat|cut|chop|clip)\w* (?:\w+ ){0,3}(?:at|after)|limit(?:ed|s)?|cap(?:ped|s)?|max(?:imum)?|ceiling|budget|restrict(?:ed)?|confine|wrap(?= (?:\w+ ){0,3}at)|you (?:only )?(?:get|have)|fits?|room for|all the (?:room|space)|space for"
-    r"|upper bound|the most(?= you| we| i | allowed|$)|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to)\b"
-)
-_FLOOR = re.compile(r"\b(?:min(?:imum)?|floor|lower bound|the least(?= you| we| i |$))\b")
+_FLOOR = r"min(?:imum)?|floor|lower bound|the least(?= you| we| i |$)"
 
 
 @dataclass(frozen=True)
@@ -120,46 +116,49 @@ def number_value(text: str) -> float:
 
 def find_quantities(words: str) -> list[Quantity]:
     found: list[Quantity] = []
-    for match in _COUNT.finditer(words):
-        is_pronoun = match[0] == "one" and re.search(
-            r"\b(?:no|each|every|any|this|that|the|which) $", words[: match.start()]
-        )
-        if not is_pronoun:
+    for match in compiled(_COUNT).finditer(words):
+        if not (match[0] == "one" and closes("no|each|every|any|this|that|the|which", words[: match.start()])):
             found.append(_bounded(words, match, found[-1].end if found else 0))
-    plain = [index for index, quantity in enumerate(found) if quantity.plain and quantity.low == quantity.high]
-    if plain and all(each.plain and each.high == 1 for each in found[:-1]) and plain[-1] == len(found) - 1:
+    # "One" is little more than an article: in "fit in one SMS (160 characters)" the limit is the other number.
+    if found and found[-1].plain and all(each.plain and each.high == 1 for each in found[:-1]):
         found[-1] = _bounded_from_afar(words, found[-1])
     return found
 
 
 def _bounded(words: str, match: re.Match[str], earliest: int) -> Quantity:
-    value = number_value(match["number"])
-    noun = _NOUN.match(words, match.end())
-    end = noun.end() if noun else match.end()
-    name = "times" if match["number"] in ("once", "twice", "thrice") else words[match.end() : end].strip(" -")
-    before = words[min(max(earliest, match.start() - 60), match.start()) : match.start()]
+    before = words[max(earliest, match.start() - 60) : match.start()]
     comparison, length = _comparison_before(before)
-    start = match.start() - length
-    approximate = bool(_ROUGHLY.search(before) or _ISH.match(words, end) or _ISH.match(words, match.end()))
+    noun, end = _noun_at(words, match.end())
+    approximate = closes(_ROUGHLY, before) or opens(_OR_SO, words[end:]) or words.startswith("ish", match.end())
     if not comparison:
         comparison, end = _comparison_after(words, end)
-        if not name and (late := _NOUN.match(words, end)):  # "5 or fewer words"
-            name, end = late[0].strip(), late.end()
-    if match["plus"]:
-        comparison = ">="
-    first = match["from"] or match["first"]
-    least = number_value(first) if first and number_value(first) < value else value
-    quantity = Quantity(least, value, name, start, end, strict=comparison in ("<", ">"), approximate=approximate)
-    if comparison in ("<", "<="):
-        return replace(quantity, low=None)
-    if comparison in (">", ">="):
-        return replace(quantity, high=None, low=value if comparison == ">" else least)
-    return replace(quantity, plain=not comparison and least == value)
+        if not noun:  # "5 or fewer words"
+            noun, end = _noun_at(words, end)
+    if match["number"] in ("once", "twice", "thrice"):
+        noun = "times"
+    comparison = ">=" if match["plus"] else comparison
+    most = number_value(match["number"])
+    least = min(most, number_value(match["from"] or match["first"] or match["number"]))
+    return Quantity(
+        low=None if comparison in ("<", "<=") else most if comparison == ">" else least,
+        high=None if comparison in (">", ">=") else most,
+        noun=noun,
+        start=match.start() - length,
+        end=end,
+        strict=comparison in ("<", ">"),
+        plain=not comparison and least == most,
+        approximate=approximate,
+    )
+
+
+def _noun_at(words: str, start: int) -> tuple[str, int]:
+    noun = compiled(_NOUN).match(words, start)
+    return (noun[0].strip(" -"), noun.end()) if noun else ("", start)
 
 
 def _comparison_before(before: str) -> tuple[str, int]:
     for comparison, pattern in _BEFORE:
-        if match := re.search(f"(?:{pattern}){_FILLER}", before):
+        if match := compiled(f"(?:{pattern}){_FILLER}").search(before):
             return comparison, len(match[0])
     return "", 0
 
@@ -167,16 +166,14 @@ def _comparison_before(before: str) -> tuple[str, int]:
 def _comparison_after(words: str, end: int) -> tuple[str, int]:
     for comparison, pattern in _AFTER:
         # In "2 sentences, at most 50 words" the bound belongs to the next number.
-        if match := re.compile(rf"{_BETWEEN}(?:{pattern})(?![a-z]*:? (?:of )?{NUMBER})").match(words, end):
+        if match := compiled(rf"{_BETWEEN}(?:{pattern})(?![a-z]*:? (?:of )?{NUMBER})").match(words, end):
             return comparison, match.end()
     return "", end
 
 
 def _bounded_from_afar(words: str, quantity: Quantity) -> Quantity:
     """Read "limit each reply to 50 words", where the bound is not beside the number."""
-    ceiling, floor = _CEILING.search(words), _FLOOR.search(words)
-    if ceiling and not floor:
-        return replace(quantity, low=None, plain=False)
-    if floor and not ceiling:
-        return replace(quantity, high=None, plain=False)
-    return quantity
+    is_ceiling, is_floor = has(_CEILING, words), has(_FLOOR, words)
+    if is_ceiling == is_floor:
+        return quantity
+    return replace(quantity, low=None, plain=False) if is_ceiling else replace(quantity, high=None, plain=False)

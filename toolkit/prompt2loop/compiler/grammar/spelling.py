@@ -1,12 +1,13 @@
 """One spelling for what people write in many ways: contractions, shorthand, emphasis and spacing."""
 
-import re
+from prompt2loop.compiler.grammar.matching import compiled
 
 _NEVER = r"\b(?:under no circumstances|at no (?:point|time)|on no account),? (?:should|must|may|can|are)"
 _SPELLINGS = [
     (r"’", "'"),
     (r"(?<![\w*])(\*\*|__)(?=[^\W_]|[\ue000-\uf8ff])([^*\n]{1,300}?)(?<=\S)\1(?![\w*])(?<![a-z]__)", r"\2"),
     (r"(?<![\w*])\*(not|never|only|must|always|exactly|no|all|any|every)\*", r"\1"),
+    (r"\b(?:under no circumstances|at no (?:point|time))(?!,? (?:should|must|may|can|are)\b),?", "never"),
     (r"\b(?:can'?t|cannot)\b", "can not"),
     (r"\bwon'?t\b", "will not"),
     (r"\bshan't\b", "shall not"),
@@ -38,7 +39,7 @@ _SPELLINGS = [
 
 def respell(masked: str) -> str:
     for pattern, replacement in _SPELLINGS:
-        masked = re.sub(pattern, replacement, masked, flags=re.IGNORECASE)
+        masked = compiled(f"(?i){pattern}").sub(replacement, masked)
     return masked.strip()
 
 

@@ -1,10 +1,8 @@
 """The closed word classes of the grammar, as regular-expression alternatives over lower-case text."""
 
+from prompt2loop.compiler.grammar.matching import any_of
 
-def any_of(words: str) -> str:
-    """Turn words separated by spaces into one alternative. An underscore stands for a space inside a phrase."""
-    return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)).replace("_", " ") + ")"
-
+__all__ = ["FINITE", "INPUT", "MODAL", "OPENER", "OUTPUT", "VERB", "any_of"]
 
 VERB = any_of("""
     add address aim answer append apologi[sz]e ask attach avoid back ban be begin bold break call cap capitali[sz]e

@@ -2,121 +2,103 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from prompt2loop.checks.phrases import either_phrase, number_only, one_of_answers, required_phrase
 from prompt2loop.compiler.grammar import LITERAL, Clause
+from prompt2loop.compiler.grammar.matching import any_of, compiled, either, find, has, is_just, opens
 from prompt2loop.compiler.grammar.vocabulary import MODAL
 from prompt2loop.compiler.text.finding import Finding, Scope
+from prompt2loop.compiler.text.mention import Mention
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 
-_ANSWER = r"(?:repl(?:y|ies)|responses?|answers?|outputs?|verdicts?|labels?)"
-_ANSWERS_WITH = (
-    rf"(?:\b{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of))*"
-    r"|\b(?:reply|respond|answer|output|return|expects|say|print|give|write|emit|choose|pick|select|send)(?: back| me)?"
-    rf"|\b(?:valid|allowed|possible|permitted|acceptable|accepted) {_ANSWER}(?: are)?)"
+_ANSWER = any_of("repl(?:y|ies) responses? answers? outputs? verdicts? labels?")
+_DEFINES = rf"(?:valid|allowed|possible|permitted|accept\w+) {_ANSWER}(?: are)?|expects"
+_ANSWERS_WITH = either(
+    rf"{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of)\b)*",
+    any_of("reply respond answer output return say print give write emit choose pick select send") + "(?: back| me)?",
+    _DEFINES,
 )
-_ONLY = r"(?: (?:with|using|only|just|exactly|strictly|either|simply|nothing but|a single|a simple|a plain|a bare|an?(?= )|in|from|the words?|the letter|the label|one word|word|label)\b)*"
-_CHOICES = re.compile(
-    rf"{_ANSWERS_WITH}{_ONLY}(?P<list>(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: (?:the|these|following|\w+(?=[: ]))){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[))?(?: only)?(?P<colon> ?[:(-])? ?"
+_ONLY = any_of("""
+    with using only just exactly strictly either simply nothing_but a_(?:single|simple|plain|bare) an?(?=_) in from
+    the_(?:words?|letter|label) one_word word label
+""")
+_FROM_A_LIST = rf"(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: \w+){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[)"
+_CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?(?P<colon> ?[:(-])? ?"
+_CLASSIFIES = (
+    r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of[\w ]*:?)? "
 )
-_CLASSIFIES = re.compile(
-    r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of(?: \w+){0,3}:?)? "
+_ENDS_CHOICES = r" (?:only|and nothing|nothing else|in (?:lower|upper|all|cap)\w*|with no|without|depending|based|according)\b|, no|$"
+_NOTHING_ELSE = either(
+    r"nothing (?:else|more|but)|no (?:other|extra|additional) (?:text|words|output)|no explanations?",
+    r"(?:only|just) (?:with )?(?:the|that|a single|one) (?:\w+ )?(?:label|category|word|class|name)",
+    r"(?:label|category|word|name) (?:only|alone)",
 )
-_NOTHING_ELSE = re.compile(
-    r"\bnothing (?:else|more|but)\b|\bno (?:other|extra|additional) (?:text|words|output)|\bno explanations?\b"
-    r"|\b(?:only|just) (?:with )?(?:the|that|a single|one) (?:\w+ )?(?:label|category|word|class|name)\b"
-    r"|\b(?:label|category|word|name) (?:only|alone)\b"
-)
-_MORE_FOLLOWS = re.compile(
-    r"\b(?:then|followed by|explain|explanation|justif\w+|reason(?:s|ing)?|why|first|start|begin)\b"
-)
-_NUMBER = re.compile(
-    rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^(?:just|only)) (?:(?:an?|the|one|single|bare|plain|final|numeric) )*"
-    r"(?P<kind>integer|whole number|number|digit|numeric (?:value|answer|score|result))\b(?! of)"
+_MORE_FOLLOWS = any_of("then followed_by explain explanation justif\\w+ reason(?:s|ing)? why first start begin")
+_NUMBER = (
+    rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^just|^only) (?:(?:an?|the|one|single|bare|plain|final) )*"
+    r"(?:(?P<whole>integer|whole number|digit)|number|numeric (?:value|answer|score|result))(?! of)"
 )
 
 
 def read_answers(clause: Clause, setting: Setting) -> Iterator[Finding]:
-    if setting.wants_data or setting.sections or setting.is_for_agent:
+    alone = setting.says(_NOTHING_ELSE)
+    orders = (each for each in setting.neighbours(clause) if not (each.doubt or each.subject))
+    if setting.has_parts or (not alone and any(has(_MORE_FOLLOWS, each.words) and not each.negated for each in orders)):
         return
-    alone = any(_NOTHING_ELSE.search(each.words) for each in setting.orders)
-    has_more = any(
-        _MORE_FOLLOWS.search(each.words) and not each.negated
-        for each in setting.neighbours(clause)
-        if not each.doubt and not each.subject
-    )
-    if has_more and not alone:
-        return
-    if (number := _NUMBER.search(clause.words)) and not clause.forbids(number.end() - 1):
-        yield from _read_number(clause, number, alone, setting)
-    elif lead := _CHOICES.search(clause.words) or (_CLASSIFIES.search(clause.words) if alone else None):
-        yield from _read_choices(clause, lead, alone, setting)
+    if (number := find(_NUMBER, clause.words)) and not clause.forbids(number.end() - 1):
+        if alone or has("only|just|single|bare|must be", clause.words):
+            yield _read_number(Mention(clause, *number.span()), bool(number["whole"]), setting)
+    elif alone and (lead := compiled(_CLASSIFIES).search(clause.words)):
+        yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=True)
+    elif lead := compiled(_CHOICES).search(clause.words):
+        is_listed = bool(lead["list"] or lead["colon"]) or has("are", lead[0])
+        yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=is_listed)
 
 
-def _read_number(clause: Clause, match: re.Match[str], alone: bool, setting: Setting) -> Iterator[Finding]:
-    if not (alone or re.search(r"\b(?:only|just|single|bare|must be)\b", clause.words)):
-        return
-    is_whole = match["kind"] in ("integer", "whole number", "digit")
-    arguments: dict[str, float | bool] = {"whole": True} if is_whole else {}
-    ranges = [
-        each
-        for each in clause.quantities
-        if each.start >= match.end() and each.low is not None and each.high is not None and each.low < each.high
-    ]
+def _read_number(mention: Mention, is_whole: bool, setting: Setting) -> Finding:
+    arguments: dict[str, Any] = {"whole": True} if is_whole else {}
     description = "only a whole number" if is_whole else "only a number"
-    if ranges:
-        arguments |= {"least": ranges[0].low or 0, "most": ranges[0].high or 0}
-        description += f" from {ranges[0].low} to {ranges[0].high}"
-    span = match.start(), ranges[0].end if ranges else match.end()
-    yield Finding(
-        number_only,
-        arguments,
-        description,
-        span,
-        find_scope(clause, span, setting, places=False).whole_reply(),
-        asks=True,
-    )
+    for each in mention.clause.quantities:
+        if each.start >= mention.end and each.low is not None and each.high is not None and each.low < each.high:
+            arguments |= {"least": each.low, "most": each.high}
+            description += f" from {each.low} to {each.high}"
+            mention = mention.through(each.start, each.end)
+    scope = find_scope(mention, setting, places=False).whole_reply()
+    return Finding(number_only, arguments, description, mention.span, scope, asks=True)
 
 
-def _read_choices(clause: Clause, lead: re.Match[str], alone: bool, setting: Setting) -> Iterator[Finding]:
-    rest = clause.words[lead.end() :]
-    is_listed = lead.re is _CLASSIFIES or re.search(r" are\b", lead[0]) or lead["list"] or lead["colon"]
-    if clause.forbids(lead.end()) or re.match(r"(?:in|the|your|to|as|all|each|every|questions?) ", rest):
-        return
-    is_quoted = re.match(rf"\[?{LITERAL}", rest)
-    stop = re.compile(
-        r" (?:only|and nothing|nothing else|in (?:lower|upper|all|cap)|with no|without|depending|based|according)\b|, (?:no|nothing)\b"
-    ).search(clause.words, lead.end())
-    end = stop.start() if stop else len(clause.words)
-    answers = clause.values(lead.end(), end, longest=4 if is_listed else 1) if rest else setting.lines_after(clause)
-    if (
-        not is_quoted
-        and rest
-        and len(answers)
-        != len(re.split(r", (?:or |and )?| or | ?[/|] ?", clause.words[lead.end() : end].strip("[]() ,")))
-    ):
-        return
-    is_strict = alone or re.search(r"\b(?:only|just|single|one word|nothing but)\b", clause.words)
-    is_choice = is_listed or re.search(r" or |/", rest)
-    is_plain = not is_quoted and not is_listed
-    if is_plain and not (
-        re.fullmatch(r"(?i)yes|true|pass", answers[0] if answers else "")
-        or all(answer.isupper() for answer in answers)
-        or "either" in lead[0]
-    ):
-        return
-    if len(answers) < 2 or not is_choice or re.search(r"\b(?:json|yaml|markdown|english)\b", " ".join(answers).lower()):
+def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool) -> Iterator[Finding]:
+    clause = lead.clause
+    listing = re.split(_ENDS_CHOICES, lead.after)[0]
+    answers = _choices(lead, listing, is_listed) if listing else setting.lines_after(clause)
+    if len(answers) < 2 or clause.forbids(lead.end) or has("json|yaml|markdown|english", " ".join(answers).lower()):
         return
     answers = list(dict.fromkeys([*answers, *setting.fixed_replies]))
-    span = lead.start(), end
-    is_definition = re.match(r"expects|valid|allowed|possible|permitted|accept", lead[0])
-    scope = Scope() if is_definition else find_scope(clause, span, setting, places=False)
+    mention = lead.through(lead.start, lead.end + len(listing))
+    scope = Scope() if opens(_DEFINES, lead.words) else find_scope(mention, setting, places=False)
     # A whole sentence to choose from may stand inside a longer reply.
-    if re.search("contain|include", lead[0]) or (not is_strict and min(len(answer.split()) for answer in answers) > 2):
-        answers = [answer.rstrip(".") for answer in answers]
-        yield Finding(required_phrase, {"any_of": answers}, f"includes {either_phrase(answers)}", span, scope)
+    is_strict = setting.says(_NOTHING_ELSE) or has("only|just|single|one word|nothing but", clause.words)
+    if has("contain|include", lead.words) or (not is_strict and all(len(answer.split()) > 2 for answer in answers)):
+        answers = [answer.rstrip(".") or answer for answer in answers]
+        yield Finding(required_phrase, {"any_of": answers}, f"includes {either_phrase(answers)}", mention.span, scope)
         return
-    by_case = re.search(r"case|capitals|caps", clause.words) or all(answer.isupper() for answer in answers)
-    arguments = {"answers": answers, **({"match_case": True} if by_case and "insensitive" not in clause.words else {})}
-    yield Finding(one_of_answers, arguments, f"only {either_phrase(answers)}", span, scope)
+    by_case = has(r"\w*case(?![- ]insensitive)|capitals|caps", clause.words) or all(each.isupper() for each in answers)
+    arguments = {"answers": answers, **({"match_case": True} if by_case else {})}
+    yield Finding(one_of_answers, arguments, f"only {either_phrase(answers)}", mention.span, scope)
+
+
+def _choices(lead: Mention, listing: str, is_listed: bool) -> list[str]:
+    if re.match("(?:in|the|your|to|as|all|each|every|questions?) ", listing) or not (
+        is_listed or re.search(" or |/", listing)
+    ):
+        return []
+    answers = lead.clause.values(lead.end, lead.end + len(listing), longest=4 if is_listed else 1)
+    if opens(rf"\[?{LITERAL}", listing):
+        return answers
+    if len(answers) != len(re.split(", (?:or |and )?| or | ?[/|] ?", listing.strip("[]() ,"))):
+        return []
+    # "Answer briefly or politely" has the same shape as "answer yes or no".
+    are_labels = is_just("(?i)yes|true|pass", answers[0]) or all(map(str.isupper, answers)) or has("either", lead.words)
+    return answers if is_listed or are_labels else []

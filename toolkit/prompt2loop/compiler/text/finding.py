@@ -40,3 +40,8 @@ class Finding:
     asks: bool = False  # it wants something to be there, where others only limit or forbid
     excepts: bool = False  # it makes the exception that its clause makes
     whole: bool = True
+
+
+def bounds(least: int | None, most: int | None) -> dict[str, Any]:
+    """The arguments for a count, without those that bound nothing."""
+    return {name: value for name, value in (("least", least or None), ("most", most)) if value is not None}

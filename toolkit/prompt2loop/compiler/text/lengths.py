@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from prompt2loop.checks.lengths import divided_parts, length_in
+from prompt2loop.checks.lengths import length_in
 from prompt2loop.checks.markup import markdown_element
 from prompt2loop.checks.occurrences import amount_of
 from prompt2loop.compiler.grammar import Clause, Quantity
-from prompt2loop.compiler.grammar.vocabulary import OUTPUT, any_of
-from prompt2loop.compiler.text.dividers import divider_of
-from prompt2loop.compiler.text.finding import Finding, Scope
-from prompt2loop.compiler.text.occurrence import bounds
+from prompt2loop.compiler.grammar.matching import any_of, closes, compiled, either, find, has, is_just, opens
+from prompt2loop.compiler.grammar.vocabulary import OUTPUT
+from prompt2loop.compiler.text.finding import Finding, Scope, bounds
+from prompt2loop.compiler.text.mention import TIMES, Mention
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
-from prompt2loop.compiler.text.wording import REPLY
+from prompt2loop.compiler.text.statements import about_another
+from prompt2loop.compiler.text.wording import ENDS, REPLY, STARTS
 
 _ADJECTIVE = any_of("""
     short brief complete full concise clear simple plain single total english tight crisp punchy small long key main
-    different separate distinct quick compact markdown numbered top-level friendly declarative well-formed unbroken whole
+    different separate distinct quick compact markdown numbered top-level friendly declarative unbroken whole detailed
 """)
 _UNITS = {
     "word": r"words?|wds",
@@ -28,201 +29,175 @@ _UNITS = {
     "bullet": r"bullet(?:ed)?(?:[- ]?(?:point|item))?s?|(?:list )?items?|points|steps|takeaways",
     "paragraph": r"para(?:graph)?s?|block(?= of text|$)",
 }
-_UNIT = re.compile(
-    rf"(?:{_ADJECTIVE},? )*(?:" + "|".join(f"(?P<{unit}>{name})" for unit, name in _UNITS.items()) + r")\b"
+_UNIT = rf"(?:{_ADJECTIVE},? )*" + either(*(f"(?P<{unit}>{name})" for unit, name in _UNITS.items())) + r"\b"
+_PLURAL = "bullets|words|sentences|lines|paragraphs|characters"
+# The unit before its number: "word count", "number of lines", "Bullets: four".
+_MEASURE = either(
+    r"number of (?P<plural>\w+)(?! (?:that are )?(?:in|with) (?:all[ -])?(?:cap|upper))",
+    r"(?P<singular>\w+)[- ](?:count|limit|cap|budget|max(?:imum)?)",
+    rf"(?:max(?:imum)?|min(?:imum)?|limit|cap|keep)(?: the)? (?P<object>{_PLURAL})",
+    rf"^(?P<label>{_PLURAL})(?=:)",
 )
-_MEASURE = re.compile(
-    r"\b(?:number of (?P<plural>\w+)(?! (?:that are )?(?:in|with) (?:all[ -])?(?:cap|upper))|(?P<singular>\w+)[- ](?:count|limit|cap|budget|max(?:imum)?)"
-    r"|(?:max(?:imum)?|min(?:imum)?|limit|cap|keep)(?: the)? (?P<object>bullets|words|sentences|lines|paragraphs|characters)"
-    r"|^(?P<label>bullets|words|sentences|lines|paragraphs|characters)(?=:))\b"
+_POINTS_AT_TEXT = any_of("the these those following first last next top every other previous same after by")
+# Verbs whose count is of what is read or fetched, or of one piece of the reply.
+_OTHER_WORK = either(
+    any_of("""
+        quot(?:e|ing) change edit modify view wait cite excerpt indent skip leave repeat reproduce delete remove add
+        append plus then highlight bold italici[sz]e underline capitali[sz]e call search fetch buy order book recommend
+    """),
+    r"(?<!not )read|(?:^|not |never )copy|separated? \w+",
+    rf"(?:{STARTS}|{ENDS}|follow\w*|precede\w*)(?: \w+){{0,3}} (?:with|by)",
 )
-_DIVIDED = re.compile(
-    rf"(?:{_ADJECTIVE} )*(?:sections?|parts?|paragraphs?|versions?|scenes?|stanzas?|options?|critiques?|variants?|alternatives?|{OUTPUT})\b"
+_NARROWED = either(
+    r"of(?! text| prose| plain| output| no | at | up to| under| max| \d)",
+    r"from(?! you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap\w*",
 )
-_POINTS_AT_TEXT = re.compile(
-    r"\b(?:the|these|those|following|first|last|next|top|every|other|previous|same|after|by|than the) $"
-)
-_OTHER_WORK = re.compile(
-    r"\b(?:(?<!not )read|quot(?:e|ing)|(?<![a-z] )copy|(?<=not )copy|(?<=never )copy|change|edit|modify|view|wait|cite|excerpt|indent|skip|leave|repeat|reproduce|delete"
-    r"|remove|(?:start|begin|open|end|close|finish|conclude|lead|follow|precede)\w*(?: \w+){0,3} (?:with|by)|add|append|plus|then"
-    r"|highlight|bold|italici[sz]e|underline|capitali[sz]e|separated? \w+|call|search|fetch|buy|order|book|recommend)\b"
-)
-_NARROWED = re.compile(
-    r" (?:of (?!text|prose|plain|output|\x00|no |at |up to|under|max|\d)|from (?!you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap)"
-)
-_SEQUEL = re.compile(
-    r"\b(?:then|followed by|after that|plus|below it|underneath)\b|\band (?:an? |\d|two|three|four|five)"
-)
-_LOOSER = r"\b(?:longer|go over|exceed|more detail|as long as|any length|elaborate|expand|(?:length|word) limit)\b"
+_EACH = r"(?:\w+ )?(?:per|(?:for|on|about|in) (?:each|every)|each(?! \w+ed\b))\b"
+_SEQUEL = r"then|followed by|after that|plus|below it|underneath|and (?:an?|\d+|two|three|four|five)|first"
+_LOOSER = r"(?:longer|go over|exceed|more detail|as long as|any length|elaborate|expand|(?:length|word) limit)\b"
 # Beyond this, "in 200 words" is a target that nobody expects to be hit exactly.
 _MOST_EXACT_WORDS = 12
 
 
 def read_lengths(clause: Clause, setting: Setting) -> Iterator[Finding]:
     for quantity in clause.quantities:
-        if clause.illustrates(quantity.start) or _POINTS_AT_TEXT.search(clause.words[: quantity.start]):
-            continue
-        if divided := _read_divided(clause, quantity, setting):
-            yield divided
-        elif unit := _unit_of(clause, quantity, setting):
-            yield from _read_length(clause, quantity, unit, setting)
-        elif setting.sections and not quantity.plain:
-            yield from _read_items_of_section(clause, quantity, setting)
-
-
-def _read_items_of_section(clause: Clause, quantity: Quantity, setting: Setting) -> Iterator[Finding]:
-    """ "At least 5 RISKS", or "5 to 10 of the risks into a section called RISKS", where sections are lists."""
-    scope = find_scope(clause, (quantity.start, quantity.start), setting, places=False)
-    is_counted = quantity.noun.startswith(scope.section.lower()) or clause.words.startswith(" of ", quantity.end)
-    if not scope.section or not is_counted or clause.negated or not setting.says(r"\bbullet"):
-        return
-    least, most = quantity.counts
-    may_run_short = any(re.search(r"less|fewer|not |\bno ", other.condition) for other in setting.clauses)
-    if may_run_short and most is None:
-        return
-    least = None if may_run_short else least
-    arguments = {"unit": "bullet", **bounds(least, most)}
-    span = quantity.start, quantity.end
-    yield Finding(length_in, arguments, amount_of("bullet", least, most), span, scope, "bullet_count", whole=False)
-
-
-def _unit_of(clause: Clause, quantity: Quantity, setting: Setting) -> str:
-    if match := _UNIT.match(quantity.noun):
-        if re.match(r" (?:breaks?|items?|numbers?|keys?)\b", quantity.noun[match.end() :]):
-            return ""
-        # "Three steps" and "five items" may be things in the world, or be written as prose.
-        is_vague = match.lastgroup == "bullet" and not re.search(r"bullet|\blists?\b|numbered", clause.words)
+        count = Mention(clause, quantity.start, quantity.end)
         required = clause.required(quantity)
-        if is_vague and (required is None or required.low is not None):
-            return ""
-        if match[0].endswith(("columns", "cols")) and not re.search(r"\b(?:wrap|lines?|wide)\b", clause.words):
-            return ""
-        return match.lastgroup or ""
+        if required is None or count.is_example or count.follows(_POINTS_AT_TEXT) or (quantity.low or 0) < 0:
+            continue
+        if unit := _unit_of(count, required, setting):
+            yield from _read_length(count, required, unit, setting)
+        elif setting.sections and not quantity.plain:
+            yield from _read_items_of_section(count, quantity, setting)
+
+
+def _unit_of(count: Mention, quantity: Quantity, setting: Setting) -> str:
+    clause = count.clause
+    if named := compiled(_UNIT).match(quantity.noun):
+        is_other_noun = opens("breaks?|items?|numbers?|keys?", quantity.noun[named.end() :])
+        is_table = closes("columns|cols", named[0]) and not has("wrap|lines?|wide", clause.words)
+        # "Three steps" and "five items" may be things in the world, or be written as prose.
+        is_vague = named["bullet"] and quantity.low is not None and not has(r"bullet\w*|lists?|numbered", clause.words)
+        return "" if is_other_noun or is_table or is_vague else named.lastgroup or ""
     if quantity.noun:
-        is_listed = re.search(
-            r"\b(?:as|in|using|with) (?:an? )?(?:markdown )?(?:bullet|numbered)", clause.words[quantity.end :]
-        )
-        is_listed = is_listed or (
-            setting.is_short
-            and re.match(r"(?:name|list|give(?: me)?|suggest|provide) $", clause.words[: quantity.start])
-            and setting.says(r"^use (?:markdown )?bullet points")
-        )
-        return "bullet" if is_listed and quantity.noun.endswith("s") and not quantity.noun.startswith("time") else ""
-    measure = _MEASURE.search(clause.words[: quantity.end])
-    unit = measure and _UNIT.fullmatch(measure[measure.lastgroup or 0])
-    if unit:
-        return unit.lastgroup or ""
+        return "bullet" if _counts_list_items(count, quantity, setting) else ""
+    if measure := find(_MEASURE, clause.words[: count.end]):
+        named = compiled(_UNIT).fullmatch(measure[measure.lastgroup or 0])
     # The second bound of "at least 2 sentences and no more than 5" borrows the unit of the first.
-    others = [_UNIT.match(other.noun) for other in clause.quantities if other is not quantity]
-    is_paired = len(others) == 1 and not quantity.plain and not re.search(r"\($", clause.words[: quantity.start])
-    return (others[0].lastgroup or "") if is_paired and others[0] else ""
+    others = [other for other in clause.quantities if other.start != quantity.start]
+    if not named and len(others) == 1 and not quantity.plain and not count.before.endswith("("):
+        named = compiled(_UNIT).match(others[0].noun)
+    return (named.lastgroup or "") if named else ""
 
 
-def _read_divided(clause: Clause, quantity: Quantity, setting: Setting) -> Finding | None:
-    divider = (
-        _DIVIDED.match(quantity.noun)
-        and not _OTHER_WORK.search(clause.words[: quantity.start].replace("separate", ""))
-        and divider_of(setting)
-    )
-    required = clause.required(quantity)
-    if (
-        not divider
-        or not required
-        or (required.high or 2) < 2
-        or re.search("highlight|italic", clause.words[: quantity.end])
-    ):
-        return None
-    least, most = required.counts
-    description = f'{amount_of("part", least, most)} separated by "{divider}"'
-    following = re.compile(r" and (?!\w+ (?:them|each))|$").search(clause.words, quantity.end)
-    span = quantity.start, following.start() if following else quantity.end
-    return Finding(divided_parts, {"divider": divider, **bounds(least, most)}, description, span, asks=True)
+def _counts_list_items(count: Mention, quantity: Quantity, setting: Setting) -> bool:
+    """As in "name 5 breeds as bullet points"."""
+    is_listed = has(r"(?:as|in|using|with) (?:an? )?(?:markdown )?(?:bullet\w*|numbered)", count.after)
+    is_task = setting.is_short and is_just("name|list|give(?: me)?|suggest|provide", count.before)
+    is_plural = quantity.noun.endswith("s") and not opens(TIMES, quantity.noun)
+    return is_plural and (is_listed or (is_task and setting.says("^use (?:markdown )?bullet points")))
 
 
-def _read_length(clause: Clause, quantity: Quantity, unit: str, setting: Setting) -> Iterator[Finding]:
-    required = clause.required(quantity)
-    if required is None or (quantity.low or 0) < 0 or quantity.high == 0:
-        return
-    span = quantity.start, quantity.end
-    counted = setting.paragraph if unit == "paragraph" else unit
-    if not quantity.noun and (measure := _MEASURE.search(clause.words[: quantity.end])):
-        scope = _scope_of_measure(clause, measure, setting)
-    else:
-        scope = find_scope(clause, span, setting, places=False)
-    if scope.part == f"each {unit}":
-        scope = Scope(doubt=f"it sets the number of {unit}s for each item")
-    least, most = required.counts
+def _read_length(count: Mention, quantity: Quantity, unit: str, setting: Setting) -> Iterator[Finding]:
     if (
         quantity.plain
-        and re.search(r"\bonly\b|\benough\b", clause.words)
         and unit in ("word", "character")
-        and most != 1
+        and quantity.high != 1
+        and has("only|enough", count.clause.words)
     ):
-        least, quantity = None, replace(quantity, plain=False)
-    doubt = scope.doubt or _doubt(clause, quantity, unit, scope, setting)
+        quantity = replace(quantity, low=None, plain=False)
+    least, most = quantity.counts
+    if quantity.high == 0:
+        return
+    scope = _scope(count, quantity, setting)
+    scope = replace(scope, doubt=scope.doubt or _doubt(count, quantity, unit, scope, setting))
     yield Finding(
         length_in,
-        {"unit": counted, **bounds(least, most)},
+        {"unit": setting.paragraph if unit == "paragraph" else unit, **bounds(least, most)},
         amount_of(unit, least, most),
-        span,
-        replace(scope, doubt=doubt),
+        count.span,
+        scope,
         name=f"{unit}_count",
-        topic=rf"{_LOOSER}|\d+ {unit}s" if most is not None else r"\bshorter\b|\bone[- ](?:word|liner?)\b",
+        topic=rf"{_LOOSER}|\d+ {unit}s" if most is not None else r"shorter\b|one[- ](?:word|liner?)\b",
         asks=bool(least and least > 1),
     )
-    if unit == "bullet" and least and not doubt and re.search(r"markdown|\* ", clause.text.lower()):
+    if unit == "bullet" and least and not scope.doubt and re.search(r"markdown|\* ", count.clause.text.lower()):
         arguments = {"elements": ["Markdown bullet"], "least": 1}
-        yield Finding(
-            markdown_element, arguments, "bullets written as Markdown", span, scope, "markdown_bullets", asks=True
-        )
+        yield Finding(markdown_element, arguments, "bullets in Markdown", count.span, scope, "markdown_bullets")
 
 
-def _scope_of_measure(clause: Clause, measure: re.Match[str], setting: Setting) -> Scope:
-    owner = re.match(r" (?:of|in|for|per) (.*?)(?: (?:is|must|should|has|to|at)\b|:|$)", clause.words[measure.end() :])
-    scope = find_scope(clause, measure.span(), setting, places=False)
+def _scope(count: Mention, quantity: Quantity, setting: Setting) -> Scope:
+    measure = None if quantity.noun else find(_MEASURE, count.clause.words[: count.end])
+    if measure is None:
+        return find_scope(count, setting, places=False)
+    measured = Mention(count.clause, *measure.span())
+    scope = find_scope(measured, setting, places=False)
+    owner = re.match(r" (?:of|in|for|per) (.*?)(?: (?:is|must|should|has|to|at)\b|:|$)", measured.after)
     if owner and not scope.arguments and not setting.is_reply(owner[1]):
-        return Scope(doubt=f'it is about "{owner[1]}", which may not be the whole reply')
+        return Scope(doubt=about_another(count.clause, owner[1]))
     return scope
 
 
-def _doubt(clause: Clause, quantity: Quantity, unit: str, scope: Scope, setting: Setting) -> str:
-    before, after = clause.words[: quantity.start], clause.words[quantity.end :]
+def _doubt(count: Mention, quantity: Quantity, unit: str, scope: Scope, setting: Setting) -> str:
     is_long = unit == "character" or (unit == "word" and (quantity.high or 0) > _MOST_EXACT_WORDS)
     if quantity.approximate or (quantity.plain and is_long):
         return "it gives a target, not a limit"
-    each = re.match(
-        r" (?:\w+ )?(?:per|for each|for every|on each|about each|in each|each(?! \w+ed\b))\b ?(.*)", after
-    ) or re.search(r"\b(?:each|every) (?:the )?(\w+)", before)
-    if (
-        each
-        and not scope.part
-        and not (each[1] and setting.is_reply(re.split(r"[,;]| (?:and|max|at)\b", each[1])[0]))
-        and not (not each[1] and re.search(OUTPUT, before) and len(clause.quantities) == 1)
-    ):
+    if scope.part == f"each {unit}" or (not scope.part and _is_for_each(count, setting)):
         return "it counts for each of several things, which a check cannot tell apart"
     if scope.section:
         return ""
-    names_reply = re.search(rf"\b(?:your|entire|whole|each|every|the|all) (?:\w+ )?{REPLY}\b|^{REPLY}", clause.words)
-    is_piece = (
-        _OTHER_WORK.search(re.split(r" and (?=$|have|contain|use|keep)", before)[-1][-60:])
-        or (_NARROWED.match(after) and not re.search(rf" {OUTPUT}$", quantity.noun))
-        or (re.search(r"\binclud\w+ (?:an? )?$", before) and unit != "bullet" and quantity.plain)
-    )
-    if is_piece and not (unit == "bullet" and re.search(r"(?:with|then|add|by) $", before)):
+    if _is_piece(count, quantity, unit) or (
+        quantity.plain and unit != "bullet" and not scope.part and _has_sequel(count, setting)
+    ):
         return "it counts a piece of the reply, or something else"
-    if not scope.part and not names_reply and (setting.sections or setting.is_for_agent or setting.wants_data):
+    names_reply = has(rf"(?:your|entire|whole|each|every|the|all) (?:\w+ )?{REPLY}|^{REPLY}", count.clause.words)
+    if setting.has_parts and not scope.part and not names_reply:
         return "the reply has several parts, and it does not say which one it counts"
-    same_sentence = [each for each in setting.neighbours(clause) if each.sentence == clause.sentence]
-    has_sequel = any(
-        _SEQUEL.search(each.words)
-        or (
-            each is not clause
-            and re.search("bullet|list|table", each.words)
-            and not each.negated
-            and each.subject == ""
-        )
-        for each in same_sentence
-    )
-    if quantity.plain and unit != "bullet" and not scope.part and (has_sequel or re.search(r"\bfirst\b", clause.words)):
-        return "it counts a piece of the reply, or something else"
     return ""
+
+
+def _is_for_each(count: Mention, setting: Setting) -> bool:
+    if each := compiled(_EACH).match(count.after.lstrip()):
+        thing = re.split(r"[,;]| (?:and|max|at)\b", each.string[each.end() :])[0].strip()
+        is_each_reply = has(OUTPUT, count.before) and len(count.clause.quantities) == 1  # "tweets of 20 words each"
+        return not (setting.is_reply(thing) if thing else is_each_reply)
+    each = find(r"(?:each|every) (?:the )?(?!\w+ed\b)(\w+)", count.before.rpartition(" and ")[2])
+    return bool(each) and not setting.is_reply(each[1] if each else "")
+
+
+def _is_piece(count: Mention, quantity: Quantity, unit: str) -> bool:
+    if unit == "bullet" and count.follows("with|then|add|by"):  # whatever else there is, the bullets can be counted
+        return False
+    own_verb = re.split(r" and (?=$|have|contain|use|keep)", count.before)[-1][-60:]
+    is_narrowed = count.precedes(_NARROWED) and not closes(rf"\w+ {OUTPUT}", quantity.noun)
+    is_included = quantity.plain and unit != "bullet" and count.follows(r"includ\w+(?: an?)?")
+    # In "a description of a 5 line network" the count describes the subject.
+    is_of_subject = quantity.plain and count.follows("(?:of|about|for|on|with) an?")
+    return has(_OTHER_WORK, own_verb) or is_narrowed or is_included or is_of_subject
+
+
+def _has_sequel(count: Mention, setting: Setting) -> bool:
+    """Whether the sentence asks for more than what is counted: "one line, then three bullets"."""
+    others = setting.sentence_of(count.clause)
+    if has("then|followed by", setting.rule_of(count.clause).text.lower()) or (
+        setting.is_short and setting.says(r"asterisks?|separate\w*(?= them)")
+    ):
+        return True
+    orders = [each for each in others if each is not count.clause and not each.subject and not each.negated]
+    return any(has(_SEQUEL, each.words) for each in others) or any(
+        has(r"bullet\w*|list|table", each.words) for each in orders
+    )
+
+
+def _read_items_of_section(count: Mention, quantity: Quantity, setting: Setting) -> Iterator[Finding]:
+    """Read "at least 5 RISKS", or "5 to 10 of the risks into a section called RISKS", where sections are lists."""
+    scope = Scope(section=find_scope(count, setting, places=False).section)
+    is_counted = quantity.noun.startswith(scope.section.lower()) or count.precedes("of")
+    if not scope.section or not is_counted or count.clause.negated or not setting.says(r"bullet\w*"):
+        return
+    may_run_short = any(has("less|fewer|not|no", other.condition) for other in setting.clauses if other.condition)
+    least, most = (None, quantity.counts[1]) if may_run_short else quantity.counts
+    if least or most:
+        arguments = {"unit": "bullet", **bounds(least, most)}
+        description = amount_of("bullet", least, most)
+        yield Finding(length_in, arguments, description, count.span, scope, "bullet_count", whole=False)

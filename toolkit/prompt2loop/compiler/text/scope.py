@@ -1,95 +1,165 @@
-"""What a requirement holds for: the reply, a section, each item, or something that no check can find."""
+"""What a requirement holds for: the reply, a section, each item, or something that no check can find.
+
+A clause can name its holder in four places: as a label ("Bullets: ..."), as its subject, as the object of its verb
+("keep each bullet ..."), or after a preposition ("... in every line").
+"""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
-from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
-from prompt2loop.compiler.grammar.vocabulary import OPENER, any_of
+from prompt2loop.compiler.grammar import LITERAL, Mood
+from prompt2loop.compiler.grammar.matching import any_of, blank, compiled, either, find, find_all, has, is_just, opens
+from prompt2loop.compiler.grammar.vocabulary import OPENER
 from prompt2loop.compiler.text.finding import Scope
+from prompt2loop.compiler.text.mention import Mention
 from prompt2loop.compiler.text.setting import Setting
-from prompt2loop.compiler.text.wording import DETERMINER, REPLY
+from prompt2loop.compiler.text.statements import about_another, subject_doubt
+from prompt2loop.compiler.text.wording import DETERMINER
 
 _ORDINALS = {"first": 1, "opening": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 _UNIT = r"(?:bullet(?:ed)?(?: point| item)?|list item|item|point|step|line|sentence|paragraph)"
-PART = re.compile(
-    rf"\b(?:(?:each|every|per|any|no|all|individual)(?: of)?(?: the| your| single| individual| one)? (?P<each>{_UNIT})s?"
-    rf"|(?:very )?(?P<ordinal>{'|'.join(_ORDINALS)}|\d+(?:st|nd|rd|th)|last|final|closing) (?P<nth>{_UNIT})"
-    rf"|(?P<numbered>paragraph|line|sentence|bullet) #?(?P<number>\d+)"
-    rf"|(?P<title>subject(?: line)?s?|titles?|headlines?)"
-    rf"|(?P<plural>{_UNIT})(?:s| length| width))\b"
+PART = either(
+    rf"(?:each|every|per|any|no|all|individual)(?: of)?(?: the| your| single| individual| one)? (?P<each>{_UNIT})s?",
+    rf"(?:very )?(?P<ordinal>{'|'.join(_ORDINALS)}|\d+(?:st|nd|rd|th)|last|final|closing) (?P<nth>{_UNIT})",
+    r"(?P<numbered>paragraph|line|sentence|bullet) #?(?P<number>\d+)",
+    r"(?P<title>subject(?: line)?s?|titles?|headlines?)",
+    rf"(?P<plural>{_UNIT})(?:s| length| width)",
 )
-_GOVERNS_PLURAL = re.compile(
-    r"(?:^|\b(?:keep|limit|make|cap|wrap|start|begin|end|finish|prefix|write|restrict|hold|in|of|on|for|max(?:imum)?|no|that"
-    r"|sure|capitali[sz]e) |: )(?:(?:the|your|all|those|these|short|[A-Z-]{3,}) )*$"
-)
+_ANOTHER_NOUN = r" (?!(?:of|in|for|you|that|under|to|at|always|never|only|max\w*|tops)\b)[a-z]"  # "line breaks"
 _HANDLES = any_of("""
     keep limit cap restrict make hold trim cut format write wrap put enclose surround start begin open end finish close
-    conclude prefix sign render present structure type print spell give provide return output send deliver leave translate
+    conclude prefix sign render present structure type print spell give provide return output send deliver leave
+    translate capitali[sz]e start(?:ing)? end(?:ing)?
 """)
-_OBJECT = re.compile(
-    rf"(?:^|\b(?:{OPENER}|not|never|must|should|to|and)[,:]? )(?P<verb>{_HANDLES}) (?:off |me |us |back )?+"
-    r"(?P<object>(?:(?!(?:to|in|into|with|under|at|below|within|as|using|of|between|by|on|inside|short|brief|concise|free"
-    r"|only|entirely|no|and|out|for|about|that|which|is|less|fewer|exactly|strictly|all(?= $))\b)[^ ,:]+ ){1,4})"
+_ENDS_OBJECT = any_of("""
+    to in into with without under at below within as using of between by on inside short brief concise free only
+    entirely no and out for about that which is less fewer exactly strictly sure
+""")
+_OBJECT = (
+    rf"(?:^|(?:{OPENER}|not|never|must|should|to|and|stop|quit)[,:]? )(?P<verb>{_HANDLES})(?: off| me| us| back)?+"
+    rf"(?P<object>(?: (?!{_ENDS_OBJECT}\b)[^ ,:\x00]+){{1,4}})"
 )
-_LABEL = re.compile(r"^(?:for |in |on )?([^,:]{2,40})[:,] ")
-_GENERAL_LABEL = re.compile(
-    rf"(?:{OPENER}\W*)+|.*\b(?:rules?|length|limits?|format(?:ting)?|style|tone|language|wrap|constraints?|requirements?|words?|list"
-    r"|count|max(?:imum)?|min(?:imum)?|cap|budget|note|warning|policy|reminder|thing|again|only|no|not|never|banned|forbidden"
-    r"|avoid|reasons?|time|all|case|task|punctuation|voice|nb|fyi|update|ps|please|brief|short|concise|up|brevity)\b.*"
-)
-_PLACE = re.compile(
-    r"\b(?:in|inside|within|throughout|for|per|on|from|out of|across|(?:start|end|beginning) of) (?!\x00)"
-)
-_ANYWHERE = re.compile(
-    r"(?:(?:any|the|a|all|each|every|this|our) )?(?:reasons?|circumstances?|total|length|all|general|case|cases|way|form|kind"
-    r"|markdown|now|here|there|conversation|chat|(?:users?|customers?)(?! who| with| from| in| on| that)|me|us|go|time|full|order|english|emphasis|effect|place"
-    r"|front of|seo|legal|compliance|privacy|security|safety|accessibility|readability|clarity|consistency|brevity|example|instance|request|question|(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)"
-    r"|its own|a row|(?:new|separate) line|sms|format|bold|plain|(?:lower|upper) ?cases?|capital|caps)\b"
-)
-_ELSEWHERE = re.compile(r" (?:on|in|from|at) (?:our|the|this) (?!repl|respon|answer|output|list)")
-_CAPACITY = re.compile(
-    r"\b(?:(?:not|never) (?:\w+ )?(?:read|render|display|show|support|handle|fit|parse|take|accept|print|pronounce|speak|do)"
-    r"|only (?:\w+ )?(?:fits?|shows?|displays?|holds?|has (?:room|space)|have (?:room|space)|accepts?|takes?|allows?)"
-    r"|(?:fits|holds|shows|displays) (?:at most|up to|a max)|truncates?|cuts? off|chokes? on|rejects?)\b"
-)
-_CHANNEL = re.compile(
-    r"\b(?:screen|display|widget|ui|app|card|box|banner|field|client|terminal|\w*printer|gateway|renderer|parser|engine|tts|sms"
-    r"|window|bubble|frontend|front end|channel|slack|kiosk|board|viewer|tool|system|platform|column|tooltip|pager|watch)\b"
+_NO_OBJECT = rf"(?:(?:{DETERMINER}|use|it|up|following|exact)\b ?)+|{LITERAL}"
+# A label that says what kind of rule follows, rather than what it is for.
+_KIND_OF_RULE = any_of("""
+    rules? length limits? format(?:ting)? style tone language wrap constraints? requirements? words? list count cap
+    max(?:imum)? min(?:imum)? budget note warning policy reminder thing again only no not never banned forbidden avoid
+    reasons? time all case task punctuation voice nb fyi update ps please brief short concise up brevity use include say
+    reply respond answer end start keep write
+""")
+_PREPOSITION = any_of("in inside within throughout for per on from out_of across (?:start|end|beginning)_of")
+_ENDS_PLACE = r"[,;:\x00]| (?:and|or|but|at|using|with|about|into|from|ever|anywhere|please|is|are|must|should)\b"
+# These follow a preposition without narrowing anything: "for any reason", "in total", "in square brackets".
+_ANYWHERE = r"(?:(?:any|the|a|all|each|every|this|our) )?" + either(
+    any_of("""
+        reasons? circumstances? total length all general cases? way form kind markdown now here there conversation chat
+        me us go time full order english emphasis effect place front_of seo legal compliance privacy security safety
+        accessibility readability clarity consistency brevity example instance request question its_own a_row sms
+        (?:new|separate)_line format bold plain (?:lower|upper)_?cases? capitals? caps style process
+    """),
+    r"(?:users?|customers?)(?! (?:who|with|from|in|on|that)\b)",
+    r"(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)",
 )
 
 
-def find_scope(clause: Clause, span: tuple[int, int], setting: Setting, *, places: bool = True) -> Scope:
-    """Read the words around `span`. With `places`, a later "in ..." or "for ..." may narrow it."""
-    words = _around(clause, span)
-    section = _section(clause, words, setting)
-    part = _part(clause, words, span).replace("paragraph", setting.paragraph)
-    if part and re.search(
-        r"\b(?:before|after|between|under|above|below) (?:the |an? )?(?:" + PART.pattern + ")", words
-    ):
+def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Scope:
+    """With `places`, an "in ..." or "for ..." that names nothing known narrows the rule past checking."""
+    clause = mention.clause
+    words = _surroundings(mention)
+    subject = "" if clause.subject in mention.words or _is_subject(mention) else clause.subject
+    holders = [subject, _label(words[: mention.start]), _object(mention, words, setting)]
+    locations = [*_places(words, mention), *_opening_parts(words[: mention.start])]
+    section = _section(mention, words, setting)
+    part = _each_of_them(mention, words) or next(filter(None, map(_part_named, [*holders, *locations])), "")
+    if find(rf"(?:before|after|between|above|below) (?:the |an? )?{PART}", words) and not section:
         return Scope(doubt="it is about what stands beside a part of the reply")
+    if part == "title" and not (setting.is_short or setting.products & {"title", "headline"}):
+        return Scope(doubt="it is about a title, which may be any part of the reply")
     if section or part:
-        if part == "title" and not (setting.is_short or setting.products & {"title", "headline"}):
-            return Scope(doubt="it is about a title, which may be any part of the reply")
-        is_own = PART.search(clause.subject) and not _ELSEWHERE.search(clause.subject)
-        if clause.mood == Mood.STATEMENT and not is_own and not section:
-            return Scope(part, section, doubt=_other_subject(clause, span, setting))
-        return Scope(part, section)
-    holder = _other_subject(clause, span, setting) or _other_object(clause, words, span, setting)
-    return Scope(doubt=holder or (_other_place(clause, words, span, setting) if places else ""))
+        is_own = _part_named(subject) and not has(
+            "(?:on|in|from|at) (?:our|the)(?! repl| respon| answer| list)", subject
+        )
+        is_fact = clause.mood == Mood.STATEMENT and not is_own and not section
+        doubt = subject_doubt(mention, subject, setting) if is_fact else ""
+        return Scope(part.replace("paragraph", setting.paragraph), section, doubt)
+    others = [holder for holder in holders[1:] if holder and not setting.is_reply(holder)]
+    if doubt := subject_doubt(mention, subject, setting) or (others and about_another(clause, others[0])):
+        return Scope(doubt=doubt)
+    # In a task, "for children" and "on gardening" say what to write.
+    is_task = setting.is_short and opens(r"(?:\w+ ){1,2}an? \w+", mention.before) and not clause.negated
+    if places and (mention.edge or not is_task):
+        narrower = [place for place in locations if not _is_anywhere(place, setting)]
+        return Scope(doubt=f'it holds only "{clause.restore(narrower[0])}"' if narrower else "")
+    return Scope()
 
 
-def _around(clause: Clause, span: tuple[int, int]) -> str:
-    """The clause's words, with the requirement itself, other counts and examples blanked out."""
-    words = clause.words
-    for start, end in [span, *((each.start, each.end) for each in clause.quantities if each.noun and not each.plain)]:
-        kept = re.search(r" (?:each|apiece|(?:per|in each|for each|a) [a-z]+)\b", words[start:end])
-        end = start + kept.start() if kept else end
-        words = words[:start] + "\x00" * (end - start) + words[end:]
-    example = re.compile(r"\b(?:e\.g|i\.e|such as|for example|like)\b").search(words, span[1])
+def _surroundings(mention: Mention) -> str:
+    """The clause's words, without the requirement itself, other bounds, its topic and its examples."""
+    clause = mention.clause
+    words = blank(clause.words, *clause.topic)
+    for start, end in [mention.span, *((each.start, each.end) for each in clause.quantities if not each.plain)]:
+        per = find(r"each|apiece|(?:per|in each|for each|a) [a-z]+", clause.words[:end], start + 3)
+        words = blank(words, start, per.start() - 1 if per and (start, end) != clause.topic else end)
+    example = find(r"e\.g|i\.e|such as|for example|like", words, mention.end)
     return words[: example.start()] if example else words
 
 
-def _section(clause: Clause, words: str, setting: Setting) -> str:
+def _is_subject(mention: Mention) -> bool:
+    subject = mention.clause.subject
+    start = mention.clause.words.find(subject)
+    return start <= mention.start < start + len(subject) or is_just(rf"the \w+ {LITERAL}", subject)
+
+
+def _label(before: str) -> str:
+    label = re.match(r"(?:for |in |on )?([^,:]{2,40}): ", before)
+    if label is None or len(label[1].split()) > 5 or has(f"{_KIND_OF_RULE}|{OPENER}$", label[1]):
+        return ""
+    return label[1] if len(label[1].split()) <= 3 or _part_named(label[1]) else ""
+
+
+def _object(mention: Mention, words: str, setting: Setting) -> str:
+    clause, before = mention.clause, words[: mention.start]
+    objects = [match for match in find_all(_OBJECT, before) if match.end("verb") > len(clause.subject)]
+    objects = [match for match in objects if not before.startswith(":", match.end())]  # "Output language: ..."
+    if opens("(?:end|finish) with", before):  # "start headers with A and end with B"
+        earlier = takewhile(lambda other: other is not clause, setting.sentence_of(clause))
+        found = (find(_OBJECT, other.words) for other in earlier)
+        objects = [match for match in found if match and match["verb"] in ("start", "begin", "open")]
+    if not objects:
+        return ""
+    verb, thing = objects[-1]["verb"], objects[-1]["object"].strip()
+    is_task = is_just("write|give|provide|make", verb) and (opens("an?|two", thing) or "give me" in before)
+    is_laid_out = is_just("present|format|structure|return|output|give|render", verb) and mention.follows(
+        "(?:as|in)(?: an?)?"
+    )
+    is_the_reply = setting.is_short and ((is_task and len(setting.products) <= 1) or is_laid_out)
+    is_title = is_just(r"an? (?:\w+ )?(?:subject line|title|headline)", thing)
+    return "" if is_just(_NO_OBJECT, thing) or (is_the_reply and not is_title) else thing
+
+
+def _places(words: str, mention: Mention) -> Iterator[str]:
+    """Each phrase such as "in every line" after the requirement."""
+    after = re.split(r"\(|: |\b(?:no matter|regardless|even)\b", words[mention.start :])[0]
+    for preposition in find_all(_PREPOSITION, after):
+        place = re.split(_ENDS_PLACE, after[preposition.start() :])[0].strip()
+        if place != preposition[0]:
+            yield place
+
+
+def _opening_parts(before: str) -> list[str]:
+    """A part that opens the clause with no verb to mark it as the subject: "In each line, ...", "No line over ..."."""
+    opening = find(rf"(?:^|(?<=[:,] )|(?<=and ))(?:(?:in|for|on|at the \w+ of) (?:the )?)?{PART}", before)
+    return [opening[0]] if opening and not opening["title"] and (not opening["plural"] or opening.start() == 0) else []
+
+
+def _is_anywhere(place: str, setting: Setting) -> bool:
+    noun = compiled(rf"^{_PREPOSITION} (?:(?:any|all|each|every one) of )?").sub("", place)
+    return opens(_ANYWHERE, noun) or setting.is_reply(noun)
+
+
+def _section(mention: Mention, words: str, setting: Setting) -> str:
+    clause = mention.clause
     cased = clause.cased[: len(words)]
     named = [name for name in setting.sections if re.search(rf"\b{re.escape(name)}\b", clause.restore(cased))]
     if named:
@@ -98,143 +168,30 @@ def _section(clause: Clause, words: str, setting: Setting) -> str:
     return clause.literals_or_text(match[1]).strip("#: ") if match else ""
 
 
-def _part(clause: Clause, words: str, span: tuple[int, int]) -> str:
+def _each_of_them(mention: Mention, words: str) -> str:
+    """The part of "three bullets of ten words each" and "two paragraphs, each under 50 words"."""
     is_each = re.search(
         r"\x00 (?:\w+ )?(?:each|apiece)\b(?! [a-z]{3})|\beach(?: one| of them)? (?:\w+ ){0,4}\x00", words
     )
-    if is_each and (units := re.findall(rf"\b({_UNIT})s\b", clause.words[: span[0]])):
-        return f"each {_unit(units[-1])}"
-    for match in sorted(PART.finditer(words), key=lambda match: abs(match.start() - span[0])):
-        if match["each"]:
-            return f"each {_unit(match['each'])}"
-        if match["number"]:
-            return f"{match['numbered']} {match['number']}"
-        if ordinal := match["ordinal"]:
-            number = _ORDINALS.get(ordinal) or (int(ordinal[:-2]) if ordinal[0].isdigit() else 0)
-            return f"{_unit(match['nth'])} {number}" if number else f"last {_unit(match['nth'])}"
-        before = re.sub(
-            r"[A-Za-z-]+",
-            lambda word: word[0] if word[0].isupper() and word.start() else word[0].lower(),
-            clause.cased[: match.start()],
-        )
-        if match["title"] and re.search(
-            r"(?:^|\b(?:the|your|keep|limit|write|all|each|every|an?|in|for) )(?:\w+ )?$", words[: match.start()]
-        ):
-            if match.start() < span[0] or re.search(r"\b(?:in|for) (?:the )?$", words[: match.start()]):
-                return "title"
-        elif match["plural"] and (_GOVERNS_PLURAL.search(before) or _GOVERNS_PLURAL.search(words[: match.start()])):
-            return f"each {_unit(match['plural'])}"
-    return ""
+    units = find_all(rf"({_UNIT})s", mention.before)
+    return f"each {_unit(units[-1][1])}" if is_each and units else ""
+
+
+def _part_named(noun_phrase: str) -> str:
+    heads = (match for match in find_all(PART, noun_phrase) if not re.match(_ANOTHER_NOUN, noun_phrase[match.end() :]))
+    match = next(heads, None)
+    if match is None:
+        return ""
+    if match["number"]:
+        return f"{match['numbered']} {match['number']}"
+    if ordinal := match["ordinal"]:
+        number = _ORDINALS.get(ordinal) or (int(ordinal[:-2]) if ordinal[0].isdigit() else 0)
+        return f"{_unit(match['nth'])} {number}" if number else f"last {_unit(match['nth'])}"
+    if match["title"]:
+        return "title"
+    # "Write three sentences in French" has no rule for each sentence.
+    return "" if has(r"\d+|two|three|four|five|few", noun_phrase) else f"each {_unit(match['each'] or match['plural'])}"
 
 
 def _unit(noun: str) -> str:
     return noun if noun in ("line", "sentence", "paragraph") else "bullet"
-
-
-def _about(thing: str) -> str:
-    return f'it is about "{thing.strip()}", which may not be the whole reply'
-
-
-def _other_subject(clause: Clause, span: tuple[int, int], setting: Setting) -> str:
-    subject = clause.subject
-    position = clause.words.find(subject)
-    if not subject or (position <= span[0] < position + len(subject)) or re.fullmatch(rf"the \w+ {LITERAL}", subject):
-        is_fact = clause.mood == Mood.STATEMENT and (not clause.forbids(span[0]) or " with" in clause.words[: span[0]])
-        is_required = re.search(
-            r"\b(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)\b", clause.words
-        )
-        is_bound = any(each.start >= position + len(subject) or not each.strict for each in clause.quantities)
-        return "it states a fact and requires nothing" if is_fact and not is_required and not is_bound else ""
-    if re.fullmatch(
-        r"(?:the following|these|the|banned|forbidden) (?:words|phrases|terms)|(?:the|your) (?:very )?(?:first|last|final) words?",
-        subject,
-    ):
-        return ""
-    subject = re.sub(r" (?:always|never|only|also|really)$", "", subject)
-    if _CAPACITY.search(clause.words) and (_CHANNEL.search(subject) or " read " in clause.words or subject == "we"):
-        return ""
-    if clause.mood == Mood.STATEMENT:
-        is_definition = re.fullmatch(r"an? \w+", subject) and not re.search(rf"\balways\b|^an? {REPLY}\b", clause.words)
-        if _ELSEWHERE.search(subject) or is_definition:
-            return _about(clause.restore(subject))
-        if re.search(
-            rf"\b(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) {REPLY}\b", clause.words
-        ):
-            return ""
-        if (
-            re.search(
-                r"\b(?:has|have) (?:banned|forbidden|vetoed)\b|\bgo(?:es)? in(?:to)? an? (?:bullet|numbered)",
-                clause.words,
-            )
-            and setting.is_short
-        ):
-            return ""
-        if re.search(r"\b(?:was|were|had|did)\b", clause.words):
-            return "it tells of the past and requires nothing"
-        is_limit = clause.forbids(span[0]) or any(not each.plain for each in clause.quantities)
-        if subject in ("we", "i") or re.search(
-            r"\b(?:limit|cap|maximum|max|minimum|budget|ceiling|rule|style|voice)$", subject
-        ):
-            is_ours = re.fullmatch(
-                r"we|i|(?:(?:the|our|your|hard|word|length|character|absolute|upper|house|brand|reply|response) )*\w+",
-                subject,
-            )
-            return (
-                "" if is_ours and (is_limit or subject not in ("we", "i")) else "it states a fact and requires nothing"
-            )
-        if subject in ("it", "this", "there", "that"):
-            return "" if "limit" in clause.words else "it states a fact and requires nothing"
-    if subject in ("we", "i") or setting.is_reply(subject):
-        return ""
-    return _about(clause.restore(subject))
-
-
-def _other_object(clause: Clause, words: str, span: tuple[int, int], setting: Setting) -> str:
-    before = words[: span[0]]
-    label = _LABEL.match(before)
-    if label and before[label.end() - 2] == ":" and len(label[1].split()) <= 3:
-        is_general = _GENERAL_LABEL.fullmatch(label[1]) or _OBJECT.match(label[1] + " ") or setting.is_reply(label[1])
-        if not is_general and not re.match(r"use|include|say|reply|respond|answer|end|start", label[1]):
-            return _about(clause.restore(label[1]))
-    matches = list(_OBJECT.finditer(before, len(clause.subject) if before.startswith(clause.subject) else 0))
-    if re.match(r"(?:end|start|begin|finish) with ", before):  # "start headers with A and end with B"
-        earlier = takewhile(lambda other: other is not clause, setting.neighbours(clause))
-        matches = [
-            found
-            for other in earlier
-            if other.sentence == clause.sentence
-            and (found := _OBJECT.search(other.words))
-            and found["verb"] in ("start", "begin", "open")
-        ]
-    if not matches:
-        return ""
-    verb, thing = matches[-1]["verb"], matches[-1]["object"].strip()
-    if re.fullmatch(rf"(?:{DETERMINER} ?)+", thing) or re.fullmatch(
-        r"(?:(?:a|an|the|any|sure|your|some|all|use|this|these|it|me|us|up|following|exact) ?)+|sure .*", thing
-    ):
-        return ""
-    is_task = (
-        verb in ("write", "give", "provide", "make")
-        and (thing.startswith(("a ", "an ")) or "give me" in before)
-        and setting.is_short
-    )
-    is_laid_out = (
-        setting.is_short
-        and verb in ("present", "format", "structure", "return", "output", "give", "render", "provide")
-        and re.search(r"\b(?:as|in) (?:an? )?$", before)
-    )
-    if (is_task and len(setting.products) <= 1) or is_laid_out or setting.is_reply(thing):
-        return ""
-    return _about(clause.restore(thing))
-
-
-def _other_place(clause: Clause, words: str, span: tuple[int, int], setting: Setting) -> str:
-    after = re.split(r"\(|: |\b(?:no matter|regardless|even)\b", words[span[1] :])[0]
-    for place in _PLACE.finditer(after):
-        phrase = re.split(
-            r"[,;:\x00]| (?:and|or|but|at|ever|anywhere|please|is|are|must|should)\b", after[place.end() :]
-        )[0]
-        phrase = re.sub(r"^(?:any|all|each|every one) of ", "", phrase)
-        if phrase and not _ANYWHERE.match(phrase) and not setting.is_reply(phrase):
-            return f'it holds only "{clause.restore(place[0] + phrase).strip()}"'
-    return ""

@@ -1,151 +1,162 @@
-"""The things that code can find in a text, under the names that rules give them."""
+"""Read bans, requirements and counts of the things in `THINGS`."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterator
+from typing import Any
 
-from prompt2loop.checks import characters, contacts, manners, markup
+from prompt2loop.checks import characters, manners, markup
+from prompt2loop.checks.occurrences import amount_of
+from prompt2loop.compiler.grammar import LITERAL, Clause, Quantity
+from prompt2loop.compiler.grammar.matching import any_of, compiled, has, is_just, opens
+from prompt2loop.compiler.text.citations import citation_style
+from prompt2loop.compiler.text.finding import Finding, Scope, bounds
+from prompt2loop.compiler.text.mention import Mention
+from prompt2loop.compiler.text.scope import find_scope
+from prompt2loop.compiler.text.setting import Setting
+from prompt2loop.compiler.text.thing_names import THINGS, Thing
+
+_NAMES = "|".join(f"(?P<t{index}>{thing.pattern})" for index, thing in enumerate(THINGS))
+_THING = rf"(?<![\w-])(?:{_NAMES})(?:-free)?(?![\w'-])"
+# Names that are verbs or adjectives, and so need no verb of their own: "never apologise", "emoji-free".
+_NEEDS_NO_VERB = r"apologi[sz]\w+|(?:say|tell|nest).*|bold(?:ing)?|link|.*-free"
+_LAYS_OUT = any_of(
+    "answer reply respond write format present give put list summari[sz]e wrap return output go(?:es)? be"
+)
+_AS_A_FORM = rf"{_LAYS_OUT}\b[^,]{{0,30}} (?:in|inside|using|into)(?: an?| one)?"
+_IN_BRACKETS = (
+    r" (?:(?:which|that) (?:should be|must be|are) )?(?:represented |wrapped |written )?"
+    r"(?:in|by|with) (?:\w+ ){0,2}(?:brackets|braces|markdown)"
+)
+_CODE_IS_THE_REPLY = (
+    r"(?:wrap|put|enclose|surround|place) (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|json) \w+(?: an?)?"
+)
+_BRACKETS = {"square": r"square|\[", "curly": r"curly|braces|\{", "angle": r"angle|angular|<"}
+_LISTS = ("numbered item", "bullet point", "list")
 
 
-class Thing(NamedTuple):
-    noun: str  # as `amount_of` takes it
-    pattern: str
-    function: Callable[..., Any]
-    arguments: dict[str, Any]
-    can_be_asked: bool = False  # "include a table" wants one in every reply; "use commas" does not
-    whole: bool = True
+def read_things(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    for index, match in enumerate(compiled(_THING).finditer(clause.words)):
+        thing, mention = THINGS[int((match.lastgroup or "")[1:])], Mention(clause, *match.span())
+        if _is_form_of_another(mention, is_first=index == 0) or (thing.name == "question" and not _is_asked(mention)):
+            continue
+        quantity = mention.quantity
+        occurs = _counted(mention, thing, quantity) if quantity else _uncounted(mention, thing, setting)
+        arguments = _arguments(mention, thing, occurs, setting) if occurs else None
+        if arguments is not None:
+            yield _finding(mention, thing, {**arguments, **occurs}, setting)
 
 
-def _element(noun: str, pattern: str, *elements: str, can_be_asked: bool = True) -> Thing:
-    pattern = rf"(?:markdown[- ])?(?:{pattern})(?: (?:formatting|format|syntax|markup|form))?"
-    return Thing(noun, pattern, markup.markdown_element, {"elements": list(elements or [noun])}, can_be_asked)
+def _is_form_of_another(mention: Mention, *, is_first: bool) -> bool:
+    """The brackets of "placeholders in square brackets", or the spaces of "280 characters, including spaces"."""
+    if mention.words.endswith("spaces") and has(r"char\w*", mention.clause.words):
+        return True
+    wraps_another = has(rf"{LITERAL}|(?:wrap|enclos|surround|separat)\w*", mention.before)
+    is_fence = has(r"code|fence\w*", mention.words)
+    is_form = mention.follows("(?:in|inside|with|by|between|using|as|into)(?: an?| double| single)?")
+    return is_form and (not is_first or (wraps_another and not is_fence))
 
 
-def _mark(noun: str, pattern: str = "") -> Thing:
-    pattern = rf"(?:{pattern or noun.replace(' ', '[- ]?') + 's?'})(?: (?:characters?|symbols?|signs?))?"
-    plural = noun[:-2] + "es" if noun.endswith("is") else noun + "es" if noun.endswith("sh") else noun + "s"
-    return Thing(f"{noun}|{plural}", pattern, characters.punctuation, {"mark": noun})
+def _is_asked(question: Mention) -> bool:
+    """Whether the questions are the model's own, not those that it answers."""
+    return bool(question.edge) or question.follows(r"(?:ask|asking|no)\b[^,]{0,25}") or has("per", question.after)
 
 
-_CAPITALS = r"(?:all[- ])?(?:caps|capitals|capital letters|upper[- ]?case(?: letters)?|capitali[sz]ed)"
-_SINGULAR, _PLURAL = "first-person singular", "first-person plural"
+def _counted(mention: Mention, thing: Thing, quantity: Quantity) -> dict[str, Any]:
+    clause = mention.clause
+    if mention.is_forbidden and quantity.plain and quantity.high in (0, 1):  # "not a single emoji"
+        return {"most": 0} if Mention(clause, quantity.start, mention.end).is_put_in_reply else {}
+    required = clause.required(quantity)
+    if required is None or quantity.approximate or thing.name == "bullet point":
+        return {}
+    least, most = required.counts
+    if mention.edge and least == 1:
+        return {"at": mention.edge, "least": 1}
+    if not quantity.plain:
+        return bounds(least, most)
+    if thing.name == "question" or has("only", clause.words):
+        return {"most": most}
+    # "Include two links" is met by three, but nobody means that of hashtags.
+    is_floor = has("include|add", clause.words) and thing.name not in ("hashtag", "emoji")
+    return bounds(least, None if is_floor else most) if thing.can_be_asked else {}
 
-# Where two patterns match at one place, the earlier wins.
-THINGS = [
-    Thing(
-        "emoji|emoji",
-        r"emoji(?:s|'s)?(?: characters?)?|emoticons?|smile(?:y|ie)s?(?: faces?)?",
-        characters.emoji,
-        {},
-        True,
-    ),
-    Thing(
-        "word in capitals|words in capitals",
-        rf"(?:words?|phrases?) (?:(?:that are|written|be|should be) )?(?:with|in) {_CAPITALS}|{_CAPITALS} words?",
-        characters.capitalised_words,
-        {},
-    ),
-    _element("Markdown link", r"(?<=markdown )links?|markdown links?", can_be_asked=False),
-    Thing(
-        "link", r"(?:web |hyper|clickable )?links?|urls?|web(?:site)? address(?:es)?|websites", contacts.links, {}, True
-    ),
-    Thing(
-        "email address|email addresses",
-        r"e-?mail address(?:es)?|e-?mails?(?=,| or | and |/)|(?<=or )e-?mails?|(?<=and )e-?mails",
-        contacts.email_addresses,
-        {},
-    ),
-    Thing(
-        "phone number",
-        r"(?:(?:tele)?phone|mobile|cell|contact) (?:numbers?|nos?|#s?)|phones?(?=,| or | and |/)",
-        contacts.phone_numbers,
-        {},
-    ),
-    Thing("card number", r"(?:credit |debit |payment )?card (?:numbers?|details)", contacts.card_numbers, {}),
-    Thing("Social Security number", r"ssns?|social security numbers?", contacts.social_security_numbers, {}),
-    Thing("IP address|IP addresses", r"ip address(?:es)?|ips", contacts.ip_addresses, {}),
-    Thing("@-mention", r"(?<=@)[- ]?(?:mentions?|handles?)|at-mentions?", contacts.handles, {}),
-    Thing("price", r"prices?|(?:dollar|monetary) (?:amounts?|figures?)", contacts.prices, {}, whole=False),
-    Thing("hashtag", r"hash ?tags?", markup.hashtags, {}, True),
-    Thing(
-        "placeholder",
-        r"(?:bracketed |template )?place-?holders?(?: text)?|template (?:variables|fields)|blanks",
-        markup.placeholders,
-        {},
-        True,
-    ),
-    Thing(
-        "citation",
-        r"(?:(?:numbered|inline|bracketed|numeric|source) )*(?:citations?(?: markers?)?|footnote(?:[- ]style)?(?: marker| reference)?s?)|(?:numbered|bracketed) references",
-        markup.citations,
-        {},
-        True,
-    ),
-    _element(
-        "nested bullet",
-        r"nested (?:bullet(?: point)?s?|lists?)|sub-?bullets?|nest(?:ing)? (?:bullets|lists)",
-        can_be_asked=False,
-    ),
-    _element("numbered item", r"(?:numbered|ordered) (?:lists?|steps|items|points)|numbering"),
-    _element("bullet point", r"bullet(?:ed|[- ]point(?:ed)?)? lists?|bullet[- ]?points?|bullets?|unordered lists?"),
-    _element("list", r"lists|(?<=a )list(?! of)", "bullet point", "numbered item"),
-    _element("table", r"tables?"),
-    _element(
-        "heading", r"(?:section |sub-?)?(?:h[1-3](?: (?:title|heading|header))?|headings?|headers|(?<!with a )header)"
-    ),
-    _element("code block", r"(?:fenced )?code[- ]?(?:blocks?|fences?)|fenced blocks?|triple[- ]backticks?|fences"),
-    _element("code span", r"inline code", can_be_asked=False),
-    _element("bold phrase", r"bold(?:ed|face|ing)?(?: (?:text|words?|phrases?|terms?|type))?(?: sections?)?"),
-    _element("italic phrase", r"italic(?:s|i[sz]ed)?(?: (?:text|words?|phrases?))?(?: sections?)?"),
-    _element("block quote", r"block ?quotes?", can_be_asked=False),
-    _element("horizontal rule", r"horizontal (?:rules?|lines?)", can_be_asked=False),
-    _element("image", r"images", can_be_asked=False),
-    _element("HTML tag", r"html(?: tags?)?", can_be_asked=False),
-    _element("LaTeX formula", r"latex", can_be_asked=False),
-    Thing(
-        "apology|apologies",
-        r"apolog(?:y|ies|i[sz](?:e|es|ing)|etic)|(?:say|saying|tell(?:ing)? (?:the )?\w+) (?:that )?(?:you are |we are )?sorry",
-        manners.apologies,
-        {},
-    ),
-    Thing("greeting", r"greetings?|salutations?", manners.greetings, {}, whole=False),
-    Thing("sign-off", r"sign-?offs?|sign offs", manners.sign_offs, {}, whole=False),
-    Thing("preamble|preamble", r"preambles?", manners.preambles, {}, whole=False),
-    Thing("contraction", r"contractions?", manners.contractions, {}),
-    Thing(
-        "first-person singular pronoun",
-        r"first[- ]person singular(?: pronouns?)?",
-        manners.pronouns,
-        {"persons": [_SINGULAR]},
-    ),
-    Thing(
-        "first-person pronoun",
-        r"first[- ]person(?: pronouns?| voice)?",
-        manners.pronouns,
-        {"persons": [_SINGULAR, _PLURAL]},
-    ),
-    Thing(
-        "second-person pronoun", r"second[- ]person(?: pronouns?)?", manners.pronouns, {"persons": ["second-person"]}
-    ),
-    Thing("question", r"(?:follow[- ]up )?questions?(?! marks?)", characters.punctuation, {"mark": "question mark"}),
-    _mark("exclamation mark", r"exclamation(?:[- ](?:marks?|points?)|s)"),
-    _mark("full stop", r"full[- ]stops?|periods?"),
-    _mark("semicolon", r"semi-?colons?"),
-    _mark("em dash", r"(?:em|long)[- ]?dash(?:es)?"),
-    _mark("en dash", r"en[- ]?dash(?:es)?"),
-    _mark("dash", r"dash(?:es)?"),
-    _mark("ellipsis", r"ellips[ie]s"),
-    _mark("curly quote", r"(?:curly|smart) quotes"),
-    _mark("quotation mark", r"(?:double )?(?:quotation|quote) marks?|double quotes?"),
-    _mark("parenthesis", r"parenthes[ie]s|parentheticals|round brackets|parens"),
-    _mark("square bracket", r"(?:square )?brackets"),
-    _mark("curly brace", r"(?:curly )?braces|curly brackets"),
-    _mark("line break", r"line[- ]?breaks?|new-?lines?"),
-    _mark("blank line", r"(?:blank|empty) lines?"),
-    _mark("space", r"spaces|whitespace"),
-    _mark("digit", r"digits|numerals"),
-    _mark("slash", r"slash(?:es)?"),
-    _mark("non-ASCII character", r"non-?ascii|unicode"),
-    _mark("punctuation mark", r"punctuation(?: marks?)?"),
-    *map(_mark, ("comma", "question mark", "colon", "hyphen", "apostrophe", "angle bracket", "asterisk", "backtick")),
-    *map(_mark, ("underscore", "ampersand", "pipe", "tab")),
-]
+
+def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, Any]:
+    clause, edge = mention.clause, mention.edge
+    place = {"at": edge} if edge else {}
+    if mention.is_forbidden:
+        # "No bullet may run over a line" is about each bullet.
+        is_each = opens("no", clause.subject) and mention.words in clause.subject
+        if is_each and not has(r"appear|occur|show|allowed|permitted|be (?:used|in|present|added)", clause.words):
+            return {}
+        return place | {"most": 0} if edge or is_just(_NEEDS_NO_VERB, mention.words) or mention.is_put_in_reply else {}
+    if mention.is_example or mention.is_topic or has("or|either", clause.words):
+        return {}
+    if edge and (
+        thing.function is characters.punctuation or thing.name in ("emoji", "heading", "citation", "greeting")
+    ):
+        return place | {"least": 1}
+    can_be_asked = thing.can_be_asked or (thing.function is manners.apologies and setting.is_short)
+    is_firm = setting.is_short or has("always|every|must|each", clause.words)
+    is_asked = edge or mention.is_asked_for or mention.follows(_AS_A_FORM) or mention.precedes("only")
+    return {"least": 1} if can_be_asked and is_firm and is_asked else {}
+
+
+def _arguments(mention: Mention, thing: Thing, occurs: dict[str, Any], setting: Setting) -> dict[str, Any] | None:
+    """The thing's own arguments, or None if the clause leaves its form open."""
+    text, is_ban = mention.clause.text.lower(), occurs.get("most") == 0
+    if thing.function is markup.placeholders:
+        brackets = _brackets(mention, is_ban, setting)
+        return {"brackets": brackets} if brackets else None
+    if thing.function is markup.citations:
+        style = citation_style(text) or ("numbered" if is_ban else "")
+        return {"style": style} if style else None
+    if thing.name == "italic phrase" and not is_ban and "*" in text:
+        return {"elements": ["italic phrase", "highlighted phrase"]}
+    at_an_edge = {("dash", "start"): "hyphen", ("punctuation mark", "end"): "closing punctuation mark"}
+    mark = at_an_edge.get((thing.name, occurs.get("at", "")))
+    return {"mark": mark} if mark else thing.arguments
+
+
+def _brackets(mention: Mention, is_ban: bool, setting: Setting) -> list[str]:
+    text = mention.clause.text.lower()
+    named = [kind for kind, pattern in _BRACKETS.items() if re.search(pattern, text)]
+    if is_ban:
+        return (named or ["square"]) if has("brackets?|braces", text) else list(_BRACKETS)
+    if mention.follows(LITERAL) or mention.precedes(LITERAL):  # one given placeholder, which is a required phrase
+        return []
+    return named or (["square"] if "bracket" in text or (setting.is_short and setting.says("square brackets")) else [])
+
+
+def _finding(mention: Mention, thing: Thing, arguments: dict[str, Any], setting: Setting) -> Finding:
+    least, most, quantity = arguments.get("least"), arguments.get("most"), mention.quantity
+    phrase = mention.through(quantity.start, quantity.end) if quantity else mention
+    if form := compiled(_IN_BRACKETS).match(phrase.after):
+        phrase = phrase.through(phrase.start, phrase.end + form.end())
+    # "Include a link to the docs" is broken by a reply with no link at all.
+    is_described = least and thing.name in ("link", "table", "citation", "hashtag", "apology")
+    scope = find_scope(phrase, setting, places=not (is_described and thing.name == "apology"))
+    if thing.name == "code block" and _is_all_code(mention, setting):
+        scope, phrase = Scope(), phrase.through(0, 0)
+    if not (scope.doubt or mention.is_whole_name or phrase.end > mention.end or is_described):
+        scope = Scope(
+            doubt=f'it is about only some of them ("{mention.clause.restore(mention.words + mention.after)[:50]}")'
+        )
+    if least and scope.part == "each bullet" and thing.name in _LISTS:
+        scope = Scope(doubt="" if setting.is_short else "it holds only for a reply that has such items")
+    stem = re.sub(r"\W+", "_", thing.name.lower()).strip("_")
+    return Finding(
+        thing.function,
+        arguments,
+        amount_of(thing.noun, least, most) + (f" at the {arguments['at']}" if "at" in arguments else ""),
+        phrase.span,
+        scope,
+        name=f"no_{stem}" if most == 0 else f"{stem}_count",
+        topic=thing.pattern,
+        asks=bool(least),
+        whole=thing.whole,
+    )
+
+
+def _is_all_code(fence: Mention, setting: Setting) -> bool:
+    is_about_code = setting.is_short and is_just(r"(?:all |the |your |any )?code(?: \w+){1,5}", fence.before)
+    return is_about_code or fence.follows(_CODE_IS_THE_REPLY)

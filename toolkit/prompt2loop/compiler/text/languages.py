@@ -1,0 +1,82 @@
+"""Read rules about the language of the reply."""
+
+import re
+from collections.abc import Iterator
+
+from prompt2loop.checks.language import LANGUAGES_BY_SCRIPT, same_language_as_input, written_in
+from prompt2loop.compiler.grammar import Clause
+from prompt2loop.compiler.grammar.matching import any_of, either, has, opens
+from prompt2loop.compiler.grammar.vocabulary import MODAL
+from prompt2loop.compiler.text.finding import Finding, Scope
+from prompt2loop.compiler.text.mention import Mention, mentions
+from prompt2loop.compiler.text.scope import find_scope
+from prompt2loop.compiler.text.setting import Setting
+
+_NAMES = {name.lower(): name for languages in LANGUAGES_BY_SCRIPT.values() for name in languages}
+_NAMES |= {"mandarin": "Chinese", "farsi": "Persian", "filipino": "Tagalog", "castilian": "Spanish"}
+_NAMES |= {"deutsch": "German", "español": "Spanish", "français": "French", "bahasa indonesia": "Indonesian"}
+_LANGUAGE = either(*_NAMES)
+_VARIETY = any_of("""
+    british american us uk canadian brazilian european mexican latin_american swiss simplified traditional formal
+    informal (?:modern_)?standard plain simple clear fluent natural polite proper good
+""")
+_NAMED = rf"(?:only |the |{_VARIETY},? )*{_LANGUAGE}(?: or (?:in )?{_LANGUAGE})*(?: language| chinese)?"
+_LEADS_TO_IT = rf"in|en|auf|into|use|using|speak|write|be|to|but|no|language(?: is|:| {MODAL} be)"
+# Anything else after the name makes it an adjective: "in French cuisine".
+_AFTER_IT = any_of("""
+    only in at no regardless even always please for about with without from throughout whatever every using unless if
+    when to as but on that which so and(?!_\\w+(?:ish|ese|an|ch)\\b) \\w+ing
+""")
+_WRITES = any_of("""
+    repl(?:y|ies|ying) respon[ds]\\w* répond\\w+ antwort\\w+ answer\\w* (?:re)?writ\\w+ speak talk communicate converse
+    outputs? translate summari[sz]e explain use only be stick stay keep everything language switch describe give provide
+    compose create is are entirely make tell
+""")
+_ABOUT_OTHERS = r"(?:no matter|regardless|even|whatever language|think)\b[^,]*|who (?:\w+ ){0,2}(?:speak|talk|writ).*"
+_FOR_SOME = r"(?:to|for|with)(?! (?:all |every |the |our )?(?:users?|customers?|everyone|questions?|messages?|me)\b(?! from| in| who))"
+_THEIRS = any_of("user customer client caller sender input question") + "(?:'s|s'|s)?"
+_SAME_LANGUAGE = either(
+    rf"same language|(?:in|use|match|mirror) (?:the )?(?:{_THEIRS}|their) (?:own )?language",
+    r"(?:in|use|match|mirror) (?:the|whatever|whichever) language (?:of |that |in which |used (?:by|in) )?(?:the|they|you)",
+)
+
+
+def read_language(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    for same in mentions(_SAME_LANGUAGE, clause)[:1]:
+        if not same.is_forbidden and not has("code|programming|file|snippet", clause.words):
+            scope = find_scope(same, setting, places=False).whole_reply()
+            span = same.start, len(clause.words)
+            yield Finding(same_language_as_input, {}, "in the language of the input", span, scope)
+        return
+    for mention in mentions(_NAMED, clause):
+        if _is_language_of_reply(mention, setting):
+            yield _finding(mention, setting)
+
+
+def _is_language_of_reply(mention: Mention, setting: Setting) -> bool:
+    is_led = not mention.before or mention.follows(_LEADS_TO_IT) or opens("only", mention.words)
+    is_noun = not re.match(" [a-z]", mention.after) or mention.precedes(_AFTER_IT)
+    if not (is_led and is_noun and has(_WRITES, mention.clause.words)) or mention.is_example:
+        return False
+    if mention.follows("to") and not has("translate|stick|switch|keep", mention.before):
+        return False
+    is_of_words = mention.follows("(?:words?|terms?|names?|phrases?|quotes?|comments?|(?:is|are) written) in")
+    is_task = setting.is_short and opens(r"(?:\w+ ){1,2}an?", mention.before)  # "write an ad in Dutch for a bakery"
+    is_for_some = mention.precedes(_FOR_SOME) and not is_task
+    return not (mention.follows(_ABOUT_OTHERS) or is_for_some or (is_of_words and not mention.clause.subject))
+
+
+def _finding(mention: Mention, setting: Setting) -> Finding:
+    names = list(dict.fromkeys(_NAMES[name] for name in re.findall(_LANGUAGE, mention.words)))
+    wanted = not mention.is_forbidden
+    is_translation = setting.is_short and has("translate", mention.before) and not mention.clause.subject
+    return Finding(
+        written_in,
+        {"languages": names, **({} if wanted else {"wanted": False})},
+        f"{'in' if wanted else 'not in'} {' or '.join(names)}",
+        mention.span,
+        Scope() if is_translation else find_scope(mention, setting, places=False).whole_reply(),
+        name="language",
+        topic=rf"language\b|{_LANGUAGE}\b",
+        whole=not has(_VARIETY, mention.words),
+    )
