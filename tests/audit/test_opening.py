@@ -99,4 +99,4 @@ def test_tables_convert_to_dataframes_and_json():
 def test_it_displays_as_the_workbench_with_text_to_fall_back_on():
     bundle = audit_of()._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
-    assert "3 runs  missing feedback  Rule broken: at most 12 words" in bundle["text/plain"]
+    assert "3 runs  missing feedback  Breaks the rule “at most 12 words”" in bundle["text/plain"]

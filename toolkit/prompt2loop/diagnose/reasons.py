@@ -63,7 +63,7 @@ def explain_breach(requirement: str, rules: Sequence[Rule], caveat: str, case: C
     stated = f"{_lines(rules)} it, and the model breaks it anyway." if rules else "A check of yours rejects these runs."
     reason = f"{stated}{case.luck} {caveat}".strip()
     field = re.fullmatch(r"([\w.\[\]]+): (.+)", requirement)
-    title = f"Rule broken in `{field[1]}`: {field[2]}" if field else f"Rule broken: {requirement}"
+    title = f"`{field[1]}` breaks the rule “{field[2]}”" if field else f"Breaks the rule “{requirement}”"
     return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
 
 
