@@ -10,7 +10,7 @@ from prompt2loop.ui.workbench import Workbench
 from prompt2loop.ui.workbench.parts.editor import Editor
 from prompt2loop.ui.workbench.parts.plot import Plot
 from prompt2loop.ui.workbench.steps import STEPS
-from tests.loopback import tool_call
+from tests.loopback import Loopback, tool_call
 from tests.ui import tickets
 from tests.ui.user import User
 
@@ -274,3 +274,22 @@ def test_a_rule_that_does_not_compile_leads_to_a_function_to_fill_in():
     user.press("Show in the source")
     [editor] = user.find(Editor)
     assert editor.source.splitlines()[editor.line - 1].startswith(f"def {audit.checks[0].name}(")
+
+
+def test_a_models_code_is_shown_and_runs_only_once_it_is_approved():
+    audit = p2l.Audit.from_text("Every pier that you name exists.")
+    audit.relabel(audit.rules[0], "feedback")
+    function = 'def check(reply):\n    return "expected a real pier, got 9" if "9" in reply.text else None\n'
+    draft = json.dumps({"reason": "There is no pier 9.", "code": function, "good": "Pier 1", "bad": "Pier 9"})
+    user = User(audit, "rules")
+    user.unfold("Ask a model")
+    with Loopback(draft) as server:
+        user.fill("ollama_chat", "openai/scripted")
+        user.fill("the provider's own", server.api_base)
+        user.fill("from the environment", "loopback-key")
+        user.press("Estimate the cost")
+        assert server.requests == []
+        user.press("Ask the model")
+    assert "def check(reply):" in user.sees and audit.checker("Pier 9").passed
+    user.press("Approve, and run this code")
+    assert audit.checker("Pier 9").feedback == "expected a real pier, got 9"

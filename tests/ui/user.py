@@ -65,6 +65,10 @@ class User:
         tabs.selected_index = tabs.titles.index(title)
         self._settle()
 
+    def unfold(self, title):
+        next(fold for fold in self.find(widgets.Accordion) if fold.titles[0].startswith(title)).selected_index = 0
+        self._settle()
+
     def fill(self, placeholder, text):
         boxes = self.find(widgets.Text | widgets.Textarea)
         box = min((box for box in boxes if placeholder in box.placeholder), key=lambda box: len(box.placeholder))

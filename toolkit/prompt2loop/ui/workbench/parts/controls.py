@@ -73,3 +73,10 @@ def number_in(box: widgets.Text, what: str) -> float | None:
 def path_in(box: widgets.Text) -> str:
     """File managers put quotation marks around a path that is copied."""
     return str(box.value).strip().strip("\"'")
+
+
+def token_cap(box: widgets.Text) -> int:
+    tokens = number_in(box, "The token cap")
+    if tokens is None:
+        raise InputError("Give a number of tokens to stop at, since a live model is paid for.")
+    return int(tokens)

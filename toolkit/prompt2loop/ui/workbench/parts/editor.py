@@ -1,16 +1,15 @@
 """An editor for Python source."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-import anywidget
 import traitlets
 
+from prompt2loop.ui.workbench.parts.scripted import Scripted
 
-class Editor(anywidget.AnyWidget):
+
+class Editor(Scripted):
     """`saved` is given the text on Ctrl+S and on leaving the editor: never half a line, since that text is run."""
 
-    _esm = Path(__file__).with_suffix(".js")
     source = traitlets.Unicode().tag(sync=True)
     line = traitlets.Int().tag(sync=True)  # highlighted and scrolled to; 0 for none
     locked = traitlets.Bool().tag(sync=True)

@@ -53,5 +53,3 @@ function render({ model, el }) {
     model.off("change:revision", announce);
   };
 }
-
-export default { render };

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from prompt2loop.ui.style import STYLESHEET
+from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 _SHEETS = [STYLESHEET, *sorted(Path(__file__).parent.glob("*.css"))]
 
 
-class Host(anywidget.AnyWidget):
-    _esm = Path(__file__).with_suffix(".js")
+class Host(Scripted):
     _css = "\n".join(sheet.read_text(encoding="utf-8") for sheet in _SHEETS)
     revision = traitlets.Int().tag(sync=True)  # when it changes, the page's other workbenches look at their audits
 

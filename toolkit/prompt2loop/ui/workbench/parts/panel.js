@@ -42,5 +42,3 @@ function render({ model, el }) {
   draw();
   return () => model.off("change:markup", draw);
 }
-
-export default { render };

@@ -1,19 +1,17 @@
 """A pane of HTML whose rows and buttons call Python. One widget serves a whole table, where one a row would be slow."""
 
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from prompt2loop.ui.style import Html, html, join
+from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 
-class Panel(anywidget.AnyWidget):
+class Panel(Scripted):
     """Each action is called with its element's value, and for a checkbox or a menu with the new setting too."""
 
-    _esm = Path(__file__).with_suffix(".js")
     markup = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, *classes: str, **actions: Callable[..., object]) -> None:

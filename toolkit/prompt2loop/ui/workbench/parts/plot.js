@@ -102,5 +102,3 @@ function render({ model, el }) {
     Plotly?.purge(chart);
   };
 }
-
-export default { render };

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from prompt2loop.ui.style import STYLESHEET
 from prompt2loop.ui.workbench.parts.panel import sendable
+from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 
-class Plot(anywidget.AnyWidget):
+class Plot(Scripted):
     """Works inside the workbench or alone in a cell. `clicked` is given the `customdata` of a point."""
 
-    _esm = Path(__file__).with_suffix(".js")
     _css = STYLESHEET.read_text(encoding="utf-8") + ".p2l-plot { overflow: hidden; }"
     figure = traitlets.Unicode().tag(sync=True)
 

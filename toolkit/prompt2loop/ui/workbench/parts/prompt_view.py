@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
-import anywidget
 import traitlets
 
 from prompt2loop.records import Kind, Rule
 from prompt2loop.ui.workbench.parts.panel import sendable
+from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 
-class PromptView(anywidget.AnyWidget):
-    _esm = Path(__file__).with_suffix(".js")
+class PromptView(Scripted):
     lines = traitlets.Any(()).tag(sync=True)
     marks = traitlets.Any({}).tag(sync=True)
     kinds = traitlets.Any({kind.value: kind.label.capitalize() for kind in Kind}).tag(sync=True)

@@ -57,5 +57,3 @@ function render({ model, el }) {
   idle();
   return () => model.off("msg:custom", acknowledged);
 }
-
-export default { render };

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from prompt2loop.records import InputError
+from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 MEGABYTE = 1_000_000
 
@@ -25,8 +24,7 @@ class Uploaded:
         return bytes(self.received)
 
 
-class Upload(anywidget.AnyWidget):
-    _esm = Path(__file__).with_suffix(".js")
+class Upload(Scripted):
     invitation = traitlets.Unicode().tag(sync=True)
     multiple = traitlets.Bool().tag(sync=True)
     limit = traitlets.Int(100 * MEGABYTE).tag(sync=True)  # an upload is held in memory, while a path is streamed

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from prompt2loop.diagnose.review import Finding
 from prompt2loop.loop import Budget
-from prompt2loop.records import InputError, Progress
+from prompt2loop.records import Progress
 from prompt2loop.ui.style import (
     Html,
     code,
@@ -21,7 +21,7 @@ from prompt2loop.ui.style import (
     table,
     tag,
 )
-from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, labelled, number_in, reveal
+from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, labelled, reveal, token_cap
 from prompt2loop.ui.workbench.parts.model_picker import ModelPicker
 from prompt2loop.ui.workbench.parts.panel import Panel, action, row
 from prompt2loop.ui.workbench.step import Step
@@ -107,22 +107,16 @@ class FindingsView:
     def _review(self) -> None:
         self._step.activity.start("Reviewing", lambda progress: self._audit.review(progress=progress))
 
-    def _cap(self) -> int:
-        tokens = number_in(self._tokens, "The token cap")
-        if tokens is None:
-            raise InputError("Give a number of tokens to stop at, since a live model is paid for.")
-        return int(tokens)
-
     def _review_with_model(self) -> None:
         def work(progress: Progress) -> None:
-            budget = Budget(attempts=2, tokens=self._cap(), seconds=600)
+            budget = Budget(attempts=2, tokens=token_cap(self._tokens), seconds=600)
             self._audit.review(self._picker.model(), budget=budget, progress=progress)
 
         self._asking.start("Reviewing", work)
 
     def _compare(self) -> None:
         def work(progress: Progress) -> None:
-            versions = self._audit.compare(self._picker.model(), tokens=self._cap(), progress=progress)
+            versions = self._audit.compare(self._picker.model(), tokens=token_cap(self._tokens), progress=progress)
             self._comparison.show(code(repr(versions)))
 
         self._comparison.show()

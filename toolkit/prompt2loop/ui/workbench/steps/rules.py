@@ -27,6 +27,7 @@ from prompt2loop.ui.workbench.parts.controls import across, button, column, fiel
 from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
 from prompt2loop.ui.workbench.parts.prompt_view import PromptView
 from prompt2loop.ui.workbench.step import Step
+from prompt2loop.ui.workbench.steps.assistant import AssistantView
 
 _UNSURE_BELOW = 0.6
 _REMEDIES = {
@@ -65,12 +66,17 @@ class RulesStep(Step):
         kept = widgets.HTML(source("Your decisions on unchanged rules are kept. Your own file is not touched."))
         self._decisions = field("A path ending in .toml", "decisions.toml")
         sharing = button("Load them", self._load_decisions), button("Save them", self.act(self._save_decisions))
+        self._assistant = AssistantView(self)
         return [
             self._shares,
             self._question,
             across(self._view, column(self._detail), style="split"),
-            folded("Edit the prompt", self._text, across(save, kept)),
-            folded("Save or load decisions", across(self._decisions, *sharing, style="form")),
+            column(
+                folded("Edit the prompt", self._text, across(save, kept)),
+                folded("Save or load decisions", across(self._decisions, *sharing, style="form")),
+                self._assistant.widget,
+                style="folds",
+            ),
         ]
 
     def focus(self, subject: str) -> None:
@@ -97,6 +103,7 @@ class RulesStep(Step):
             self._view.selected = min(stats.values(), key=_interest).rule.id
         chosen = stats.get(self._view.selected)
         self._detail.show(self._describe(chosen) if chosen else "")
+        self._assistant.draw()
 
     def _relabel(self, value: str) -> None:
         rule, kind = value.split(" ")
