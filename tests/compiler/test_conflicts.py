@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from prompt2loop.compiler import find_conflicts, split_rules
+from prompt2loop.compiler import compile_checker, find_conflicts, split_rules
 from prompt2loop.records import InputError
 
 
@@ -72,6 +72,12 @@ def test_repeats_are_found_in_either_order(pair):
 )
 def test_rules_about_different_things_are_left_alone(pair):
     assert conflicts(*pair) == conflicts(*reversed(pair)) == []
+
+
+def test_checks_that_clash_only_by_reaching_too_far_are_no_contradiction():
+    lines = ("Reply within 100 words for SMS.", "Reply with at least 200 words for email.")
+    assert conflicts(*lines) == []
+    assert compile_checker("\n".join(lines))("See you at noon.").passed
 
 
 def test_parallel_sections_are_different_cases():

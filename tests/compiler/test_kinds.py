@@ -30,6 +30,7 @@ def only_rule(text):
         ("Sound cheerful and welcoming.", "judgement", False),
         ("Prefer simple designs where possible.", "judgement", False),
         ("Please be really careful.", "filler", False),
+        ("Every guest matters to us, so do your best.", "filler", False),
         ("Take a deep breath and think step by step.", "filler", False),
     ],
 )
@@ -44,6 +45,7 @@ def test_a_rule_gets_its_kind(text, kind, checkable):
     "text",
     [
         "Pay attention to time zones.",
+        "Explain the proof step by step.",
         "Follow the brand guidelines.",
         "Do not make mistakes with names.",
         "Be careful with `ledger.db`.",

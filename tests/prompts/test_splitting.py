@@ -74,6 +74,7 @@ def test_line_endings_change_no_rule(newline):
             ["Your reply must be short", "Your reply must cite a source"],
         ),
         ("## Don'ts\n- Use slang\n- Long words", ["Do not use slang", "Avoid Long words"]),
+        ("## Don’t\n- Don’t ramble", ["Don’t ramble"]),
         ("If it is late:\n- Never:\n  - argue", ["If it is late, never argue"]),
         ("Follow these rules:\n- Be kind", ["Be kind"]),
         ("The label is one of:\n- spam\n- ham", ["The label is one of: spam, ham"]),

@@ -40,7 +40,7 @@ _PART = re.compile(
     r"\w+ (?:format|instructions|rules|style|guidelines|sections|structure|schema|examples?|requirements|cases)",
     re.IGNORECASE,
 )
-_ALREADY_NEGATIVE = re.compile(r"(?:never|no|not|do not|don't|avoid)\b", re.IGNORECASE)
+_ALREADY_NEGATIVE = re.compile(r"(?:never|no|not|do not|don['’]t|avoid)\b", re.IGNORECASE)
 _NAMES_VALUES = re.compile(
     r"\b(?:one of|these|following|either|keys|fields|words|phrases|terms|values|sections|headings|columns|labels"
     r"|categories|tags|options|tables|commands)\b",

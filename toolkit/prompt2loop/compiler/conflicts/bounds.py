@@ -14,7 +14,7 @@ _UNIT = re.compile(
     r"\b(char|letter|word|sentence|paragraph|line|token|decimal|space|second|minute|hour|day|week|month)(?:acter)?s?\b"
 )
 _SAYS_BOUND = re.compile(
-    r"\b(?:long(?:er)?|length|limit\w*|cap\w*|max\w*|min(?:imum)?|exceed|short|brief|hard|count|places?|round\w*|list"
+    r"\b(?:long(?:er)?|length|limit\w*|cap(?:s|ped)?|max\w*|min(?:imum)?|exceed|short|brief|hard|count|places?|round\w*|list"
     r"|at a time|(?:per|each|every|in a(?: single)?) (?:turn|step|reply|response|message))\b"
 )
 _NAMES_A_VERSION = re.compile(r"\b(?:iso|pep|rfc|python|utf|step|version|level|tier)[ -]?$|\d[/.:-]$")

@@ -51,7 +51,7 @@ _SETS_A_TASK = re.compile(
     r"\b(?:the following|below|(?:this|the|each|every) (?:text|article|email|document|ticket|review|transcript))\b)",
     re.IGNORECASE,
 )
-_PARTICULAR = ("cue:code", "cue:path", "cue:address", "cue:identifier", "cue:variable", "cue:count", "class:business")
+_PARTICULAR = ("cue:code", "cue:path", "cue:address", "cue:identifier", "cue:variable", "cue:count")
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,10 @@ def _read(rule: Rule, checks: list[CheckSpec]) -> _Reading:
         shares = _rescale(shares, {"feedback": _CHECK_ODDS, "policy": _CHECK_ODDS / 3 if is_choice else 1.0})
     if "cue:role" in found:
         shares = _rescale(shares, {"context": _CHECK_ODDS})
-    return _Reading(gist(rule.statement or rule.text), checks, found, shares)
+    text = gist(rule.statement or rule.text)
+    if "cue:stock phrase" in found and len(_telling_words(text)) <= ("your best" in text):
+        shares = _rescale(shares, {"filler": _CHECK_ODDS})
+    return _Reading(text, checks, found, shares)
 
 
 def _why_it_must_stay(rule: Rule, reading: _Reading, *, may_be_task: bool) -> str:
@@ -150,8 +153,11 @@ def _is_particular(reading: _Reading) -> bool:
     """Whether it speaks of anything: "pay attention to time zones" urges, but it is not empty."""
     if any(name in reading.features for name in _PARTICULAR):
         return True
-    telling = [word for word in re.findall(r"[a-z][a-z'-]*", reading.text.lower()) if stem(word) not in EMPTY_WORDS]
-    return len(telling) > (3 if "cue:stock phrase" in reading.features else 0)
+    return len(_telling_words(reading.text)) > (3 if "cue:stock phrase" in reading.features else 0)
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in re.findall(r"[a-z][a-z'-]*", text.lower()) if stem(word) not in EMPTY_WORDS]
 
 
 def _rescale(shares: Shares, odds: dict[str, float]) -> Shares:

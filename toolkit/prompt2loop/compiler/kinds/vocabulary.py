@@ -68,11 +68,11 @@ _CLASSES = {
         database column endpoint sandbox environment documentation docs framework library sdk api helper built-in
     """,
     "technology": """
-        python javascript typescript java kotlin swift rust golang ruby php node react vue angular svelte next.js
-        nuxt nestjs express django flask fastapi rails laravel spring tailwind bootstrap redux prisma sqlalchemy
+        python javascript typescript java kotlin rust golang ruby php node react vue angular svelte next.js
+        nuxt nestjs django flask fastapi rails laravel tailwind bootstrap redux prisma sqlalchemy
         pydantic numpy pandas pytorch tensorflow jest vitest pytest mocha cypress playwright eslint prettier ruff
-        black mypy webpack vite docker kubernetes terraform aws azure gcp postgres postgresql mysql sqlite mongodb
-        redis kafka graphql grpc npm pnpm yarn pip poetry uv conda cargo gradle maven bazel github gitlab jira slack
+        mypy webpack vite docker kubernetes terraform aws azure gcp postgres postgresql mysql sqlite mongodb
+        redis kafka graphql grpc npm pnpm yarn pip uv conda cargo gradle maven bazel github gitlab jira
         orm
     """,
     "task": """
