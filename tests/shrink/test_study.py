@@ -165,6 +165,11 @@ def test_a_cached_prompt_makes_a_rule_cheaper_to_keep():
     assert keeping_costs(400) == pytest.approx(keeping_costs(0) / 10)
 
 
+def test_a_rule_that_is_said_twice_causes_its_retries_once():
+    study = audit_of(prompt=f"{PROMPT}- IMPORTANT: `ticket` has to be an integer.\n").shrink(scripted.needs_the_rule)
+    assert list(study.step("lean").failed_checks().values()) == [20]
+
+
 def test_a_study_survives_saving():
     study = audit_of().shrink(scripted.needs_the_rule)
     assert study_from_json(study_to_json(study)) == study

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from prompt2loop.models import Price
 from prompt2loop.records import Rule
-from prompt2loop.shrink.steps import Step, checks_failed_by
+from prompt2loop.shrink.steps import Step
 from prompt2loop.shrink.trimming import Change
 from prompt2loop.tokens import estimate_tokens
 
@@ -38,7 +38,7 @@ def draw_accounts(step: Step, moved_out: Iterable[Change], price: Price) -> list
     for outcome in step.outcomes:
         # A failure is paid for by the retry after it; the last one has no retry, and wasted its own call.
         for attempt, retry in zip(outcome.attempts, outcome.attempts[1:] + outcome.attempts[-1:], strict=True):
-            failed = set(checks_failed_by(attempt))
+            failed = {violation.check for violation in attempt.verdict.violations}
             broken = [change.rule.id for change in changes if failed.intersection(change.checks)]
             for rule_id in broken:
                 retries[rule_id] += 1 / len(broken) / step.tasks

@@ -109,9 +109,12 @@ class Step:
         return Counter(len(outcome.attempts) if outcome.passed else None for outcome in self.outcomes)
 
     def failed_checks(self) -> Counter[str]:
-        """How many attempts each check failed."""
-        attempts = (attempt for outcome in self.outcomes for attempt in outcome.attempts)
-        return Counter(check for attempt in attempts for check in checks_failed_by(attempt))
+        """How many attempts each check failed. Of two checks that report the same fault, the first counts."""
+        counts: Counter[str] = Counter()
+        for attempt in (attempt for outcome in self.outcomes for attempt in outcome.attempts):
+            first = {violation.message: violation.check for violation in reversed(attempt.verdict.violations)}
+            counts.update(list(dict.fromkeys(first.values())))
+        return counts
 
     def summary(self) -> dict[str, float | None]:
         return {
@@ -122,7 +125,3 @@ class Step:
             "mean_attempts": round(self.mean_attempts.value, 3),
             "total_tokens": self.usage.tokens,
         }
-
-
-def checks_failed_by(attempt: Attempt) -> list[str]:
-    return list(dict.fromkeys(violation.check for violation in attempt.verdict.violations))

@@ -108,7 +108,7 @@ def _shorter(setup: Setup, changes: Sequence[Change], lean: str, tuned: str, bac
         _Variant("lean", "Checked rules moved out", lean, changes),
     ]
     if back:
-        title = f"{len(back)} rule{'s' * (len(back) > 1)} put back"
+        title = f"Checked rules out, {len(back)} put back"
         reason = "Its retries cost more than its tokens do."
         tuned_changes = [_but(c, Fate.PUT_BACK, reason) if c.rule.id in back else c for c in changes]
         variants.append(_Variant("tuned", title, tuned, tuned_changes))

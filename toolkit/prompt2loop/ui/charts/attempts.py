@@ -39,7 +39,7 @@ def retries_chart(study: Study) -> Any:
     before, after = study.before.failed_checks(), study.after.failed_checks()
     causes = [name for name, _ in (before + after).most_common(_MOST_CAUSES)]
     stopped = {"truncated": "The reply was cut off", "refused": "The model refused", "": "The checker"}
-    labels = [plain(study.checks.get(name) or stopped.get(name, name), 56) for name in causes]
+    labels = [plain(study.checks.get(name) or stopped.get(name, name), 56) + "  " for name in causes]
     bars = [
         {
             "type": "bar",
@@ -62,7 +62,7 @@ def retries_chart(study: Study) -> Any:
             caption("<b>Failed attempts, by the rule that was broken</b>" if causes else "No attempt failed.")
         ],
         xaxis={"visible": False},
-        yaxis={"tickvals": list(range(len(causes))), "ticktext": labels, "autorange": "reversed", "ticksuffix": " "},
+        yaxis={"tickvals": list(range(len(causes))), "ticktext": labels, "autorange": "reversed"},
     )
 
 

@@ -21,14 +21,18 @@ def prompt_diff(study: Study, anchor: Callable[[str], str] | None = None) -> Htm
 
 def _rows(study: Study, anchor: Callable[[str], str] | None) -> Iterator[Html]:
     prompt, position = study.before.prompt, 0
+    changed = study.step(study.contender).prompt
     for change in study.changes:
         rule = change.rule
         *lines, marker = prompt[position : rule.start].split("\n")
-        yield from (html('<div class="p2l-muted">{}</div>', line) for line in lines if line.strip())
+        for line in filter(str.strip, lines):  # headings and tags, which go with their last rule
+            yield html(
+                '<div class="p2l-muted">{}</div>', line if line.strip() in changed else html("<del>{}</del>", line)
+            )
         yield _changed(change, marker.lstrip(",; ") + rule.text, anchor)
         position = rule.end
     known = {change.rule.id for change in study.changes}
-    for rule in split(study.step(study.contender).prompt):
+    for rule in split(changed):
         if rule.id not in known:
             yield html('<div class="p2l-added"><ins>{}</ins> {}</div>', rule.text, tag("added", "info"))
 

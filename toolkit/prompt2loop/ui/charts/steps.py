@@ -79,7 +79,8 @@ def size_chart(study: Study) -> Any:
     """Prompt tokens against each measure, for the steps that have feedback, with `before` as the mark to beat."""
     steps = [study.before, *(step for step in study.steps if step.setting.feedback != "blind")]
     measures = _measures(study, steps)
-    data, labels, axes = [], [], {}
+    data, labels = [], []
+    axes: Spec = {}
     for index, measure in enumerate(measures):
         left, axis = index / len(measures), "" if index == 0 else index + 1
         data.append(
@@ -115,7 +116,7 @@ def _measures(study: Study, steps: Sequence[Step]) -> list[_Measure]:
 
 
 def _column(study: Study, measure: _Measure, *, bars: bool) -> Spec:
-    column = _points(study, study.steps, measure) | {
+    column: Spec = _points(study, study.steps, measure) | {
         "x": [found and found.value for found in measure.values],
         "y": list(range(len(study.steps))),
         "text": [measure.text(found.value) if found else "" for found in measure.values],
