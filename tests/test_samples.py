@@ -1,0 +1,107 @@
+"""If a test here says that a study left its recording, something that is sent has changed: see docs/samples.md."""
+
+import json
+import socket
+from functools import cache
+
+import pytest
+
+import prompt2loop as p2l
+from prompt2loop.cli import main
+from prompt2loop.models import Recording, as_model
+from prompt2loop.samples.__main__ import record
+from prompt2loop.samples.calls import write_logs
+from prompt2loop.samples.catalogue import find_sample
+
+RECORDED = ["invoices", "support", "sql"]
+
+
+@cache
+def study_of(name):
+    return p2l.sample(name, db=":memory:").shrink()
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_the_recording_covers_the_study(name):
+    study = study_of(name)
+    assert (study.source, study.notice) == ("replayed", "")
+    assert "SmolLM2-360M" in study.provenance
+    assert study.before.tasks >= 40
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_the_logs_are_the_recorded_replies(name, tmp_path):
+    sample = find_sample(name)
+    write_logs(sample, None, Recording(sample.folder / "recording.jsonl"), tmp_path / "calls.jsonl", 4)
+    assert (tmp_path / "calls.jsonl").read_text(encoding="utf-8") == sample.read("calls.jsonl")
+
+
+def test_the_demo_needs_no_network_and_shows_a_gain(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("the demo opened a connection"))
+    assert main(["demo", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    as_is, before, after = result["as_is"], result["before"], result["after"]
+    assert after["prompt_tokens"] < before["prompt_tokens"]
+    assert after["correct"] > as_is["correct"]
+    assert after["total_tokens"] / after["correct"] < before["total_tokens"] / before["correct"]
+    assert [path.name for path in tmp_path.iterdir()] == ["invoices-report.html"]
+
+
+@pytest.mark.parametrize("name", ["support", "sql", "coding-agent"])
+def test_the_other_demos_stay_inside_their_recordings(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["demo", name]) == 0
+    assert "live model" not in capsys.readouterr().out
+    assert (tmp_path / f"{name}-report.html").exists()
+
+
+def test_edits_that_leave_the_recording_get_the_recorded_study_labelled_as_such():
+    audit = p2l.sample("invoices", db=":memory:")
+    audit.add_context("Our financial year starts in April.")
+    study = audit.shrink()
+    assert "live model" in study.notice
+    assert study.prompt == study_of("invoices").prompt
+
+
+def test_work_on_a_sample_is_kept(tmp_path):
+    first = p2l.sample("support", db=tmp_path / "mine.db")
+    assert not first.can_undo
+    first.relabel(first.rules[0], "filler")
+    first.close()
+    again = p2l.sample("support", db=tmp_path / "mine.db")
+    assert (again.rules[0].kind, again.logs.read) == ("filler", 120)
+
+
+def test_no_loop_mends_the_renamed_table_and_one_line_does():
+    (failure,) = (each for each in p2l.sample("sql", db=":memory:").failures if "`customers`" in each.title)
+    assert failure.diagnosis == "missing context"
+    study = study_of("sql")
+    renamed = {task.id for task in study.tasks if "accounts" in task.expected}
+    right = {step.name: sum(o.correct for o in step.outcomes if o.task in renamed) for step in study.steps}
+    assert right.pop("own_1") > 0
+    assert set(right.values()) == {0}
+
+
+def test_the_coding_agent_sample_is_for_audit_only():
+    audit = p2l.sample("coding-agent", db=":memory:")
+    assert any("git push" in failure.title for failure in audit.failures)
+    with pytest.raises(p2l.InputError, match="needs a model"):
+        audit.shrink()
+
+
+def test_recording_again_asks_only_for_what_is_missing(tmp_path):
+    asked = []
+
+    def model(messages):
+        asked.append(messages)
+        return "Hello, it is on its way."
+
+    record(find_sample("support"), as_model(model), tmp_path)
+    path = tmp_path / "recording.jsonl"
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(lines[:-5]) + lines[-1].replace('"key": "', '"key": "unused'))
+    asked.clear()
+    record(find_sample("support"), as_model(model), tmp_path, prune=True)
+    assert len(asked) == 5
+    assert len(path.read_text().splitlines()) == len(lines)
