@@ -52,7 +52,8 @@ class Case:
     def luck(self) -> str:
         if not self.flaky:
             return ""
-        return f" In {self.flaky:,} of its {self.count:,} runs, the same task passed on another try."
+        runs = "its one run" if self.count == 1 else f"{self.flaky:,} of its {self.count:,} runs"
+        return f" In {runs}, the same task passed on another try."
 
     @property
     def mostly_flaky(self) -> bool:
