@@ -16,9 +16,9 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Pins whatever is installed in .venv now.
+# Needs uv. Versions that are pinned already stay; delete the file first to move them all.
 constraints:
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -q -o constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
