@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from prompt2loop.audit.assisting import AssistStep
-from prompt2loop.audit.checking import CheckerStep
+from prompt2loop.audit.commands import CommandsStep
 from prompt2loop.audit.exporting import ExportStep
 from prompt2loop.audit.failures import FailuresStep
 from prompt2loop.audit.loading import Columns, FilePath, LoadStep, usable_prompt
@@ -26,7 +26,7 @@ from prompt2loop.store import Store
 __all__ = ["Audit"]
 
 
-class Audit(LoadStep, WorkshopStep, RulesStep, FailuresStep, AssistStep, CheckerStep, ExportStep, ReviewStep):
+class Audit(LoadStep, WorkshopStep, RulesStep, FailuresStep, AssistStep, CommandsStep, ExportStep, ReviewStep):
     """The audit of one prompt and its logs. In a notebook it displays as the workbench.
 
     `prompt` is a path, and `logs` whatever `read_logs` takes. The work is saved in `db` as it is done: by default
