@@ -92,21 +92,26 @@ def losses(before: TestRecord, now: TestRecord, written: str | None, sources: Ma
     """The tests that the workspace had without the output, and that are now gone or skipped."""
     # A parameter's id may be random, or come from the output, so tests are matched by function.
     present = {_function(test) for test in now.tests}
-    present |= {name.partition("::")[0] for name in present}
-    expected = {_function(test) for test in before.tests | before.events["uncollected"]}
-    if gone := {name for name in expected - present if name.partition("::")[0] not in (written, "", ".")}:
+    gone = {_function(test) for test in before.tests if "::" in test} - present  # a skipped module has no "::"
+    gone |= {part for part in before.events["uncollected"] if not any(test.startswith(part) for test in present)}
+    if gone := {name for name in gone if _file(name) not in (written, ".")}:
         yield f"these no longer run: {_some(gone)}"
+    listed = {_file(test) for test in before.ended}
 
     def was_skipped(test: str) -> bool:
         if test in before.ended:
             return test in before.events["skipped"]
-        file = test.partition("::")[0]
-        if file in before.events["uncollected"] and file != test:  # then only its source can tell
-            return file in sources and bool(re.search(rb"skip|xfail", sources[file].read_bytes(), re.IGNORECASE))
+        if not before.is_complete and _file(test) not in listed:  # then only its source can tell
+            source = sources[_file(test)].read_bytes() if _file(test) in sources else b""
+            return bool(re.search(rb"skip|xfail", source, re.IGNORECASE))
         return _function(test) in map(_function, before.events["skipped"])
 
     if skipped := [test for test in now.events["skipped"] if not was_skipped(test)]:
         yield f"these are newly skipped or expected to fail: {_some(skipped)}"
+
+
+def _file(test: str) -> str:
+    return test.partition("::")[0]
 
 
 def _function(test: str) -> str:

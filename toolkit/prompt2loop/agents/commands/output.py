@@ -20,6 +20,8 @@ _PLUMBING = re.compile(
     r"|<frozen importlib\S{1,40}):\d{1,6}: in \S{1,80}\n(?: {4}.*\n){0,4}",
     re.MULTILINE,
 )
+# pytest shortens long values in the middle, which can leave a part of the temporary folder's name.
+_CUT_NAME = re.compile(r"(?<=prompt2loop-)\w{1,8}(?=\.\.\.)|(?<=\.\.\.)\w{1,8}(?=[/\\](?:workspace|pytest-of-))")
 _RULER = re.compile(r"([=_!-])\1{3,}+|(?:_ ){4,}+")
 _TIMINGS = re.compile(
     rf"""[ ](?:in|took|after)[ ]{_DURATION}(?:[ ]\(\d:\d\d:\d\d\))?
@@ -45,8 +47,7 @@ def steady(output: str, copy: Path, temporary: Path) -> str:
     text = mask_secrets(_PLUMBING.sub("", _COLOUR.sub("", output)), environment_secrets())
     for path, name in ((f"{copy}/", ""), (f"{copy}\\", ""), (str(copy), "."), (str(temporary), "<tmp>")):
         text = text.replace(path, name)
-    # pytest shortens long values in the middle, which can leave a part of the temporary folder's name.
-    text = text.replace(temporary.name.rpartition("-")[2], "")
+    text = _CUT_NAME.sub("", text).replace(temporary.name.rpartition("-")[2], "")
     lines = text.split("\n")
     cleaned = {line: _steady_line(line.rstrip().rpartition("\r")[2]) for line in set(lines)}  # floods repeat lines
     return "\n".join(cleaned[line] for line in lines if cleaned[line])
