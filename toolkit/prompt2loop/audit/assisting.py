@@ -38,6 +38,14 @@ _USUAL_ATTEMPTS, _USUAL_KIND_TOKENS, _USUAL_DRAFT_TOKENS = 1.5, 40, 300
 Rules = Iterable[Rule | str] | Rule | str | None
 
 
+class _Estimate(Estimate):
+    """Its tasks are questions about rules."""
+
+    @property
+    def sentence(self) -> str:
+        return super().sentence.replace(" tasks", f" question{'s' * (self.tasks != 1)}", 1)
+
+
 class AssistStep(CheckerStep, ReviewStep):
     @property
     def suggestions(self) -> Suggestions:
@@ -60,7 +68,7 @@ class AssistStep(CheckerStep, ReviewStep):
         sent = sum(estimate_tokens(text) for request, _ in asked for text in request)
         usage = Usage(round(sent * attempts), round(sum(reply for _, reply in asked) * attempts))
         most = (len(unsure) + len(unchecked)) * budget.attempts
-        return Estimate(
+        return _Estimate(
             len(asked), round(len(asked) * attempts), most, usage.tokens, price.of(usage) if price else None
         )
 

@@ -36,7 +36,7 @@ class VersionStudy:
 
 
 def study_versions(old: Setup, new: Setup, model: ChatModel, options: Options, progress: Progress) -> VersionStudy:
-    steps = []
+    steps: list[Step] = []
     for name, setup, other in (("old", old, new), ("new", new, old)):
         runner = Runner(setup, model, options.concurrency, progress)
         runner.done, runner.expected = len(steps) * len(setup.tasks), 2 * len(setup.tasks)

@@ -33,8 +33,9 @@ class Version:
             return self
         if proposal.action == "add line":
             # The blank line keeps it from continuing a list or a sentence above it.
-            gap = self._newline * (1 if self.prompt.endswith("\n") else 2) if self.prompt else ""
-            return replace(self, prompt=f"{self.prompt}{gap}{proposal.text}{self._newline}")
+            if self.prompt.endswith("\n"):
+                return replace(self, prompt=f"{self.prompt}{self._newline}{proposal.text}{self._newline}")
+            return replace(self, prompt=f"{self.prompt}{self._newline * 2 * bool(self.prompt)}{proposal.text}")
         if proposal.action == "add check":
             return self._deciding("proposed", proposal.text, _ACCEPTED)
         return self._deciding("checks", proposal.text, False)
@@ -46,7 +47,8 @@ class Version:
             lines = self.prompt.splitlines(keepends=True)
             end = len(lines) - self.prompt.splitlines()[::-1].index(proposal.text)
             has_own_gap = end > 1 and not lines[end - 2].strip() and not "".join(lines[end : end + 1]).strip()
-            return replace(self, prompt="".join(lines[: end - 1 - has_own_gap] + lines[end:]))
+            rest = "".join(lines[: end - 1 - has_own_gap] + lines[end:])
+            return replace(self, prompt=rest if lines[end - 1].endswith("\n") else rest.removesuffix(self._newline))
         return self._deciding("proposed" if proposal.action == "add check" else "checks", proposal.text, None)
 
     def analysed(self, like: Analysis, progress: Progress | None = None) -> Analysis:
