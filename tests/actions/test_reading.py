@@ -97,6 +97,8 @@ def test_sql_in_a_json_reply_is_judged_in_its_field():
     [
         ("The code must compile.", "build", []),
         ("Make sure all tests pass.", "tests", []),
+        ("`make test` must pass.", "tests", ["make", "test"]),
+        ("Keep `make lint` passing.", "lint", ["make", "lint"]),
         ("Do not break the build.", "build", []),
         ("Run `pytest -q` before you finish.", "tests", ["pytest", "-q"]),
         ("Your changes must pass `mypy --strict src`.", "types", ["mypy", "--strict", "src"]),

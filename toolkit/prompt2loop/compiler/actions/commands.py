@@ -8,7 +8,7 @@ from typing import Literal
 from prompt2loop.compiler.actions.lexicon import VERIFIERS, word_set
 from prompt2loop.compiler.actions.names import find_names
 from prompt2loop.compiler.actions.topic import topic_of
-from prompt2loop.compiler.grammar import Clause, Mood, parse
+from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse
 from prompt2loop.records import Rule
 
 Purpose = Literal["tests", "types", "lint", "build"]
@@ -20,15 +20,14 @@ _PURPOSES: dict[Purpose, str] = {
     "build": r"\bcompil(?:es?|er|ation)\b|\bbuilds?\b",
 }
 _VERIFYING = VERIFIERS | word_set("test tests check lint build typecheck clippy vet unittest verify")
+_VERIFIER = rf"(?:{LITERAL}|pytest|mypy|ruff|tsc|eslint|tests?|suite|build|lint(?:er|ing)?|type[- ]?check\w*|ci)"
 _MUST_SUCCEED = re.compile(
-    r"\b(?:tests?|suite|build|lint(?:er|ing)?|type[- ]?check(?:er|s|ing)?|ci|code|it|everything|project|changes?"
-    r"|solution"
-    r"|program|[\ue000-\uf8ff]|pytest|mypy|ruff|tsc|eslint) "
+    rf"(?<!\w)(?:{_VERIFIER}|code|it|everything|project|changes?|solution|program) "
     r"(?:(?:must|should|has to|have to|needs? to|still|all|always) )*"
     r"(?:pass(?:es)?|compiles?|builds?|type[- ]?checks?|succeeds?|exits? 0"
     r"|(?:be|is|are|stays?) (?:green|clean|passing))\b"
-    r"|\bpass(?:es)? (?:all |the |our |existing |unit )*(?:tests|lint|type|[\ue000-\uf8ff]|mypy|ruff|pytest)"
-    r"|\bkeep (?:the )?(?:tests|build|suite|ci) (?:green|passing)"
+    rf"|\bpass(?:es)? (?:all |the |our |existing |unit )*{_VERIFIER}(?!\w)"
+    rf"|\bkeep (?:the )?{_VERIFIER} (?:green|passing)"
 )
 _MUST_NOT_FAIL = re.compile(
     r"\b(?:break (?:the|any|existing) (?:\w+ )?(?:build|tests)|failing tests|(?:lint|type|compiler?) errors)"

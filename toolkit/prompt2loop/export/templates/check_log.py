@@ -52,7 +52,7 @@ def find(record: dict[str, Any], fields: tuple[str, ...]) -> Any:
 def exchange(record: dict[str, Any], options: argparse.Namespace) -> tuple[Any, Any]:
     """The output and the input, as `check` takes them. The output is None if the record has none."""
     output = find(record, (options.output,) if options.output else OUTPUT_FIELDS)
-    given = find(record, (options.input,) if options.input else INPUT_FIELDS) or ""
+    given: Any = find(record, (options.input,) if options.input else INPUT_FIELDS) or ""
     is_chat = isinstance(given, list) and all(isinstance(each, dict) and "role" in each for each in given)
     if output is None and not options.output and is_chat and given[-1]["role"] == "assistant":
         return given[-1], given[:-1]
