@@ -20,8 +20,9 @@ def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[De
     @cache
     def subject(rule_id: str) -> Concepts:
         stances = [stance for stance in read_stances(by_id[rule_id]) if not stance.implied]
-        # The thesaurus is English, so words in another script cannot show that two subjects differ.
-        return frozenset(concept for stance in stances for concept in subject_matter(stance) if concept.isascii())
+        concepts = (concept for stance in stances for concept in subject_matter(stance))
+        # Numbers are what clashes, and the thesaurus is English: only English words show that subjects differ.
+        return frozenset(concept for concept in concepts if concept.isascii() and not concept.isdigit())
 
     others: dict[str, str] = {}
     for one, other in rival_checks([spec for spec in checks if len(spec.rules) == 1 and spec.rules[0] in by_id]):
