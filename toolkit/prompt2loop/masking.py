@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Mapping
+from typing import Any
 
 _SECRET = re.compile(
     r"""
@@ -44,6 +46,20 @@ def mask_secrets(text: str, known: tuple[str, ...] = ()) -> str:
     for secret in known:
         text = text.replace(secret, MASK)
     return _SECRET.sub(MASK, text) if _HINTS.search(text) else text
+
+
+def mask_strings(value: Any, known: tuple[str, ...], *, keys: bool = False) -> Any:
+    """Mask secrets in each string of a message or any other JSON value, and with `keys` in its objects' keys too."""
+    if isinstance(value, str):
+        return mask_secrets(value, known)
+    if isinstance(value, list | tuple):
+        return [mask_strings(item, known, keys=keys) for item in value]
+    if isinstance(value, Mapping):
+        return {
+            mask_strings(key, known) if keys else key: mask_strings(item, known, keys=keys)
+            for key, item in value.items()
+        }
+    return value
 
 
 def mask_contacts(text: str) -> str:

@@ -11,8 +11,8 @@ from typing import Any, Protocol
 
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.loop.budget import LoopFailed
-from prompt2loop.masking import environment_secrets
-from prompt2loop.models.chat import Completion, mask_strings
+from prompt2loop.masking import environment_secrets, mask_strings
+from prompt2loop.models.chat import Completion
 from prompt2loop.records import Attempt, InputError, Message, Run
 
 

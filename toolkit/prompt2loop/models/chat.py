@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from prompt2loop.checks.runtime import text_of
-from prompt2loop.masking import mask_secrets
 from prompt2loop.records import Message, Usage
 from prompt2loop.tokens import estimate_tokens
 
@@ -93,17 +92,6 @@ def priced(usage: Usage, price: Price | None) -> Usage:
     if price is None:
         return usage
     return Usage(usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens, price.of(usage), usage.estimated)
-
-
-def mask_strings(value: Any, secrets: tuple[str, ...]) -> Any:
-    """Mask secrets in each string of a message, or of any other JSON value."""
-    if isinstance(value, str):
-        return mask_secrets(value, secrets)
-    if isinstance(value, Mapping):
-        return {key: mask_strings(item, secrets) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [mask_strings(item, secrets) for item in value]
-    return value
 
 
 def _estimate_message(message: Message) -> int:

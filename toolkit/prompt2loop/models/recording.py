@@ -8,8 +8,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from prompt2loop.masking import environment_secrets, mask_secrets
-from prompt2loop.models.chat import ChatModel, Completion, Price, Request, mask_strings
+from prompt2loop.masking import environment_secrets, mask_secrets, mask_strings
+from prompt2loop.models.chat import ChatModel, Completion, Price, Request
 from prompt2loop.models.prices import price_of
 from prompt2loop.records import InputError, Usage
 

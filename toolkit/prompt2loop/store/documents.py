@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from prompt2loop.masking import environment_secrets, mask_secrets
+from prompt2loop.masking import environment_secrets, mask_strings
 from prompt2loop.store.database import AuditFile
 
 
@@ -47,14 +47,4 @@ class Documents:
 
 def masked_json(value: Any, secrets: tuple[str, ...]) -> str:
     # Strings are masked before they are escaped: in JSON, "\nsk-…" hides the start of the key.
-    return json.dumps(_masked(value, secrets), separators=(",", ":"), default=str)
-
-
-def _masked(value: Any, secrets: tuple[str, ...]) -> Any:
-    if isinstance(value, str):
-        return mask_secrets(value, secrets)
-    if isinstance(value, dict):
-        return {_masked(key, secrets): _masked(item, secrets) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(item, secrets) for item in value]
-    return value
+    return json.dumps(mask_strings(value, secrets, keys=True), separators=(",", ":"), default=str)
