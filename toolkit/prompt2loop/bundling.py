@@ -5,7 +5,7 @@ import symtable
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -165,14 +165,20 @@ def _lazy_imports(definition: _Definition) -> list[_Import]:
 
 
 @cache
-def _names_used(definition: _Definition) -> set[str]:
-    """Global names only: a parameter called `field` must not bring in `dataclasses.field`."""
-    names = set()
-    scopes = [symtable.symtable(definition.text, definition.module, "exec")]
+@lru_cache(maxsize=1024)
+def globals_in(code: str) -> frozenset[str]:
+    """The global names that code reads. A parameter called `field` is no use of `dataclasses.field`."""
+    names: set[str] = set()
+    scopes = [symtable.symtable(code, "<source>", "exec")]
     while scopes:
         scope = scopes.pop()
         scopes += scope.get_children()
         names |= {each.get_name() for each in scope.get_symbols() if each.is_referenced() and each.is_global()}
+    return frozenset(names)
+
+
+def _names_used(definition: _Definition) -> set[str]:
+    names = set(globals_in(definition.text))
     for node in ast.walk(definition.node):
         if annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
             names.update(_quoted_names(annotation))

@@ -2,9 +2,10 @@
 
 import ast
 import hashlib
-import symtable
 from collections.abc import Iterable
 from functools import lru_cache
+
+from prompt2loop.bundling import globals_in
 
 
 @lru_cache(maxsize=32)
@@ -25,7 +26,7 @@ def check_keys(source: str, count: int) -> list[str]:
         return [_hash([source, str(index)]) for index in range(count)]
 
     uses = {
-        name: {used for each in statements for used in _globals_in(_code(each, lines))} & definitions.keys()
+        name: {used for each in statements for used in globals_in(_code(each, lines))} & definitions.keys()
         for name, statements in definitions.items()
     }
     texts = {name: _hash(_text(each, lines, name) for each in found) for name, found in definitions.items()}
@@ -89,18 +90,6 @@ def _code(statement: ast.stmt, lines: list[str]) -> str:
 
 def _names_in(nodes: Iterable[ast.AST]) -> set[str]:
     return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-@lru_cache(maxsize=1024)
-def _globals_in(code: str) -> frozenset[str]:
-    """Not local names: a variable called `check` must not make a function depend on every check."""
-    names: set[str] = set()
-    scopes = [symtable.symtable(code, "checker", "exec")]
-    while scopes:
-        scope = scopes.pop()
-        scopes += scope.get_children()
-        names |= {each.get_name() for each in scope.get_symbols() if each.is_referenced() and each.is_global()}
-    return frozenset(names)
 
 
 def _reachable(start: set[str], uses: dict[str, set[str]]) -> set[str]:
