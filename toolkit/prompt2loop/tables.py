@@ -18,11 +18,7 @@ class Table(list[Row]):
         return [_columns(row) for row in self]
 
     def to_dataframe(self) -> Any:
-        try:
-            import pandas
-        except ImportError:
-            raise InputError("to_dataframe() needs pandas. Install it with: pip install pandas") from None
-        return pandas.DataFrame(self.to_dicts())
+        return dataframe(self.to_dicts())
 
 
 class Page(Table[Row]):
@@ -32,6 +28,14 @@ class Page(Table[Row]):
         super().__init__(rows)
         self.offset = offset
         self.total = total
+
+
+def dataframe(rows: list[dict[str, Any]]) -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise InputError("to_dataframe() needs pandas. Install it with: pip install pandas") from None
+    return pandas.DataFrame(rows)
 
 
 def _columns(row: Any) -> dict[str, Any]:

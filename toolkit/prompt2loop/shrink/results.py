@@ -9,6 +9,7 @@ from prompt2loop.shrink.comparison import Comparison, Finding, compare
 from prompt2loop.shrink.steps import Step
 from prompt2loop.shrink.tasks import Task
 from prompt2loop.shrink.trimming import Change, Fate
+from prompt2loop.tables import dataframe
 
 
 @dataclass(frozen=True, repr=False)
@@ -143,9 +144,7 @@ class Study:
         return [self._row(step) for step in self.steps]
 
     def to_dataframe(self) -> Any:
-        import pandas
-
-        return pandas.DataFrame(self.table())
+        return dataframe(self.table())
 
     def chart(self) -> Any:
         """A plotly figure: attempts before and after, and each step's prompt size against its results."""

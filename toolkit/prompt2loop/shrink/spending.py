@@ -9,6 +9,7 @@ from prompt2loop.loop import Budget, StopReason
 from prompt2loop.loop.attempts import opening_messages
 from prompt2loop.loop.meter import required_price, room_for_reply
 from prompt2loop.models import ChatModel, Completion, Price, Request
+from prompt2loop.models.chat import priced
 from prompt2loop.records import InputError, Usage
 from prompt2loop.shrink.setup import Options, Setup
 from prompt2loop.shrink.tasks import split_tasks
@@ -86,8 +87,7 @@ class Capped:
             raise self._reached(cap)
         # With room to spare the request goes as it is, since some providers refuse a limit above their own.
         limited = replace(request, max_tokens=int(room)) if room < _RESERVED_REPLY_TOKENS else request
-        reserved = Usage(size, math.ceil(min(room, _RESERVED_REPLY_TOKENS)))
-        reserved = replace(reserved, dollars=self.price.of(reserved) if self.price else None)
+        reserved = priced(Usage(size, math.ceil(min(room, _RESERVED_REPLY_TOKENS))), self.price)
         self._under_way.append(reserved)
         try:
             completion = await self.model.complete(limited)
