@@ -101,6 +101,6 @@ def _write_stub(stub: Stub, function: str) -> str:
     for example in stub.examples[:_EXAMPLES]:
         shown = example if len(example) <= _EXAMPLE_LENGTH else f"{example[:_EXAMPLE_LENGTH]}…"
         lines += write_literal(shown, indent=6, before="Should fail: ").split("\n")
-    # Linters and type checkers obey a "# noqa" or "# type:" even in the middle of a comment.
+    # Linters and type checkers obey their directives after any number sign, even in the middle of a comment.
     comments = "".join(f"    # {line[6:].replace('#', '＃')}\n" for line in lines)
     return _STUB.format(name=function, examples=comments)

@@ -11,7 +11,7 @@ from typing import Any
 
 from prompt2loop.diagnose.ledger import Ledger
 from prompt2loop.masking import environment_secrets, mask_secrets
-from prompt2loop.records import Progress, Run, Usage
+from prompt2loop.records import Run, Usage
 from prompt2loop.store.database import AuditFile
 from prompt2loop.store.documents import masked_json
 
@@ -30,17 +30,14 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8], signed=True)
 
 
-def write_runs(file: AuditFile, file_id: int, runs: Iterable[Run], progress: Progress | None = None) -> None:
+def write_runs(file: AuditFile, file_id: int, runs: Iterable[Run]) -> None:
     with file.transaction():
         texts = _TextWriter(file)
-        remaining, done = iter(runs), 0
+        remaining = iter(runs)
         while batch := list(islice(remaining, _BATCH)):
             digests = [_text_digests(run, texts) for run in batch]
             ids = texts.save()
             file.change_many(_INSERT, [_row(file_id, *pair, ids) for pair in zip(batch, digests, strict=True)])
-            done += len(batch)
-            if progress:
-                progress(done, None)
 
 
 def read_runs(file: AuditFile, ids: Sequence[int]) -> list[Run]:

@@ -66,11 +66,11 @@ def caption(text: str, x: float = 0, y: float = 1, *, above: bool = True) -> Spe
     return {"text": text, "showarrow": False, "align": "left", **place, **side}
 
 
-def error_bars(intervals: Sequence[Interval | None], colour: str = OTHER) -> Spec:
+def error_bars(intervals: Sequence[Interval | None]) -> Spec:
     return {
         "array": [found and found.high - found.value for found in intervals],
         "arrayminus": [found and found.value - found.low for found in intervals],
-        "color": colour,
+        "color": OTHER,
         "thickness": 1.2,
         "width": 0,
     }
