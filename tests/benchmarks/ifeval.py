@@ -1,4 +1,4 @@
-"""How many of IFEval's failing replies a checker compiled from the prompt's words catches, and how many good ones it rejects.
+"""How many of IFEval's failing replies a checker compiled from the prompt catches, and how many good ones it rejects.
 
 The readers were developed on one half of the prompts. The other half is only ever scored.
 """

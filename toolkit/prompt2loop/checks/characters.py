@@ -50,7 +50,8 @@ PUNCTUATION_MARKS = {
     "closing punctuation mark": r"[.!?…。！？]",
 }
 _SMALL_TITLE_WORDS = re.compile(
-    "a|an|the|and|but|or|nor|for|so|yet|as|at|by|in|of|off|on|per|to|up|via|vs|with|from|into|over|about|between|without"
+    "a|an|the|and|but|or|nor|for|so|yet|as|at|by|in|of|off|on|per|to|up|via|vs|with|from|into|over|about|between"
+    "|without"
 )
 
 

@@ -10,7 +10,8 @@ from prompt2loop.records import Violation
 
 LINK_PATTERN = (
     r"(?i:\bhttps?://|\bwww\.)[^\s<>()\[\]\"']{0,500}[\w/]"
-    r"|(?<![\w@./-])(?:[a-z0-9-]{1,63}+\.){1,4}(?:(?:com|org|net|gov|edu)\b(?![@-])|[a-z]{2,10}(?=/\w))(?:/[^\s<>()\"']{0,500}\w)?"
+    r"|(?<![\w@./-])(?:[a-z0-9-]{1,63}+\.){1,4}(?:(?:com|org|net|gov|edu)\b(?![@-])"
+    r"|[a-z]{2,10}(?=/\w))(?:/[^\s<>()\"']{0,500}\w)?"
 )
 EMAIL_PATTERN = r"(?<![\w.+-])[\w.+-]{1,64}+@(?:[\w-]{1,63}+\.){1,6}[^\W\d_]{2,20}"
 _PHONE_NUMBER = re.compile(
@@ -79,5 +80,8 @@ def handles(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
 
 def prices(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
     """Sums of money."""
-    pattern = r"(?:[$€£¥]|\b(?:USD|EUR|GBP)) ?\d[\d,.]{0,15}(?<![,.])|\b\d[\d,.]{0,15}+ ?(?:€|(?:dollars|euros|USD|EUR|GBP)\b)"
+    pattern = (
+        r"(?:[$€£¥]|\b(?:USD|EUR|GBP)) ?\d[\d,.]{0,15}(?<![,.])"
+        r"|\b\d[\d,.]{0,15}+ ?(?:€|(?:dollars|euros|USD|EUR|GBP)\b)"
+    )
     return judge_occurrences(reply, "price", pattern, occurs)

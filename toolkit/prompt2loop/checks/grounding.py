@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from prompt2loop.checks.contacts import EMAIL_PATTERN, LINK_PATTERN
 from prompt2loop.checks.occurrences import edge_of
-from prompt2loop.checks.prose import LIST_MARKER, sentences_in
+from prompt2loop.checks.prose import LIST_MARKER, sentences_in, written_text
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply, text_of
 from prompt2loop.records import Violation
 
@@ -107,10 +107,9 @@ def repeats_request(reply: Reply, *, request: str = "", wanted: bool = True, bar
     given, words = _bare_words(last_request(reply)), _bare_words(request)
     # `request` is the prompt's own text, which is the request only where the prompt is sent as the user's message.
     words = words if words and words in given else given
-    is_adorned = (
-        bare and reply.text.lstrip()[:1] not in last_request(reply)[:1] + request[:1] + words[:1] + words[:1].upper()
-    )
-    if wanted and (is_adorned or not _bare_words(reply.text).startswith(words)):
+    text = written_text(reply).lstrip()
+    is_adorned = bare and not text[:1].isalnum() and not (request or last_request(reply)).startswith(text[:1])
+    if wanted and (is_adorned or not _bare_words(text).startswith(words)):
         yield Violation("start of reply", "the request, repeated word for word", edge_of(reply.text, "start"))
     elif not wanted and len(words) > 12 and words in _bare_words(reply.text)[: len(words) + 30]:
         yield Violation("start of reply", "no repetition of the request", edge_of(reply.text, "start"))

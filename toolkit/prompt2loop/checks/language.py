@@ -19,24 +19,34 @@ LANGUAGES_BY_SCRIPT = {
         "muy usted tu te mi a este esta ha gracias hola sí dónde cómo qué puede hay son le ya mañana hoy",
         "French": "le la les de des du et est un une que qui pour dans en vous votre vos nous je il elle pas ne sur "
         "avec au aux ce cette sont à a été sera mon où merci bonjour oui l d j n qu c plus par mais se on",
-        "German": "der die das und ist nicht ein eine einen sie ihr ihre ihnen ich wir zu mit für von den dem des auf im "
+        "German": "der die das und ist nicht ein eine einen sie ihr ihre ihnen ich wir zu mit für von den dem des "
+        "auf im "
         "in am an es wird werden wurde sind haben hat bei auch wie wo was mein bitte danke ja nein können du oder um",
-        "Italian": "il lo la gli le di del della che e è un una per con non sono in a da al alla nel si suo tuo mio ho ha "
+        "Italian": "il lo la gli le di del della che e è un una per con non sono in a da al alla nel si suo tuo mio "
+        "ho ha "
         "più come ma anche questo dove grazie ciao sarà stato i l può dei ti domani",
-        "Portuguese": "o a os as de do da dos das que e é em um uma para com não no na por seu sua você está são foi ao "
+        "Portuguese": "o a os as de do da dos das que e é em um uma para com não no na por seu sua você está são "
+        "foi ao "
         "mais como mas meu onde obrigado obrigada olá sim será se pode já muito amanhã",
-        "Dutch": "de het een en van is dat niet ik je u uw we wij zijn wordt worden op te met voor in bij aan er naar ook "
+        "Dutch": "de het een en van is dat niet ik je u uw we wij zijn wordt worden op te met voor in bij aan er "
+        "naar ook "
         "maar om heeft hebben deze dit mijn waar hoe bedankt kunt kan ja nee was",
-        "Swedish": "och att det är en ett som på för med inte jag du vi har av till den din ditt om kan var från tack hej i",
-        "Danish": "og at det er en et som på for med ikke jeg du vi har af til den din dit om kan var fra tak hej i hvad",
-        "Norwegian": "og å at det er en et som på for med ikke jeg du vi har av til den din ditt om kan var fra takk hei i",
-        "Finnish": "ja on ei se että oli ovat kun mutta tai myös jos kuin sinun minä sinä me voit tämä kiitos olen joka",
-        "Polish": "i w na z się nie jest to że do o jak ale po dla są czy od przez twoja twoje będzie został dziękuję a",
+        "Swedish": "och att det är en ett som på för med inte jag du vi har av till den din ditt om kan var från "
+        "tack hej i",
+        "Danish": "og at det er en et som på for med ikke jeg du vi har af til den din dit om kan var fra tak hej i "
+        "hvad",
+        "Norwegian": "og å at det er en et som på for med ikke jeg du vi har av til den din ditt om kan var fra "
+        "takk hei i",
+        "Finnish": "ja on ei se että oli ovat kun mutta tai myös jos kuin sinun minä sinä me voit tämä kiitos olen "
+        "joka",
+        "Polish": "i w na z się nie jest to że do o jak ale po dla są czy od przez twoja twoje będzie został "
+        "dziękuję a",
         "Czech": "a v na se je to že s z do o jak ale pro jsou není by od vaše váš bude byl děkuji k jsem",
         "Romanian": "și în de la este cu nu un o pe care pentru să din sunt va fost dumneavoastră mulțumesc a mai ce",
         "Hungarian": "a az és hogy nem egy is van meg de ez csak már vagy lesz volt ön köszönöm mint el",
         "Turkish": "ve bir bu için ile de da çok ne ama daha olarak var yok değil ben siz mi teşekkür merhaba gibi en",
-        "Indonesian": "yang dan di ini itu dengan untuk tidak dari akan anda saya kami ke pada adalah sudah bisa terima kasih",
+        "Indonesian": "yang dan di ini itu dengan untuk tidak dari akan anda saya kami ke pada adalah sudah bisa "
+        "terima kasih",
         "Vietnamese": "và của là có không được trong cho một những các này bạn tôi với để đã sẽ người rất",
         "Swahili": "na ya wa kwa ni za katika la kuwa hii cha yako sana lakini kama asante hiyo wako kila ili",
         "Tagalog": "ang ng mga sa na ay at ito ako ka mo ko hindi para may po salamat iyong kung",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from prompt2loop.checks.occurrences import amount_of, edge_of
-from prompt2loop.checks.prose import LIST_MARKER, heading_named, lines_in, passages_of
+from prompt2loop.checks.prose import LIST_MARKER, heading_named, lines_in, passages_of, written_text
 from prompt2loop.checks.runtime import NotApplicable, Reply
 from prompt2loop.records import Violation
 
@@ -14,13 +14,14 @@ _MONTH_NAME = (
 )
 _WRITTEN_DATE = re.compile(
     r"(?<![\w./-])(?:(?:19|20)\d\d([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH_NAME}(?:,? \d{{4}})?|{_MONTH_NAME} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?)(?![\d/])"
+    rf"|\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH_NAME}(?:,? \d{{4}})?"
+    rf"|{_MONTH_NAME} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?)(?![\d/])"
 )
 
 
 def has_sections(reply: Reply, *, names: Sequence[str], ordered: bool = False) -> Iterator[Violation]:
     """Named headings or labels are there, perhaps in a given order."""
-    found = {name: heading_named(reply.text, name) for name in names}
+    found = {name: heading_named(written_text(reply), name) for name in names}
     for name in names:
         if not found[name]:
             yield Violation("reply", f'a section headed "{name}"', "none")
@@ -39,7 +40,7 @@ def no_sections(reply: Reply, *, names: Sequence[str]) -> Iterator[Violation]:
 
 def numbered_sections(reply: Reply, *, label: str, least: int = 1, most: int | None = None) -> Iterator[Violation]:
     """Sections are marked with a word and a number, as in "Day 1"."""
-    numbers = set(re.findall(rf"(?i)(?<![a-z]){re.escape(label)} ?(\d+|[IVX]+\b)", reply.text))
+    numbers = set(re.findall(rf"(?i)(?<![a-z]){re.escape(label)} ?(\d+|[IVX]+\b)", written_text(reply)))
     if len(numbers) < least or (most is not None and len(numbers) > most):
         expected = f'{amount_of("section", least, most)} marked "{label}" and a number'
         yield Violation("reply", expected, str(len(numbers)))
@@ -47,20 +48,20 @@ def numbered_sections(reply: Reply, *, label: str, least: int = 1, most: int | N
 
 def has_title(reply: Reply, *, opening: str, closing: str) -> Iterator[Violation]:
     """There is a title between given brackets, such as << and >>."""
-    if not re.search(rf"{re.escape(opening)}[^\n]{{0,20}}?\w[^\n]{{0,300}}?{re.escape(closing)}", reply.text):
+    if not re.search(rf"{re.escape(opening)}[^\n]{{0,20}}?\w[^\n]{{0,300}}?{re.escape(closing)}", written_text(reply)):
         yield Violation("reply", f"a title between {opening} and {closing}", "none")
 
 
 def has_postscript(reply: Reply, *, marker: str = "P.S.") -> Iterator[Violation]:
     """There is a postscript with a given marker."""
     letters = r"\.? ?".join(re.findall(r"\w", marker))
-    if not re.search(rf"(?i)(?<![\w.]){letters}\b", reply.text):
+    if not re.search(rf"(?i)(?<![\w.]){letters}\b", written_text(reply)):
         yield Violation("reply", f'a postscript starting with "{marker}"', "none")
 
 
 def wrapped_in(reply: Reply, *, opening: str, closing: str, wanted: bool = True) -> Iterator[Violation]:
     """The whole reply is, or is not, inside quotation marks or brackets."""
-    text = reply.text.strip()
+    text = written_text(reply).strip()
     plain = text.replace("“", '"').replace("”", '"')
     is_wrapped = len(plain) > 1 and plain.startswith(opening) and plain.endswith(closing)
     if wanted and not is_wrapped:

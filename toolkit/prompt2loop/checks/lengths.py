@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.checks.occurrences import amount_of
-from prompt2loop.checks.prose import PASSAGE_FINDERS, passages_of
+from prompt2loop.checks.prose import PASSAGE_FINDERS, passages_of, written_text
 from prompt2loop.checks.runtime import Reply
 from prompt2loop.records import Violation
 
@@ -12,7 +12,7 @@ from prompt2loop.records import Violation
 def length_in(
     reply: Reply, *, unit: str, least: int | None = None, most: int | None = None, part: str = "", section: str = ""
 ) -> Iterator[Violation]:
-    """The number of words, characters, sentences, lines, bullets or paragraphs, in the reply, a section or each item."""
+    """The number of words, characters, sentences, lines, bullets or paragraphs, in the reply or a part of it."""
     for where, passage in passages_of(reply, part, section):
         if unit == "character":
             surely = possibly = len(passage.text)
@@ -45,7 +45,7 @@ def divided_parts(
     reply: Reply, *, divider: str, least: int | None = None, most: int | None = None
 ) -> Iterator[Violation]:
     """The number of parts that a divider such as `***` separates."""
-    parts = reply.text.split(divider)
+    parts = written_text(reply).split(divider)
     # A divider may open or close the reply, but two in a row leave an empty part.
     parts = [part for index, part in enumerate(parts) if 0 < index < len(parts) - 1 or re.search(r"[^\W_]", part)]
     if len(parts) < (least or 0) or (most is not None and len(parts) > most):

@@ -25,11 +25,15 @@ _PREAMBLE = (
     r"|i(?:['’]d| would|['’]ll| will) be (?:happy|glad) to)"
 )
 _PRONOUNS = {
-    "first-person singular": r"\b(?:(?<![A-Z][a-z]{2} )(?<!Part )(?<!Type )(?<!Phase )I(?![./-]\w)|[Mm](?:e|y|yself))\b",
+    "first-person singular": r"\b(?:(?<![A-Z][a-z]{2} )(?<!Part )(?<!Type )(?<!Phase )I(?![./-]\w)|[Mm](?:e|y"
+    r"|yself))\b",
     "first-person plural": r"\b(?:[Ww]e|us|[Oo]ur(?:s|selves)?)\b",
     "second-person": r"(?i)\byou(?:r|rs|rself|rselves)?\b",
 }
-_CONTRACTION = r"(?i)\b(?:[a-z]{1,8}n['’]t|[a-z]{1,8}['’](?:re|ve|ll|d|m)|(?:it|that|there|here|what|who|he|she|let|where|how)['’]s)\b"
+_CONTRACTION = (
+    r"(?i)\b(?:[a-z]{1,8}n['’]t|[a-z]{1,8}['’](?:re|ve|ll|d|m)|(?:it|that|there|here|what|who|he|she|let|where"
+    r"|how)['’]s)\b"
+)
 _SELF_REFERENCE = (
     r"(?i)\b(?:as|i am|i['’]m|being) (?:just |only )?an? (?:ai|artificial intelligence|llm|(?:large )?language model"
     r"|(?:chat)?bot)\b"

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Unpack
 
 from prompt2loop.checks.occurrences import Occurs, edge_of, judge_occurrences
-from prompt2loop.checks.prose import passages_of
+from prompt2loop.checks.prose import passages_of, written_text
 from prompt2loop.checks.runtime import Reply
 from prompt2loop.records import Violation
 
@@ -76,7 +76,8 @@ def starts_with(
     section: str = "",
 ) -> Iterator[Violation]:
     """The reply, a paragraph or each item opens with given words, or does not."""
-    pattern = r"""[\s"'“‘*_#>]{0,12}?(?:%s)""" % "|".join(phrase_pattern(phrase, match_case) for phrase in any_of)
+    openings = "|".join(phrase_pattern(phrase, match_case) for phrase in any_of)
+    pattern = rf"""[\s"'“‘*_#>]{{0,12}}?(?:{openings})"""
     for where, passage in passages_of(reply, part, section):
         if bool(re.match(pattern, passage.text)) != wanted:
             expected = either_phrase(any_of) if wanted else f"no {either_phrase(any_of)}"
@@ -95,8 +96,8 @@ def ends_with(
 ) -> Iterator[Violation]:
     """The reply, a paragraph or each item closes with given words, or does not."""
     # A full stop inside the rule's quotation marks may be the rule's own.
-    patterns = [phrase_pattern(phrase.removesuffix(".") or phrase, match_case) for phrase in any_of]
-    pattern = r"""(?:%s)["'”’*_]{0,3}[.!。]?["'”’*_]{0,3}$""" % "|".join(patterns)
+    endings = "|".join(phrase_pattern(phrase.removesuffix(".") or phrase, match_case) for phrase in any_of)
+    pattern = rf"""(?:{endings})["'”’*_]{{0,3}}[.!。]?["'”’*_]{{0,3}}$"""
     for where, passage in passages_of(reply, part, section):
         if bool(re.search(pattern, passage.text[-2500:])) != wanted:
             expected = either_phrase(any_of) if wanted else f"no {either_phrase(any_of)}"
@@ -118,7 +119,7 @@ def number_only(
     reply: Reply, *, whole: bool = False, least: float | None = None, most: float | None = None
 ) -> Iterator[Violation]:
     """The reply is a number and nothing else, perhaps a whole one or one within a range."""
-    text = reply.text.strip()
+    text = written_text(reply).strip()
     digits = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)"
     if not re.fullmatch(digits + r"\.?" if whole else rf"{digits}(?:\.\d*)?|-?\.\d+", text):
         yield Violation("reply", "only a whole number" if whole else "only a number", f'"{text}"')

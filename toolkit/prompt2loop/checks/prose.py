@@ -18,7 +18,9 @@ class Passage(NamedTuple):
 
 
 UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
-LIST_MARKER = re.compile(r"^([ \t]*+)(?:([-*+][ \t]|[•‣◦▪●])|\d{1,3}(?:[.)][ \t]|、))[ \t]*+(?![-* \t]*+$)", re.M)
+LIST_MARKER = re.compile(
+    r"^([ \t]*+)(?:([-*+][ \t]|[•‣◦▪●])|\d{1,3}(?:[.)][ \t]|、))[ \t]*+(?![-* \t]*+$)", re.MULTILINE
+)
 _PROSE_WORD = re.compile(rf"[{UNSPACED_SCRIPTS}]|[^\W_{UNSPACED_SCRIPTS}][^\s—，。、；：！？{UNSPACED_SCRIPTS}]*")
 _PROSE_STOP = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]*_]*+(?:\ ?\[\d{1,3}\])*+(?=\s|$)|[。！？।؟]++[”」]?""")
 _PROSE_ABBREVIATION = re.compile(
@@ -74,7 +76,9 @@ def _ends_sentence(line: str, stop: re.Match[str]) -> bool:
     if stop[0] == ".":
         if _PROSE_ABBREVIATION.search(before) or (after[0].isdigit() and _PROSE_SHORTENED.search(before)):
             return False
-        is_shortened = re.search(r"\.\w$|\b(?:etc|inc|ltd|co|corp|jr|sr|min|max|est|oz|lbs?|ft)$", before, re.I)
+        is_shortened = re.search(
+            r"\.\w$|\b(?:etc|inc|ltd|co|corp|jr|sr|min|max|est|oz|lbs?|ft)$", before, re.IGNORECASE
+        )
         return not is_shortened or (after[0].isupper() and not re.search(r"\b[A-Z]\.[A-Z]$", before))
     # An ellipsis, or a mark inside a quotation, ends a sentence only before a capital.
     return stop[0].strip("!?") == "" or not after[0].islower()
@@ -143,6 +147,13 @@ PASSAGE_FINDERS = {
 }
 
 
+def written_text(reply: Reply) -> str:
+    """A turn that only calls a tool is not yet the reply, so it breaks no rule on what a reply must hold."""
+    if reply.tool_calls and not reply.text.strip():
+        raise NotApplicable
+    return reply.text
+
+
 def passages_of(reply: Reply, part: str = "", section: str = "") -> list[tuple[str, Passage]]:
     """What a rule speaks of, each with its name. `part` is like "each line", "paragraph 2" or "last sentence"."""
     passages: list[tuple[str, Passage]] | None = reply.memo.get((part, section))
@@ -152,7 +163,8 @@ def passages_of(reply: Reply, part: str = "", section: str = "") -> list[tuple[s
 
 
 def _find_passages(reply: Reply, part: str, section: str) -> Iterator[tuple[str, Passage]]:
-    whole = section_named(reply.text, section) if section else _trimmed(reply.text, 0)
+    text = written_text(reply)
+    whole = section_named(text, section) if section else _trimmed(text, 0)
     if not part:
         yield f"{section} section" if section else "reply", whole
         return

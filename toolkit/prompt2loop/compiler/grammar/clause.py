@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from prompt2loop.compiler.grammar import polarity
 from prompt2loop.compiler.grammar.literals import LITERAL, Quoted, literals_in, unmask
@@ -43,7 +44,7 @@ class Clause:
     sentence: int = 0  # which sentence of the rule it belongs to
     topic: tuple[int, int] = (0, 0)  # the span that says what to write about, where no word is a rule
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.restore(self.cased)
 

@@ -31,9 +31,10 @@ _TURN = r"\bbut\b|\band (?:in|with|at|under|keep|use|make)\b|(?:[,:(—–]| -) 
 
 _IS = r"(?:is|are|be|remains?) (?:(?:\w+ly|all|both|also|always|hereby|just) )*"
 _RULED_OUT = any_of("""
-    banned forbidden prohibited disallowed off[-_]limits unacceptable out$ out_of_(?:the_question|bounds) a_no-?(?:no|go)
-    verboten taboo unwelcome avoided omitted excluded removed left_out stripped redacted masked dropped rejected absent
-    unsupported too_(?:long|short|many|much|few) on_the_(?:ban(?:ned)?|block|black)_?list to_be_avoided (?:no|never|none)$
+    banned forbidden prohibited disallowed off[-_]limits unacceptable out$ out_of_(?:the_question|bounds)
+    a_no-?(?:no|go) verboten taboo unwelcome avoided omitted excluded removed left_out stripped redacted masked dropped
+    rejected absent unsupported too_(?:long|short|many|much|few) on_the_(?:ban(?:ned)?|block|black)_?list to_be_avoided
+    (?:no|never|none)$
 """)
 _WELCOME = any_of(
     "to_be ever allowed permitted ok okay acceptable welcome wanted supported tolerated used an_option appropriate"
@@ -89,6 +90,8 @@ def _reaches(words: str, negation: re.Match[str], position: int, quantities: Seq
     if is_bound or opens(_IDIOM, words[negation.start() :]) or words.endswith("or not", 0, negation.end()):
         return False
     between = words[negation.end() : position]
+    if "," in between and opens(r"(?:if|when|whenever|unless)\b[^,]*$", words[: negation.start()]):
+        return False
     if negation[0] in ("instead of", "rather than") and re.search(r"[:;]|, (?:which|\w+ \w+ \w+)", between):
         return False
     # In "no fluff, under 50 words" the count stands on its own.

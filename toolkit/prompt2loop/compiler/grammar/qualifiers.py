@@ -24,7 +24,8 @@ _CONDITION = either(
     r"(?:where|as) " + any_of("applicable relevant appropriate needed necessary required specified available"),
     r"(?:on|at) " + any_of("weekends? weekdays? mondays? fridays? holidays? night mobile"),
     r"outside (?:of )?\w+ hours",
-    rf"^(?:{OPENER},? )*(?:should (?:the|an?|you|they|it|there|someone|anyone)|otherwise|else|while|where|failing that)",
+    rf"^(?:{OPENER},? )*(?:should (?:the|an?|you|they|it|there|someone|anyone)|otherwise|else|while|where"
+    r"|failing that)",
 )
 _REPLYING = any_of(
     "reply(?:ing)? respond(?:ing)? answer(?:ing)? writ(?:e|ing)(?:_back)? done finish(?:ed)? output(?:ting)?"
@@ -33,7 +34,8 @@ _REPLIED_TO = r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|question
 # These look like conditions and hold for every reply.
 _ALWAYS = either(
     r"(?:even|as|including|especially) (?:if|when)|(?:no matter|regardless of|irrespective of) \w+",
-    rf"(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:{_REPLYING}|summari[sz]\w+){_REPLIED_TO}(?= ?(?:[,:.!]|$))",
+    rf"(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:{_REPLYING}"
+    rf"|summari[sz]\w+){_REPLIED_TO}(?= ?(?:[,:.!]|$))",
     rf"(?<=\ba )(?:\w+ )?{OUTPUT} where",
     any_of("check see ask decide determine tell say know indicate state") + r"s? (?:me |us |them )?(?:if|when|where)",
 )
@@ -58,7 +60,8 @@ _EXCEPTION = either(
     ),
     r"(?<!no )(?<!without )exceptions?|but not (?:for|in|when|if)|excluding(?! \d)|outside(?: of)?",
     r"(?:does|do) not (?:count|apply)",
-    r"without (?:first |prior |explicit |the user's )*(?:asking|permission|approval|confirm\w+|consent|being (?:asked|told))",
+    r"without (?:first |prior |explicit |the user's )*(?:asking|permission|approval|confirm\w+|consent"
+    r"|being (?:asked|told))",
 )
 # "Nothing other than JSON" says what is required.
 _NOTHING_ELSE = either(
@@ -76,20 +79,22 @@ _RELEASES = either(
     r"feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call|no need(?!.*\bever\b)|need not",
     r"not " + any_of("have_to need_to required necessary mandatory essential obliged a_requirement a_problem"),
     r"not " + any_of("worry mind care hesitate be_afraid feel"),
-    r"(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)|^no (?:\w+ )?(?:limit|cap)",
+    r"(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)"
+    r"|^no (?:\w+ )?(?:limit|cap)",
 )
 _WITHDRAWS = either(
     r"no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)",
     r"(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)|been (?:dropped|removed|reversed|waived)",
     r"(?<!not )(?<!never )(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?",
-    r"(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)|(?:that|this|it|rule|limit|ban) is (?:gone|history)",
+    r"(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)"
+    r"|(?:that|this|it|rule|limit|ban) is (?:gone|history)",
 )
 _PREFERENCE = either(
     any_of("""
         prefer(?:s|red|ably|ence)? ideally leans?_towards? generally in_general usually typically normally mostly often
-        sometimes occasional(?:ly)? rarely sparingly tends?_to by_default default_to rule_of_thumb guideline nice_to_have
-        consider as_a_rule try_(?:not_)?to go_easy overus\\w+ too_many excessive(?:ly)? unnecessar(?:y|ily) minimi[sz]e
-        most_of_the_time might encouraged discouraged recommended
+        sometimes occasional(?:ly)? rarely sparingly tends?_to by_default default_to rule_of_thumb guideline
+        nice_to_have consider as_a_rule try_(?:not_)?to go_easy overus\\w+ too_many excessive(?:ly)? unnecessar(?:y|ily)
+        minimi[sz]e most_of_the_time might encouraged discouraged recommended
     """),
     r"(?:where(?:ver)?|if|when|whenever) possible|(?:your|best) judge?ment|aim (?:for|to|at)(?!.*\b(?:hard|strict))",
     r"(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)",

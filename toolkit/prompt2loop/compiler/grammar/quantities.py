@@ -28,7 +28,10 @@ _RANGE_START = either(
     rf"(?P<first>{NUMBER})(?: ?(?:[-–—~]|\.\.) ?| (?:to|through|thru|or) )",
 )
 _COUNT = rf"{_RANGE_START}?[$€£]?(?P<number>{NUMBER})(?P<plus>\+)?"
-_FILLER = r"(?: ?(?:a total of|a|an|the|of|is|are|be|at|to|:|=|just|only|about|around|roughly|[$€£])){0,6} ?$"
+_FILLER = (
+    r"(?: ?(?:a total of|(?:word|character) count|length|a|an|the|of|is|are|be|at|to|:|=|just|only|about|around"
+    r"|roughly|[$€£])){0,6} ?$"
+)
 _MORE = any_of("more longer greater higher larger bigger wider")
 _LESS = any_of("less fewer shorter lower smaller")
 _NOT = r"\b(?:no|not|never|nothing|none) (?:any )?"
@@ -65,7 +68,8 @@ _OR_SO = r"[-,]? ?(?:ish|or so|give or take|or thereabouts|more or less|roughly)
 _CEILING = either(
     any_of("limit(?:ed|s)? cap(?:ped|s)? max(?:imum)? ceiling budget restrict(?:ed)? confine fits? upper_bound"),
     r"(?:room|space) for|all the (?:room|space)|you (?:only )?(?:get|have)|the most(?= you| we| i | allowed|$)",
-    r"(?:truncat|cut|chop|clip|wrap)\w* (?:\w+ ){0,3}(?:at|after)|(?:keep|hold|cut|trim)\b[^,;]{0,40}? to",
+    r"(?:truncat|cut|chop|clip|wrap)\w* (?:\w+ ){0,3}(?:at|after)"
+    r"|(?:keep|hold|cut|trim|boil|condense)\b[^,;]{0,40}? to",
 )
 _FLOOR = r"min(?:imum)?|floor|lower bound|the least(?= you| we| i |$)"
 

@@ -32,7 +32,7 @@ _JOINT = either(
     r"(?P<colon>: )",
     r"(?P<pause> -{1,3} | ?[—–] (?!\d)|—|, (?!and |but |then ))",
     r"(?P<and>,? (?:and then|and|(?<!othing )(?<!ything )but|then) )",
-    rf"(?P<otherwise> (?:or|otherwise) (?={_FAILS}))",
+    rf"(?P<otherwise> or (?={_FAILS})|(?<!asked)(?<!told)(?<!ed) otherwise (?=the |it |our |we |they ))",
 )
 
 

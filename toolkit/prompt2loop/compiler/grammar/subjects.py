@@ -14,7 +14,10 @@ _ATTRIBUTION = (
 _SCENE = r"(?:if|when|whenever|for|in|at|on|under|as|before|after|to|with)\b[^,]*, "
 _LEAD = rf"{_OPENERS}(?:{_ATTRIBUTION})?(?:{_SCENE})?"
 _IMPERATIVE = _OPENERS + either(rf"{VERB}(?! (?:{MODAL}|is|are|has|will)\b)", r"\w+ your|do|never|no|let's")
-_ENSURE = r"(?:make sure|be sure|ensure|remember|note|see to it)(?: that)?(?= (?!to\b))|^that(?= (?:all|the|your|every|each|no)\b)"
+_ENSURE = (
+    r"(?:make sure|be sure|ensure|remember|note|see to it)(?: that)?(?= (?!to\b))"
+    r"|^that(?= (?:all|the|your|every|each|no)\b)"
+)
 _WISH = r"(?:i|we) (?:\w+ )?(?:want|need|would like|expect|require|ask|insist|do not want|never want)"
 _PREDICATE = rf"(?<![^ ])(?:(?P<modal>{MODAL})|{FINITE})"
 # A verb after one of these belongs to a relative clause, or is a noun or an adjective: "the last line".

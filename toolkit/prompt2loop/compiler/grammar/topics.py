@@ -22,7 +22,8 @@ _OPENS_TOPIC = either(
 # The words with which a task goes on from its subject to its form.
 _RETURNS_TO_FORM = either(
     r"without|using|and|but|entirely|unless",
-    rf"(?:with|in|of) (?:at (?:least|most)|no|exactly|less|fewer|more|under|all|only|lower\w*|upper\w*|capital|\d+|{LITERAL})",
+    r"(?:with|in|of) (?:at (?:least|most)|no|exactly|less|fewer|more|under|all|only|lower\w*|upper\w*|capital|\d+"
+    rf"|{LITERAL})",
     rf"(?:that|which) {_FORM_VERB}|with an? (?:title|postscript)",
 )
 

@@ -24,7 +24,8 @@ FINITE = any_of("""
     contains? includes? uses starts ends begins consists? arrives? reach(?:es)? looks? reads shows takes? makes keeps
     stays hates? likes loves? treats expects? requires? supports? accepts? allows? renders displays breaks chokes?
     crash(?:es)? fails? rejects? refuses? means? says writes sends tends? seems? holds fits costs? lasts runs carries
-    truncates? cuts strips drops parses splits adds handles? complains? prefers finds? thinks? feels sounds? opens closes
+    truncates? cuts strips drops parses splits adds handles? complains? prefers finds? thinks? feels sounds? opens
+    closes
 """)
 # Words that may stand before the verb of an order without changing it.
 OPENER = any_of("""
@@ -40,12 +41,12 @@ OUTPUT = any_of("""
     notifications? alerts? sms comments? paragraphs? pitch(?:es)? jokes? riddles? haikus? limericks? raps? rants?
     proposals? templates? dialogues? itinerar(?:y|ies) biograph(?:y|ies) resumes? scripts? speech(?:es)? outlines?
     rewrites? updates? digests? briefs? briefings? teasers? hints? definitions? verdicts? feedback turns? utterances?
-    write-?ups? snippets? synops[ie]s announcements? greetings? thing wording prose ads? advertisements? listings? tickets? recipes?
-    introductions? slugs? intros? subtitles? labels? recommendations? suggestions?
+    write-?ups? snippets? synops[ie]s announcements? greetings? thing wording prose ads? advertisements? listings?
+    tickets? recipes? introductions? slugs? intros? subtitles? labels? recommendations? suggestions?
 """)
 # Who and what a model is given, rather than what it writes.
 INPUT = any_of("""
-    users? customers? clients? callers? visitors? people readers? guests? patients? students? players? shoppers? (?<!class_)members?
-    inputs? incoming inbound sources? documents? docs transcripts? tickets? questions? requests? prompts? uploads?
-    attachments? passages? context they their
+    users? customers? clients? callers? visitors? people readers? guests? patients? students? players? shoppers?
+    (?<!class_)members? inputs? incoming inbound sources? documents? docs transcripts? tickets? questions? requests?
+    prompts? uploads? attachments? passages? context they their
 """)

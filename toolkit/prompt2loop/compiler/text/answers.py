@@ -24,12 +24,15 @@ _ONLY = any_of("""
     with using only just exactly strictly either simply nothing_but a_(?:single|simple|plain|bare) an?(?=_) in from
     the_(?:words?|letter|label) one_word word label
 """)
-_FROM_A_LIST = rf"(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: \w+){{0,4}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[)"
+_FROM_A_LIST = rf"(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: \w+){{0,5}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[)"
 _CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?(?P<colon> ?[:(-])? ?"
 _CLASSIFIES = (
     r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of[\w ]*:?)? "
 )
-_ENDS_CHOICES = r" (?:only|and nothing|nothing else|in (?:lower|upper|all|cap)\w*|with no|without|depending|based|according)\b|, no|$"
+_ENDS_CHOICES = (
+    r" (?:only|and nothing|nothing else|in (?:lower|upper|all|cap)\w*|with no|without|depending|based|according)\b"
+    r"|, no|$"
+)
 _NOTHING_ELSE = either(
     r"nothing (?:else|more|but)|no (?:other|extra|additional) (?:text|words|output)|no explanations?",
     r"(?:only|just) (?:with )?(?:the|that|a single|one) (?:\w+ )?(?:label|category|word|class|name)",
@@ -37,7 +40,8 @@ _NOTHING_ELSE = either(
 )
 _MORE_FOLLOWS = any_of("then followed_by explain explanation justif\\w+ reason(?:s|ing)? why first start begin")
 _NUMBER = (
-    rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^just|^only) (?:(?:an?|the|one|single|bare|plain|final) )*"
+    rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^just|^only) (?:(?:an?|the|one|single|bare|plain"
+    r"|final) )*"
     r"(?:(?P<whole>integer|whole number|digit)|number|numeric (?:value|answer|score|result))(?! of)"
 )
 

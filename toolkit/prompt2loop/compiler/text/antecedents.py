@@ -14,7 +14,8 @@ _AUXILIARY = either(
 )
 _VERB = any_of("""
     us(?:e|ing) includ(?:e|ing) add say(?:ing)? write mention send output share put do(?:ing)? avoid stop skip drop omit
-    leave keep remove strip cut ditch forget produce emit print give have (?:no_more|none|zero)_of (?:end|start)_with
+    leave keep remove strip cut ditch forget produce emit print give have bother (?:no_more|none|zero)_of
+    (?:end|start)_with
 """)
 _THAT_WORD = "(?:that|this|those|these) (?:word|phrase|term)s?"
 _PRONOUN = (
@@ -31,7 +32,8 @@ _BARE_REFUSAL = either(
 _THAT = "(?:that|it|this|the limit)(?: limit)?"
 _KEEPS_TO_IT = _OPENERS + either(
     rf"(?:stay|keep it|keep|fit|be|come in) (?:inside|within|under|below|to) {_THAT}",
-    rf"(?:do not|never) (?:exceed|go (?:over|past|beyond|longer)|(?:write|use|send|give) (?:any )?more(?: than)?)(?: {_THAT})?",
+    r"(?:do not|never) (?:exceed|go (?:over|past|beyond|longer)|(?:write|use|send"
+    rf"|give) (?:any )?more(?: than)?)(?: {_THAT})?",
     r"(?:that|this) is (?:the|your|our|a) (?:hard )?(?:limit|cap|max|maximum|ceiling|budget)",
     r"(?:make it|it must|it has to) fit",
 )

@@ -1,4 +1,4 @@
-"""Gloss a Chinese rule into the English that the readers know. A phrase with a word that is not listed is left alone."""
+"""Gloss a Chinese rule into the English that the readers know. A phrase with an unlisted word is left alone."""
 
 import re
 from dataclasses import replace

@@ -6,7 +6,7 @@ from dataclasses import replace
 from prompt2loop.checks.characters import punctuation
 from prompt2loop.checks.phrases import banned_phrases
 from prompt2loop.compiler.grammar import Clause, Mood
-from prompt2loop.compiler.grammar.matching import any_of, compiled, either, find, has
+from prompt2loop.compiler.grammar.matching import any_of, either, find, has
 from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB
 from prompt2loop.compiler.text.coverage import NAMES_THE_REPLY, content_words
 from prompt2loop.compiler.text.finding import Finding
@@ -46,7 +46,9 @@ def _is_remark(finding: Finding, clause: Clause) -> str:
     lead, rest = re.split("[:,]", clause.words[:start])[-1], re.split("[,(]", clause.words[end:])[0]
     # "Answers over 50 words bore people" describes the case that is not wanted.
     is_bad_case = (
-        any(each.strict for each in clause.quantities) and has(f"{OUTPUT}|anything", lead) and content_words(rest)
+        any(each.strict for each in clause.quantities)
+        and has(f"{OUTPUT}|anything|lines|sentences|bullets|titles", lead)
+        and content_words(rest)
     )
     return "it is not clear that it requires anything" if is_bad_case or len(content_words(lead)) > 1 else ""
 
@@ -79,9 +81,7 @@ def _is_about_data(finding: Finding, clause: Clause, setting: Setting) -> str:
 def _is_overridden(finding: Finding, clause: Clause, setting: Setting) -> str:
     if finding.asks and setting.fixed_replies:
         return f'another rule lays down the reply "{setting.fixed_replies[0]}", which would break it'
-    for other in setting.concessions if finding.topic else ():
-        if other is clause or not compiled(rf"\b(?:{finding.topic})").search(other.text.lower()):
-            continue
-        if other.mood == Mood.PERMISSION or finding.asks or not other.negated:
+    for other in setting.concessions_on(finding.topic) if finding.topic else ():
+        if other is not clause and (other.mood == Mood.PERMISSION or finding.asks or not other.negated):
             return f"another rule makes an exception to it ({other.text[:80]})"
     return ""

@@ -19,7 +19,10 @@ _MARKDOWN = either(
 )
 _PLAIN_TEXT = r"(?:plain|raw|unformatted)[- ]?te?xt"
 _ANY_MARKDOWN = r"markdown|code (?:block|fence)|bold\b|bullet|head(?:ing|er)s?\b|tables?\b|backticks"
-_EXCEPT_CODE = r"(?:except(?:ion)?|other than|apart from|aside from)(?: (?:for|of|fenced|code|blocks?|fences|snippets|inline|and))+$"
+_EXCEPT_CODE = (
+    r"(?:except(?:ion)?|other than|apart from|aside from)(?: (?:for|of|fenced|code|blocks?|fences|snippets|inline"
+    r"|and))+$"
+)
 _HIGHLIGHTS = r"(?:highlight|italici[sz]|bold|emphasi[sz](?=e|ing))\w*"
 _PIECES = any_of("sections? parts? phrases? (?:key)?words? texts? terms? names? points? titles? ideas? items?")
 _ENCLOSING = r"(?:double )?(?:quotation marks?|quote marks|quotations|quotes?)|square brackets|parentheses"
@@ -126,7 +129,10 @@ def read_lists(clause: Clause, setting: Setting) -> Iterator[Finding]:
         if not (clause.quantities or clause.forbids(only.end - 1) or only.precedes("for|in|to")):
             scope = find_scope(only, setting).whole_reply()
             yield Finding(layout.list_only, {}, "nothing but a list", only.span, scope, asks=True)
-    marked = rf"(?:use|with) (?:an? )?(?P<marker>\w+|{LITERAL}|[-*•])(?:,? \(?not [^ ]+)? (?:for|as) (?:the |all |your )?{_BULLETS}"
+    marked = (
+        rf"(?:use|with) (?:an? )?(?P<marker>\w+|{LITERAL}|[-*•])(?:,? \(?not [^ ]+)? (?:for|as) (?:the |all "
+        rf"|your )?{_BULLETS}"
+    )
     if (match := find(marked, clause.words)) and not clause.forbids(match.start("marker")):
         marker = _MARKERS.get(re.sub("e?s$", "", match["marker"])) or clause.literals_or_text(match["marker"]).strip()
         if marker in ("-", "*", "•", "+"):

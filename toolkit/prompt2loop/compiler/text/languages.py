@@ -33,11 +33,15 @@ _WRITES = any_of("""
     compose create is are entirely make tell
 """)
 _ABOUT_OTHERS = r"(?:no matter|regardless|even|whatever language|think)\b[^,]*|who (?:\w+ ){0,2}(?:speak|talk|writ).*"
-_FOR_SOME = r"(?:to|for|with)(?! (?:all |every |the |our )?(?:users?|customers?|everyone|questions?|messages?|me)\b(?! from| in| who))"
+_FOR_SOME = (
+    r"(?:to|for|with)(?! (?:all |every |the |our )?(?:users?|customers?|everyone|questions?|messages?|me)\b(?! from"
+    r"| in| who))"
+)
 _THEIRS = any_of("user customer client caller sender input question") + "(?:'s|s'|s)?"
 _SAME_LANGUAGE = either(
     rf"same language|(?:in|use|match|mirror) (?:the )?(?:{_THEIRS}|their) (?:own )?language",
-    r"(?:in|use|match|mirror) (?:the|whatever|whichever) language (?:of |that |in which |used (?:by|in) )?(?:the|they|you)",
+    r"(?:in|use|match|mirror) (?:the|whatever|whichever) language (?:of |that |in which |used (?:by|in) )?(?:the"
+    r"|they|you)",
 )
 
 

@@ -1,4 +1,4 @@
-"""A place where a clause names a thing, and what the words around it ask: never, at least once, so often, at the end."""
+"""A place where a clause names a thing, and what the words around it ask: never, so often, at the end."""
 
 import re
 from dataclasses import dataclass, replace

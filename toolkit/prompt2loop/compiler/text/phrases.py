@@ -24,12 +24,13 @@ from prompt2loop.compiler.text.setting import Setting
 from prompt2loop.compiler.text.values import NAMING, Values, spelt_out
 
 _QUALIFIES = any_of("""
-    the an? this these our any of exact exactly literal following promo discount standard legal required one either both
-    all specific
+    the an? this these our any_of one_of either_of any exact exactly literal following promo discount standard legal
+    required one either both all specific
 """)
 # The words that lead up to a value and belong with it: "the exact phrase", "words such as".
 _ANNOUNCED = (
-    rf"(?:\b{_QUALIFIES} )*(?:\b{NAMING}(?: (?:and|or) {NAMING})?(?: verbatim| exactly| that says| that reads| reading)?)?"
+    rf"(?:\b{_QUALIFIES} )*(?:\b{NAMING}(?: (?:and|or) {NAMING})?(?: verbatim| exactly| that says| that reads"
+    r"| reading)?)?"
     r"(?:,? ?\(?(?:like|such as|e\.g\.?,?))?(?:exactly|verbatim)?[:,]? ?$"
 )
 _AFTER_COLON = (
@@ -37,9 +38,13 @@ _AFTER_COLON = (
 )
 _SLOT = r"<[\w /|-]{1,30}>|\[[\w /|-]{1,30}\]|\{\{?[\w ]{1,30}\}\}?|\bX{1,5}\b|_{3,}|\.{3}|\bN\b"
 _WRITES = any_of(
-    "with by saying writing asking be is reads? put add append prepend include write say place print use like tack stick output always"
+    "with by saying writing asking be is reads? put add append prepend include write say place print use like tack "
+    "stick output always"
 )
-_CALLS = r"(?:call(?:ing)?|refer(?:ring)? to|describ(?:e|ing)|address(?:ing)?|tell(?:ing)?)\b[^,;]{0,40}|mentions? of|references? to"
+_CALLS = (
+    r"(?:call(?:ing)?|refer(?:ring)? to|describ(?:e|ing)|address(?:ing)?|tell(?:ing)?)\b[^,;]{0,40}|mentions? of"
+    r"|references? to"
+)
 _REPLACES = r"(?:replace|swap|change)(?: the \w+)?"
 _HEADS_A_LIST = (
     r"(?:words|phrases|terms)\b.*:|(?:banned|forbidden|prohibited|avoid|list|limits|competitors?|rivals?)\b[^,]{0,20}"
@@ -226,6 +231,9 @@ def _read_requirement(mention: Mention, values: Values, scope: Scope) -> Iterato
     is_term = mention.follows("use|say") and not has(r"every|each|somewhere|always say|(?:key)?words?|phrases?", words)
     is_chosen = has(_CHOICE_OF_TERM, words) or has("not|never|for(?! seo| legal| compliance| tracking)", mention.after)
     is_loose = mention.follows("(?:with|as|be|ask):?") and not has(r"sign\w*", mention.before)
+    is_loose = is_loose or (
+        mention.follows("without") and not has(r"(?:repl|respon|answer|send|writ|finish|end|post)\w*", mention.before)
+    )
     is_loose = is_loose and not opens("the (?:key)?words?", mention.words)
     if is_term or is_chosen or is_loose or mention.precedes("(?:to|as|tags?)(?! the end| your| every| each)"):
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from prompt2loop.compiler.grammar import Clause, parse_rules
 from prompt2loop.compiler.text import broad_bans, formatting, grounding, phrases, sections
@@ -63,7 +64,7 @@ def _in_plain_english(parsed: Sequence[tuple[Rule, list[Clause]]]) -> list[tuple
         if index and parsed[index - 1][0].line != rule.line:
             earlier = []
         start = len(earlier)
-        for clause in (each for clause in clauses for each in glossed(clause)):
+        for clause in chain.from_iterable(map(glossed, clauses)):
             # A copy, since equal sentences share one parse and `Setting` tells clauses apart by identity.
             earlier.append(replace(with_antecedent(clause, earlier)))
         rewritten.append((rule, earlier[start:]))

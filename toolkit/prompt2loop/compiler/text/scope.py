@@ -84,6 +84,8 @@ def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Sc
         doubt = subject_doubt(mention, subject, setting) if is_fact else ""
         return Scope(part.replace("paragraph", setting.paragraph), section, doubt)
     others = [holder for holder in holders[1:] if holder and not setting.is_reply(holder)]
+    if setting.is_short and is_just("(?:the|your|each|every) list", subject):
+        return Scope()
     if doubt := subject_doubt(mention, subject, setting) or (others and about_another(clause, others[0])):
         return Scope(doubt=doubt)
     # In a task, "for children" and "on gardening" say what to write.

@@ -13,7 +13,10 @@ from prompt2loop.records import Rule
 
 _SHORT_PROMPT = 12  # rules
 _WRITES = r"(?:writ|generat|compos|produc|creat)(?:e|es|ing)|draft(?:s|ing)?"
-_PRODUCT = rf"(?:{_WRITES})(?: me| us)? (?:(?!the |your |in |for |to |no |at )[\w+-]+ ){{0,4}}?(?P<noun>{OUTPUT}|titles?|names?)"
+_PRODUCT = (
+    rf"(?:{_WRITES})(?: me| us)? (?:(?!the |your |in |for |to |no |at )[\w+-]+ ){{0,4}}?(?P<noun>{OUTPUT}|titles?"
+    r"|names?)"
+)
 _TASK = (
     rf"(?:{_WRITES}|give|make|provide|need|want)(?: me| us)? an? (?P<name>(?:[\w+-]+ ){{0,4}}?[\w+-]+)"
     r"(?= (?:about|for|on|of|that|to|with|in|from|as|\w+ing)\b|[,:]|$)"
@@ -72,12 +75,6 @@ class Setting:
         return [clause for clause in self.clauses if not clause.doubt]
 
     @cached_property
-    def concessions(self) -> list[Clause]:
-        """Clauses that may carve an exception out of another rule."""
-        ours = (clause for clause in self.clauses if not clause.about_input)
-        return [each for each in ours if each.mood == Mood.PERMISSION or (each.condition and each.mood == Mood.ORDER)]
-
-    @cached_property
     def is_short(self) -> bool:
         """A few rules on their own can only be about the reply, whatever they call it."""
         return len(self.parsed) <= _SHORT_PROMPT
@@ -95,7 +92,7 @@ class Setting:
     @cached_property
     def has_parts(self) -> bool:
         """Whether a rule that names nothing might mean a section, a field or a file rather than the reply."""
-        return bool(self.sections) or self.wants_data or self.is_for_agent
+        return len(self.sections) > 1 or self.wants_data or self.is_for_agent
 
     @cached_property
     def paragraph(self) -> str:
@@ -122,6 +119,11 @@ class Setting:
             if match and not clause.forbids(match.start("reply")) and "section" not in clause.words:
                 replies.append(clause.literals_or_text(match["reply"]))
         return replies
+
+    def concessions_on(self, topic: str) -> list[Clause]:
+        """The permissions and conditional orders that touch a topic, and so may carve an exception out of a rule."""
+        pattern = re.compile(rf"\b(?:{topic})")
+        return [clause for clause, text in self._concessions if pattern.search(text)]
 
     def says(self, pattern: str) -> bool:
         if pattern not in self._said:
@@ -181,6 +183,12 @@ class Setting:
         """The words that name the one thing to be written, whatever it is: "a long sentence", "a rubric"."""
         tasks = [task["name"] for clause in self.clauses if (task := find(_TASK, clause.words))]
         return set(tasks[0].split()) if len(tasks) == 1 else set()
+
+    @cached_property
+    def _concessions(self) -> list[tuple[Clause, str]]:
+        ours = (clause for clause in self.clauses if not clause.about_input)
+        soft = (each for each in ours if each.mood == Mood.PERMISSION or (each.condition and each.mood == Mood.ORDER))
+        return [(clause, clause.text.lower()) for clause in soft]
 
     @cached_property
     def _places(self) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""Whether a clause's subject lets it bind the reply. "Replies are in French" does; "Our office is in France" does not."""
+"""Whether a clause's subject lets it bind the reply. "Replies are in French" does; "We are in France" does not."""
 
 from prompt2loop.compiler.grammar import Clause, Mood
 from prompt2loop.compiler.grammar.matching import any_of, closes, either, has, is_just

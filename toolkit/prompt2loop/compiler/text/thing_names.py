@@ -79,7 +79,8 @@ THINGS = [
     ),
     Thing(
         "citation",
-        r"(?:(?:numbered|inline|bracketed|numeric|source) )*(?:citations?(?: markers?)?|footnote(?:[- ]style)?(?: marker| reference)?s?)|(?:numbered|bracketed) references",
+        r"(?:(?:numbered|inline|bracketed|numeric|source) )*(?:citations?(?: markers?)?"
+        r"|footnote(?:[- ]style)?(?: marker| reference)?s?)|(?:numbered|bracketed) references",
         markup.citations,
         {},
         True,
@@ -107,7 +108,8 @@ THINGS = [
     _element("LaTeX formula", r"latex", can_be_asked=False),
     Thing(
         "apology|apologies",
-        r"apolog(?:y|ies|i[sz](?:e|es|ing)|etic)|(?:say|saying|tell(?:ing)? (?:the )?\w+) (?:that )?(?:you are |we are )?sorry",
+        r"apolog(?:y|ies|i[sz](?:e|es|ing)|etic)"
+        r"|(?:say|saying|tell(?:ing)? (?:the )?\w+) (?:that )?(?:you are |we are )?sorry",
         manners.apologies,
         {},
     ),

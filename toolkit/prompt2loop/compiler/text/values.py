@@ -38,21 +38,25 @@ _ENDS_LIST = any_of("""
 _NAME = r"[A-Z][\w&+-]*(?:\.\w+)*(?: [A-Z][\w&+-]*){0,3}"
 _MENTIONS = any_of("mention(?:ing)? say(?:ing)? nam(?:e|ing) bring(?:ing)?_up mentions?_of refer(?:ring|ences?)?_to")
 _PROPER_NAMES = (
-    rf"(?i:\b{_MENTIONS} (?:(?:our |the |any )?(?:competitors?|rivals?|brands?|names?)(?: like| such as|,|:| by name)? \(?)?)"
+    rf"(?i:\b{_MENTIONS} (?:(?:our |the |any )?(?:competitors?|rivals?|brands?|names?)(?: like| such as|,|:"
+    r"| by name)? \(?)?)"
     rf"(?P<names>{_NAME}(?:{_COMMA}{_NAME})*)(?=$|[,.)]| (?:in|by|at|anywhere|ever|under|or any|to|even|somewhere)\b)"
 )
 # Text that can only be meant as it stands, even without quotation marks.
 _TOKEN = (
-    r"\b(?:with|include|contain|append|add|be|say|write|print|token|marker|(?:hash)?tag|code|line|link|url|address):? "
+    r"\b(?:with|include|contain|append|add|put|be|say|write|print|token|marker|(?:hash)?tag|code|line|link|url"
+    r"|address):? "
     + "(?P<token>"
     + either(
-        r"#[A-Za-z]\w+|https?://\S+\w|[\w.+-]+@[\w.-]+\w",
+        r"#[A-Za-z]\w+|</\w+>(?= at)|https?://\S+\w|[\w.+-]+@[\w.-]+\w",
         r"[A-Z][A-Z0-9_-]{2,}:?|[A-Z][a-z]+[:,]?(?=$)",
         r"[^\w\s\ue000-\uf8ff(]{1,6}(?:[A-Z]+[^\w\s]{1,6})?",
     )
     + r")(?=$|[,.]| (?:in|into|on|at|to|and|so|as|followed|somewhere)\b)"
 )
-_FORMAT_NAMES = r"I|JSON|YAML|XML|CSV|HTML|SQL|URLS?|PII|ASCII|Markdown|CAPS|Python|[A-Z][a-z]+(?:ish|ese|an|ch)"
+_FORMAT_NAMES = (
+    r"I|JSON|YAML|XML|CSV|HTML|SQL|URLS?|PII|ASCII|Markdown|CAPS|Python|English|French|Spanish|German|Chinese|Japanese"
+)
 
 
 class Values(NamedTuple):
