@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from prompt2loop.agents.tools import Tool, result_text, tools_by_name
+from prompt2loop.arguments import require_whole_number
 from prompt2loop.loop.attempts import make_attempt, opening_messages, require_budget
 from prompt2loop.loop.budget import DEFAULT_BUDGET, Budget, LoopFailed, LoopResult, StopReason
 from prompt2loop.loop.deadline import BlockingDeadline, finish
@@ -17,7 +18,7 @@ from prompt2loop.loop.verdicts import AnyChecker, metered_check
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.models import AnyModel, ChatModel, Completion
 from prompt2loop.models.waiting import OutOfTime
-from prompt2loop.records import InputError, Message, Verdict, Violation
+from prompt2loop.records import Message, Verdict, Violation
 
 _LONGEST_RESULT = 20_000
 
@@ -48,8 +49,7 @@ def run_agent(
     `steps` caps the calls of the model, and `budget.attempts` caps its answers.
     """
     require_budget(budget)
-    if not isinstance(steps, int) or steps < 1:
-        raise InputError(f"steps must be a whole number of at least 1, not {steps!r}.")
+    require_whole_number("steps", steps)
     system = opening_messages(prompt, input)[: 1 if prompt.strip() else 0]
     conversation = opening_messages("", input)
     named, chat = tools_by_name(tools), ready_model(model)

@@ -29,6 +29,7 @@ from prompt2loop.records import InputError, Kind, Progress, Rule, Run, Usage
 from prompt2loop.shrink import Estimate
 from prompt2loop.store import Documents, approve, is_approved
 from prompt2loop.tokens import estimate_tokens
+from prompt2loop.wording import counted
 
 _BUDGET = Budget(attempts=3, tokens=100_000, seconds=600)
 _UNSURE_BELOW = 0.6
@@ -159,7 +160,7 @@ class AssistStep(CheckerStep, ReviewStep):
         self._work.touch()
 
     def _summarise(self, allowance: Allowance, rules: int, notes: Sequence[str]) -> None:
-        spent = f"Asked {allowance.model.name} about {rules:,} rule{'s' * (rules != 1)}, for {allowance.cost}."
+        spent = f"Asked {allowance.model.name} about {counted(rules, 'rule')}, for {allowance.cost}."
         stopped = [f"It stopped early: {allowance.stopped.rstrip('.')}."] if allowance.stopped else []
         self._work.store.settings.put("assistant", "\n".join([spent, *stopped, *notes]))
         self._work.touch()

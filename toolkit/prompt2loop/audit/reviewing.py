@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from prompt2loop.agents.allowance import Allowance
+from prompt2loop.arguments import require_limit
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.comparing import VersionStudy, study_versions
 from prompt2loop.audit.loading import FilePath, usable_prompt
@@ -45,8 +46,7 @@ class ReviewStep(ShrinkStep):
 
         Code needs no model. One that is given adds its opinions until `budget` is spent. No verdict changes.
         """
-        if limit is not None and (not isinstance(limit, int) or limit < 1):
-            raise InputError(f"limit is how many runs to review, or None for no limit. It is {limit!r}.")
+        require_limit(limit, "runs to review")
         analysis = self._work.refresh(progress)
         ledger, labels = analysis.evidence.ledger, analysis.labels
         if not len(ledger):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from prompt2loop.arguments import require_limit
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.compiled import Extension
 from prompt2loop.audit.loading import FilePath
@@ -153,8 +154,7 @@ class ShrinkStep(Step):
         prompt = analysis.compiled.text
         if not prompt:
             raise InputError("There is no prompt to shrink. Load one first.")
-        if limit is not None and (not isinstance(limit, int) or limit < 1):
-            raise InputError(f"limit is how many tasks to run, or None for all of them. It is {limit!r}.")
+        require_limit(limit, "tasks to run")
         chosen: Sequence[Task]
         if tasks is not None:
             chosen = read_tasks(tasks, prompt, limit)

@@ -8,6 +8,7 @@ from prompt2loop.audit.results import ImportedFile, LoggedPrompt, LogSummary
 from prompt2loop.logs import prompt_versions, template_values
 from prompt2loop.store import Store
 from prompt2loop.tables import Table
+from prompt2loop.wording import counted
 
 # A template filled with each run's own values gives as many system prompts as runs; this many show its shape.
 _MOST_SYSTEM_PROMPTS = 2000
@@ -59,7 +60,7 @@ def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[Lo
 
 
 def _sentences(logs: LogSummary) -> Iterator[str]:
-    runs = f"{logs.read:,} run{'s' * (logs.read != 1)}"
+    runs = counted(logs.read, "run")
     if logs.failure_rate is not None:
         labelled = f" of the {logs.passed + logs.failed:,} with a verdict" if logs.unlabelled else ""
         yield f"{runs}: {logs.failed:,}{labelled} failed ({logs.failure_rate:.0%})."
@@ -70,7 +71,7 @@ def _sentences(logs: LogSummary) -> Iterator[str]:
     if logs.passed and (logs.always_fail or logs.sometimes_fail):
         yield f"Of {logs.tasks:,} tasks, {logs.always_fail:,} always fail and {logs.sometimes_fail:,} only sometimes."
     if logs.skipped:
-        yield f"{logs.skipped:,} broken record{' was' if logs.skipped == 1 else 's were'} skipped."
+        yield f"{counted(logs.skipped, 'broken record was', 'broken records were')} skipped."
 
 
 def _notes(prompt: str, versions: Table[LoggedPrompt]) -> Iterator[str]:

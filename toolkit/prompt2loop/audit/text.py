@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.results import LogSummary
 from prompt2loop.records import Kind
+from prompt2loop.wording import counted
 
 _FAILURES_SHOWN = 5
 
@@ -19,7 +20,7 @@ def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
     else:
         yield "  Rules     No prompt is loaded."
     if relations := Counter(conflict.relation for conflict in analysis.conflicts):
-        counts = (f"{count} {relation}{'s' * (count > 1)}" for relation, count in relations.items())
+        counts = (counted(count, relation) for relation, count in relations.items())
         yield f"  Conflicts {', '.join(counts)}"
     if analysis.checks:
         enabled = sum(check.enabled for check in analysis.checks.values())

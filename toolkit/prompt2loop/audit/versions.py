@@ -8,6 +8,7 @@ from prompt2loop.audit.decisions import Decisions
 from prompt2loop.diagnose.review import Proposal
 from prompt2loop.diagnose.run_sets import RunSet, union
 from prompt2loop.records import Progress
+from prompt2loop.wording import counted
 
 _ACCEPTED = {"failure": "", "score": "You accepted it from a review."}
 
@@ -72,7 +73,7 @@ def weakening(before: Analysis, after: Analysis) -> str:
     escaping = (_rejected(before) & ~_rejected(after) & before.labels.failed).bit_count()
     sentences = [f"It switches off {', '.join(lost)}."] if lost else []
     if escaping:
-        sentences.append(f"{escaping:,} known failure{'s' * (escaping > 1)} that the checker rejects now would pass.")
+        sentences.append(f"{counted(escaping, 'known failure')} that the checker rejects now would pass.")
     return " ".join(sentences)
 
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from prompt2loop.checks.runtime import Check
 from prompt2loop.records import CheckSpec, Declined, InputError, Message, Unjudged, Verdict, Violation
+from prompt2loop.wording import counted
 
 Status = Literal["passed", "failed", "unjudged", "inapplicable", "crashed"]
 
@@ -81,7 +82,7 @@ class Checker:
 
     def __repr__(self) -> str:
         declined = f", {len(self.declined)} declined" if self.declined else ""
-        return f"<Checker: {len(self)} check{'' if len(self) == 1 else 's'}{declined}>"
+        return f"<Checker: {counted(len(self), 'check')}{declined}>"
 
 
 def syntax_error(error: SyntaxError | ValueError) -> InputError:

@@ -7,8 +7,8 @@ from prompt2loop.diagnose.health import health_of
 from prompt2loop.diagnose.ledger import Labels, Ledger
 from prompt2loop.diagnose.proposals import compile_proposal, propose_rules
 from prompt2loop.diagnose.results import Backtest, Basis, Diagnosis, Example, Failure, Failures, Health
+from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.diagnose.tallies import Tally
-from prompt2loop.diagnose.wording import RuleIndex
 
 __all__ = [
     "UNEXPLAINED",

@@ -10,10 +10,10 @@ from prompt2loop.diagnose.examples import Exhibit, breach_in, find_examples, sig
 from prompt2loop.diagnose.ledger import Labels
 from prompt2loop.diagnose.reasons import Case, Explanation, explain_breach, explain_nothing, explain_symptom
 from prompt2loop.diagnose.results import Basis, Failure, Failures
+from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.diagnose.run_sets import RunSet, union
 from prompt2loop.diagnose.symptoms import Symptom
 from prompt2loop.diagnose.tallies import Tally
-from prompt2loop.diagnose.wording import RuleIndex
 from prompt2loop.records import Rule, Run
 
 UNEXPLAINED = "unexplained"

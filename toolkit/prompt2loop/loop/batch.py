@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from prompt2loop.arguments import require_whole_number
 from prompt2loop.loop.attempts import Loop, opening_messages
 from prompt2loop.loop.budget import DEFAULT_BUDGET, Budget, LoopFailed, LoopResult
 from prompt2loop.loop.deadline import Deadline
@@ -42,8 +43,7 @@ def run_batch(
     """Run the loop on each input. Return a result or a `LoopFailed` for each, in order; `budget` is for one input."""
     if isinstance(inputs, str):
         raise InputError("A batch takes a list of inputs. For a single one, use run_loop.")
-    if not isinstance(concurrency, int) or concurrency < 1:
-        raise InputError(f"concurrency must be a whole number of at least 1, not {concurrency!r}.")
+    require_whole_number("concurrency", concurrency)
     inputs = list(inputs)
     for input in inputs:
         opening_messages(prompt, input)  # a bad input is reported before anything is spent on the others

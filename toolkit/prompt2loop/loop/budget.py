@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from prompt2loop.arguments import require_whole_number
 from prompt2loop.records import Attempt, InputError, Message, Usage
 
 
@@ -17,8 +18,7 @@ class Budget:
     seconds: float | None = 120
 
     def __post_init__(self) -> None:
-        if not isinstance(self.attempts, int) or self.attempts < 1:
-            raise InputError(f"A budget's attempts must be a whole number of at least 1, not {self.attempts!r}.")
+        require_whole_number("A budget's attempts", self.attempts)
         for name in ("tokens", "dollars", "seconds"):
             cap = getattr(self, name)
             if cap is not None and not (isinstance(cap, int | float) and cap >= 0):

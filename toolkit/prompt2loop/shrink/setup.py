@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prompt2loop.answers import wrong_fields
+from prompt2loop.arguments import require_whole_number
 from prompt2loop.records import CheckSpec, Conflict, InputError, Rule
 from prompt2loop.shrink.tasks import Task
 from prompt2loop.shrink.trimming import Change, plan_changes
@@ -62,9 +63,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, least in (("attempts", 1), ("concurrency", 1), ("search", 0)):
-            value = getattr(self, name)
-            if not isinstance(value, int) or value < least:
-                raise InputError(f"{name} must be a whole number of at least {least}, and it is {value!r}.")
+            require_whole_number(name, getattr(self, name), least)
         for name in ("dollars", "tokens"):
             value = getattr(self, name)
             if value is not None and not value > 0:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from prompt2loop.diagnose.results import Example
 from prompt2loop.tables import Table
+from prompt2loop.wording import counted
 
 
 class Lens(StrEnum):
@@ -89,6 +90,6 @@ class Findings(Table[Finding]):
         for each in self:
             notes = [f"opinion of {each.model}"] * bool(each.model) + [each.status] * (each.status != "open")
             notes += ["weakens the checker"] * bool(each.warning)
-            runs = f"{len(each.runs):,} run{'s' * (len(each.runs) != 1)}"
+            runs = counted(len(each.runs), "run")
             lines.append(f"  {each.lens:16}  {runs:>9}  {each.observation}{''.join(f' ({note})' for note in notes)}")
         return "\n".join(lines)
