@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply
+from prompt2loop.checks.snippets import WHOLE_FENCE
 from prompt2loop.records import Violation
-
-_CSV_FENCE = re.compile(r"\s*```\w*[ \t]*\r?\n(.*)```\s*", re.DOTALL)
 
 
 def _csv_rows(text: str, delimiter: str) -> list[list[str]]:
-    fenced = _CSV_FENCE.fullmatch(text)
+    fenced = WHOLE_FENCE.fullmatch(text)
     lines = io.StringIO((fenced[1] if fenced else text).strip("\r\n"), newline="")
     return [row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True) if row]
 

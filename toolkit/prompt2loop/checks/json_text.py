@@ -89,9 +89,14 @@ def show_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace").decode()
 
 
-def path_name(path: Iterable[str | int]) -> str:
+def dotted_path(path: Iterable[str | int]) -> str:
     """Such as "lines[2].price"."""
-    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def path_name(path: Iterable[str | int]) -> str:
+    """A path that is fit to show in a message."""
+    name = dotted_path(path)
     return show_json(name if len(name) <= 80 else f"{name[:80]}…")[1:-1]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from prompt2loop.records import Violation
 
+WHOLE_FENCE = re.compile(r"\s*```\w*[ \t]*\r?\n(.*)```\s*", re.DOTALL)
 _CODE_FENCE = re.compile(r"(?P<mark>`{3,}+|~{3,}+)(?:[ \t]*+(?P<tag>[\w+#-]*+)[^\n`]{0,200}+\n)?")
 
 

@@ -6,16 +6,15 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from prompt2loop.checks.runtime import NotApplicable, Reply
+from prompt2loop.checks.snippets import WHOLE_FENCE
 from prompt2loop.records import Violation
-
-_XML_FENCE = re.compile(r"\s*```\w*[ \t]*\r?\n(.*)```\s*", re.DOTALL)
 
 
 def valid_xml(reply: Reply, *, root: str = "", elements: Sequence[str] = ()) -> Iterator[Violation]:
     """The reply is well-formed XML, with a given root and elements if the rule names them."""
     if reply.tool_calls and not reply.text.strip():
         raise NotApplicable
-    fenced = _XML_FENCE.fullmatch(reply.text)
+    fenced = WHOLE_FENCE.fullmatch(reply.text)
     text = (fenced[1] if fenced else reply.text).strip()
     if "<!ENTITY" in text:  # a few bytes of entities can unfold into gigabytes
         yield Violation("reply", "XML without entity declarations", "<!ENTITY")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from prompt2loop.checks.json_text import dotted_path
 from prompt2loop.records import Attempt
 
 _FieldPath = tuple[str | int, ...]
@@ -26,7 +27,7 @@ def unasked_changes(previous: Attempt, output: str) -> tuple[str, ...]:
         else:
             located.add(violation.where)
     mentioned = set(_FIELD_WORD.findall(" ".join(texts).lower()))
-    names = (_path_text(path) for path in changed if not _is_mentioned(path, mentioned))
+    names = (dotted_path(path) for path in changed if not _is_mentioned(path, mentioned))
     return tuple(name for name in names if name and not _is_located(name, located))
 
 
@@ -56,7 +57,3 @@ def _is_located(name: str, located: set[str]) -> bool:
     return name in located or any(
         name.startswith((f"{where}.", f"{where}[")) or where.startswith((f"{name}.", f"{name}[")) for where in located
     )
-
-
-def _path_text(path: _FieldPath) -> str:
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
