@@ -47,3 +47,6 @@ def completion(text, prompt_tokens=30, completion_tokens=4):
 
 def gist(run):
     return run.system, run.input, run.output, run.passed
+
+
+OPENING = [say("system", "Be brief."), say("user", "Tide?")]

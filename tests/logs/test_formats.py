@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from prompt2loop.logs import read_logs, turns
 from prompt2loop.logs.files.archives import zipfile
 from prompt2loop.records import InputError, Usage
-from tests.logs.reading import as_csv, call, completion, gist, jsonl, read, say
+from tests.logs.reading import OPENING, as_csv, call, completion, gist, jsonl, read, say
 
-OPENING = [say("system", "Be brief."), say("user", "Tide?")]
 ANSWER = say("assistant", "Low.")
 
 TAU = {

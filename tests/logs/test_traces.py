@@ -5,9 +5,8 @@ import json
 import pytest
 
 from prompt2loop.records import InputError, Usage
-from tests.logs.reading import as_csv, call, completion, gist, jsonl, read, say
+from tests.logs.reading import OPENING, as_csv, call, completion, gist, jsonl, read, say
 
-OPENING = [say("system", "Be brief."), say("user", "Tide?")]
 CALLING = say("assistant", "", tool_calls=[call("c1", "tide", port="Brest")])
 RESULT = say("tool", "no such port", tool_call_id="c1")
 

@@ -16,6 +16,7 @@ from prompt2loop.bundling import bundle
 from prompt2loop.loop import standalone
 from prompt2loop.records import Verdict, Violation
 from prompt2loop.tokens import estimate_tokens
+from tests.loop.checkers import says_ok
 from tests.loopback import Loopback
 
 
@@ -29,10 +30,6 @@ class Scripted:
         if isinstance(reply, Exception):
             raise reply
         return reply
-
-
-def says_ok(output):
-    return None if output == "ok" else f"expected ok, got {output}"
 
 
 def failure(*arguments, **keywords):

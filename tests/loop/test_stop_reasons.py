@@ -8,14 +8,11 @@ import pytest
 
 from prompt2loop import Budget, InputError, LoopFailed, arun_loop, run_loop
 from prompt2loop.loop import meter
+from tests.loop.checkers import says_ok
 from tests.loopback import Loopback, Step, tool_call
 
 AT_ONCE = {"Retry-After": "0"}
 PRICE = {"input_cost_per_token": 0.001, "output_cost_per_token": 0.002}
-
-
-def says_ok(output):
-    return None if output == "ok" else f"expected ok, got {output}"
 
 
 @pytest.fixture(params=["sync", "async"])

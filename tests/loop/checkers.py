@@ -1,0 +1,2 @@
+def says_ok(output):
+    return None if output == "ok" else f"expected ok, got {output}"
