@@ -140,11 +140,6 @@ class ShrinkStep(Step):
         self._save_study(study, analysis)
         return study
 
-    def _attach(self, kit: SampleKit) -> None:
-        self._kit = kit
-        if kit.extend_checker:
-            self._work.extend_checker(kit.extend_checker)
-
     def _prompts(self, given: Mapping[str, str] | None) -> dict[str, str]:
         if not isinstance(given, Mapping | None) or not all(isinstance(text, str) for text in (given or {}).values()):
             raise InputError('prompts maps a title to a prompt\'s text, as in prompts={"My version": text}.')
@@ -192,6 +187,18 @@ class ShrinkStep(Step):
             store.settings.put("study", latest)
         self._last_study = latest, study
         self._work.touch()
+
+
+def attach_kit(audit: ShrinkStep, kit: SampleKit) -> None:
+    """For samples. Like `whole_study`, it is no method, since a method of `Audit` is a promise to users."""
+    audit._kit = kit
+    if kit.extend_checker:
+        audit._work.extend_checker(kit.extend_checker)
+
+
+def whole_study(audit: ShrinkStep, concurrency: int) -> tuple[Setup, Options]:
+    """The study of all of a sample's tasks, which is what its recording must answer."""
+    return audit._setup(audit._work.analysis, None, None, None), Options(audit._prompts(None), concurrency=concurrency)
 
 
 def _replay(kit: SampleKit, setup: Setup, options: Options, progress: Progress) -> Study:

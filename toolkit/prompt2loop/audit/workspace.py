@@ -163,6 +163,11 @@ class Step:
     _work: Workspace
 
 
+def forget_history(audit: Step) -> None:
+    """Put what has been done so far beyond the reach of undo."""
+    audit._work.store.history.clear()
+
+
 def text_key(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 

@@ -6,13 +6,14 @@ import sys
 from pathlib import Path
 
 from prompt2loop.audit.progress import progress_bar
+from prompt2loop.audit.studying import whole_study
 from prompt2loop.loop.run import ready_model
 from prompt2loop.models import ChatModel, Completion, Model, ProviderError, Recording
 from prompt2loop.records import InputError
 from prompt2loop.samples.calls import write_logs
 from prompt2loop.samples.catalogue import Sample, find_sample
 from prompt2loop.samples.opening import open_sample
-from prompt2loop.shrink import Options, Study, run_study
+from prompt2loop.shrink import Study, run_study
 
 
 class _Watched(Recording):
@@ -39,12 +40,9 @@ def record(sample: Sample, model: ChatModel, folder: Path, *, concurrency: int =
     recording = _Watched(folder / "recording.jsonl", model.name)
     print("Recording the logs", file=sys.stderr)
     write_logs(sample, model, recording, folder / sample.logs, concurrency)
-    audit = open_sample(sample, ":memory:", folder=folder)
-    options = Options(audit._prompts(None), concurrency=concurrency)
+    setup, options = whole_study(open_sample(sample, ":memory:", folder=folder), concurrency)
     with progress_bar("Recording the study", None) as progress:
-        study = run_study(
-            audit._setup(audit._work.analysis, None, None, None), model, recording, options, progress=progress
-        )
+        study = run_study(setup, model, recording, options, progress=progress)
     if prune:
         recording.drop_unused()
     return study

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from prompt2loop.audit import Audit
-from prompt2loop.audit.studying import SampleKit
+from prompt2loop.audit.studying import SampleKit, attach_kit
+from prompt2loop.audit.workspace import forget_history
 from prompt2loop.models import Recording
 from prompt2loop.samples.catalogue import Sample, find_sample
 from prompt2loop.shrink import Study
@@ -36,13 +37,13 @@ def open_sample(
             prompts={title: found.read(file) for title, file in found.steps.items()},
             extend_checker=found.extend_checker,
         )
-        audit._attach(kit)
+        attach_kit(audit, kit)
     if not audit.prompt:
         audit.load_upload(found.prompt.encode(), found.name, "prompt")
         audit.load_logs(folder / found.logs, progress=_quietly)
         if (found.folder / "decisions.toml").exists():
             audit.load_decisions(found.folder / "decisions.toml")
-        audit._work.store.history.clear()  # undo is for the user's own steps
+        forget_history(audit)  # undo is for the user's own steps
     return audit
 
 
