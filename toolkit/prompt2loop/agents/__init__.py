@@ -2,16 +2,13 @@
 
 from prompt2loop.agents.advice import advise_against_loop
 from prompt2loop.agents.files import file_tools
-from prompt2loop.agents.judge import Agreement, Judge, Opinion
-from prompt2loop.agents.refinement import Refined, refine
-from prompt2loop.agents.tool_loop import AgentResult, run_agent
+from prompt2loop.agents.judge import Agreement, Judge
+from prompt2loop.agents.refinement import refine
+from prompt2loop.agents.tool_loop import run_agent
 
 __all__ = [
-    "AgentResult",
     "Agreement",
     "Judge",
-    "Opinion",
-    "Refined",
     "advise_against_loop",
     "file_tools",
     "refine",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import permutations
 from typing import Any
 
-from prompt2loop.compiler.checker import Checker, Outcome
+from prompt2loop.compiler.checker import Checker
 from prompt2loop.compiler.conflicts import conflicts_among
 from prompt2loop.compiler.kinds import classify, weigh_evidence
 from prompt2loop.compiler.merge import merge_source
@@ -16,7 +16,6 @@ from prompt2loop.records import Conflict, Declined, InputError, Relation, Rule
 
 __all__ = [
     "Checker",
-    "Outcome",
     "Plan",
     "Stub",
     "classify",

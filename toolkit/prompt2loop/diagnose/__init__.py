@@ -6,14 +6,13 @@ from prompt2loop.diagnose.failures import UNEXPLAINED, Ranking, Witness, rank_fa
 from prompt2loop.diagnose.health import health_of
 from prompt2loop.diagnose.ledger import Labels, Ledger
 from prompt2loop.diagnose.proposals import compile_proposal, propose_rules
-from prompt2loop.diagnose.results import Backtest, Basis, Diagnosis, Example, Failure, Failures, Health
+from prompt2loop.diagnose.results import Backtest, Diagnosis, Example, Failure, Failures, Health
 from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.diagnose.tallies import Tally
 
 __all__ = [
     "UNEXPLAINED",
     "Backtest",
-    "Basis",
     "Diagnosis",
     "Evidence",
     "Example",

@@ -3,14 +3,13 @@
 from prompt2loop.logs.logfile import LogFile, UnmappedTable
 from prompt2loop.logs.reading import Logs, read_log_bytes, read_logs
 from prompt2loop.logs.tables.names import ROLES
-from prompt2loop.logs.templates import PromptVersion, fill_template, prompt_versions, template_values
+from prompt2loop.logs.templates import fill_template, prompt_versions, template_values
 from prompt2loop.logs.turns import turns
 
 __all__ = [
     "ROLES",
     "LogFile",
     "Logs",
-    "PromptVersion",
     "UnmappedTable",
     "fill_template",
     "prompt_versions",

@@ -2,7 +2,7 @@
 
 from prompt2loop.loop.batch import run_batch
 from prompt2loop.loop.budget import Budget, LoopFailed, LoopResult, StopReason
-from prompt2loop.loop.repairs import Repaired, repair
+from prompt2loop.loop.repairs import repair
 from prompt2loop.loop.run import arun_loop, run_loop
 from prompt2loop.models.waiting import wait
 
@@ -10,7 +10,6 @@ __all__ = [
     "Budget",
     "LoopFailed",
     "LoopResult",
-    "Repaired",
     "StopReason",
     "arun_loop",
     "repair",

@@ -3,12 +3,11 @@
 from prompt2loop.agents.assistant.drafting import Drafter, drafting_request
 from prompt2loop.agents.assistant.functions import with_function
 from prompt2loop.agents.assistant.kinds import kind_request, suggest_kind
-from prompt2loop.agents.assistant.proving import Proof, prove
+from prompt2loop.agents.assistant.proving import prove
 from prompt2loop.agents.assistant.suggestions import Suggestion, Suggestions
 
 __all__ = [
     "Drafter",
-    "Proof",
     "Suggestion",
     "Suggestions",
     "drafting_request",
