@@ -3,6 +3,7 @@
 import json
 import re
 
+import ipywidgets as widgets
 import pytest
 
 import prompt2loop as p2l
@@ -290,6 +291,21 @@ def test_a_models_code_is_shown_and_runs_only_once_it_is_approved():
         user.press("Estimate the cost")
         assert server.requests == []
         user.press("Ask the model")
-    assert "def check(reply):" in user.sees and audit.checker("Pier 9").passed
+    assert "if '9' in reply.text" in user.sees and audit.checker("Pier 9").passed
     user.press("Approve, and run this code")
     assert audit.checker("Pier 9").feedback == "expected a real pier, got 9"
+
+
+def test_a_rule_about_tests_shows_the_call_that_makes_its_checker():
+    user = User(p2l.Audit.from_text("Run `pytest -q` before you finish."), "rules")
+    assert "p2l.command_checker(['pytest', '-q']" in user.sees
+
+
+def test_edits_that_leave_the_recording_are_said_so_beside_the_recorded_study():
+    audit = p2l.sample("sql", db=":memory:")
+    audit.set_prompt("Think like a pirate.\n\n" + audit.prompt)
+    user = User(audit, "shrink")
+    user.press("Replay the recorded study")
+    assert "not in the recording" in user.sees
+    assert f"Replayed from a recording of {audit.recorded_model}" in user.sees
+    assert user.find(widgets.Accordion)[0].selected_index == 0  # the choice of a live model

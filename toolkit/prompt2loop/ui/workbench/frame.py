@@ -93,7 +93,7 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         self._header.show(
             html(
                 '<b>prompt<i>2</i>loop</b><span class="p2l-name">{}</span><span class="p2l-source">{}</span>',
-                audit.name,
+                f"{audit.name}, recorded from {audit.recorded_model}" if audit.recorded_model else audit.name,
                 aside,
             )
         )

@@ -1,17 +1,32 @@
 // Shows HTML from the kernel, and reports clicks and changes on elements that have a data-action.
 
+// Not scrollIntoView, which would move the notebook as well.
+function bringIntoSight(part, list) {
+  const [inner, outer] = [part.getBoundingClientRect(), list.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.top + 24 > outer.bottom) list.scrollTop += inner.top - outer.top - outer.height / 3;
+}
+
 function render({ model, el }) {
   const report = (target, field) =>
     model.send({ action: target.dataset.action, value: target.dataset.value ?? "", field });
   const isField = (target) => target.matches("input, select");
 
+  function pointOut() {
+    for (const part of el.querySelectorAll('.p2l-code mark:first-of-type, .p2l-scroll [aria-selected="true"]')) {
+      bringIntoSight(part, part.closest(".p2l-code, .p2l-scroll"));
+    }
+  }
+
   // Replacing the HTML would otherwise lose the reader's place: the focus, and how far each list was scrolled.
   function draw() {
     const focused = el.contains(document.activeElement) ? { ...document.activeElement.dataset } : null;
     const scrolled = [...el.querySelectorAll(".p2l-scroll")].map((list) => list.scrollTop);
+    const selection = () => el.querySelector('[aria-selected="true"]')?.dataset.value;
+    const selected = selection();
     el.innerHTML = model.get("markup");
     el.classList.toggle("p2l-hidden", !model.get("markup"));
     el.querySelectorAll(".p2l-scroll").forEach((list, index) => (list.scrollTop = scrolled[index] ?? 0));
+    if (!selected || selected !== selection()) pointOut();
     el.querySelector("[role=alert], [role=status]")?.scrollIntoView({ block: "nearest" }); // its button may be far below it
     if (focused?.action) {
       [...el.querySelectorAll("[data-action]")]
@@ -40,5 +55,11 @@ function render({ model, el }) {
   el.classList.add("p2l-panel");
   model.on("change:markup", draw);
   draw();
-  return () => model.off("change:markup", draw);
+  const shown = new ResizeObserver(pointOut); // nothing can be scrolled until it is on the page
+  shown.observe(el);
+
+  return () => {
+    shown.disconnect();
+    model.off("change:markup", draw);
+  };
 }

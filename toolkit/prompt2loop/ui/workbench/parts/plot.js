@@ -5,7 +5,7 @@ const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
   typesetMath: false, // text between two dollar signs is two prices
-  modeBarButtons: [["toImage", "resetScale2d"]],
+  modeBarButtons: [["toImage"]],
 };
 
 async function evaluate(bytes) {
@@ -77,8 +77,8 @@ function render({ model, el }) {
     Plotly = await loadPlotly(model);
     if (figure !== model.get("figure") || !el.clientWidth) return;
     drawn = state;
-    const { data, layout } = JSON.parse(figure);
-    await Plotly.react(chart, data, themed(layout, el), CONFIG);
+    const { data, layout, config } = JSON.parse(figure);
+    await Plotly.react(chart, data, themed(layout, el), { ...CONFIG, ...config });
     chart.removeAllListeners("plotly_click");
     chart.on("plotly_click", ({ points }) => model.send({ clicked: points[0].customdata ?? null }));
   }

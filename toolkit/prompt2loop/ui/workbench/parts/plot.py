@@ -1,5 +1,6 @@
 """A plotly figure as a widget. Plotly's own `FigureWidget` sends 5 MB of script with each, and ignores the theme."""
 
+import json
 from collections.abc import Callable
 from importlib import resources
 from typing import Any
@@ -28,9 +29,7 @@ class Plot(Scripted):
         if figure is None:
             self.figure = ""
         else:
-            from plotly.io import to_json
-
-            self.figure = sendable(to_json(figure, validate=False, engine="json"))
+            self.figure = sendable(json.dumps(figure) if isinstance(figure, dict) else figure.to_json(validate=False))
 
     def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         if "wants" in message:

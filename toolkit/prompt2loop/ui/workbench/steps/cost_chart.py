@@ -47,6 +47,7 @@ def cost_chart(failures: Sequence[Failure], selected: str, largest: float) -> di
     hidden = {"visible": False, "fixedrange": True}
     return {
         "data": [shared | targets, shared | bars],
+        "config": {"displayModeBar": False},
         "layout": {
             "height": _ROW_HEIGHT * len(rows),
             "margin": {"l": 0, "r": 0, "t": 0, "b": 0},

@@ -16,7 +16,9 @@ def example_card(title: str, examples: Sequence[Example], index: int) -> Html:
     return join(
         [
             heading(title, pager("example", index, len(examples), "example")),
-            paragraph(html('<span class="p2l-bad p2l-toned">{}</span>', clip(example.message, 400))),
+            paragraph(
+                html('<span class="p2l-bad p2l-toned">{}</span>', clip(example.message.replace("\n", "; "), 400))
+            ),
             code(marked(example.text, [example.span]) or html('<i class="p2l-muted">The reply is empty.</i>')),
             fold("The input", code(marked(example.input))) if example.input else "",
             line(label_controls(example.run, example.passed), source(example.source)),

@@ -181,8 +181,8 @@ def _blocks(blocked: Sequence[Blocked], runs: int) -> Html:
     rows = (
         [
             tag(each.hook),
-            html("<code>{}</code>", clip(each.action, 120)),
-            clip(each.reason, 200),
+            html("<code>{}</code>", clip(each.action, 70)),
+            clip(each.reason.replace("\n", "; "), 200),
             join([verdict_tag(each.passed), source(each.source)], " "),
         ]
         for each in shown

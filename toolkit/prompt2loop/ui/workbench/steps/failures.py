@@ -40,9 +40,10 @@ class FailuresStep(Step):
         self._selected = ""
         self._filled_for = ""
         self._example = 0
-        self._ranking = Panel(turn=self.act(lambda index: self.focus(self.audit.failures[int(index)].id)))
+        turn = self.act(lambda index: self.focus(self.audit.failures[int(index)].id))
+        self._ranking = Panel(turn=turn)
         self._chart = Plot(clicked=self.act(self.focus))
-        self._totals = Panel()
+        self._totals = Panel(turn=turn)
         self._about = Panel(
             scaffold=self._scaffold,
             rule=lambda rule: self.frame.go("rules", rule),
@@ -113,7 +114,7 @@ class FailuresStep(Step):
         first = index - index % _BARS
         self._ranking.show(heading("Ranked by cost", pager("turn", index, len(failures), "failure")))
         self._chart.show(cost_chart(failures[first : first + _BARS], failure.id, max(each.cost for each in failures)))
-        self._totals.show(_totals(failures, later=len(failures[first + _BARS :])))
+        self._totals.show(_totals(failures, first))
         self._about.show(_describe(failure))
         self._evidence.show(example_card("Evidence", failure.examples, self._example))
         reveal(self._context, failure.draft)
@@ -175,10 +176,12 @@ def _describe(failure: Failure) -> Html:
     )
 
 
-def _totals(failures: Failures, *, later: int) -> Html:
-    sentences = [
-        f"{counted(later, 'cheaper failure')} on the next page." if later else "",
-        f"In all: {failures.basis.amount(failures.wasted)}, counting each run once.",
-        f"{counted(failures.unexplained, 'failed run')} unexplained." if failures.unexplained else "",
-    ]
-    return source(" ".join(filter(None, sentences)))
+def _totals(failures: Failures, first: int) -> Html:
+    later = len(failures[first + _BARS :])
+    pages = line(
+        action("Back to the costliest", "turn", 0, style="link") if first else "",
+        action(counted(later, "cheaper failure"), "turn", first + _BARS, style="link") if later else "",
+    )
+    total = f"In all: {failures.basis.amount(failures.wasted)}. A run with several failures is counted once."
+    unexplained = f" {counted(failures.unexplained, 'failed run')} unexplained." if failures.unexplained else ""
+    return pages + source(total + unexplained)

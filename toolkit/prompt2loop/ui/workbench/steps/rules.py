@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import ipywidgets as widgets
 
+from prompt2loop.agents.commands.offers import CommandOffer
 from prompt2loop.audit.results import RuleStats
 from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
 from prompt2loop.ui.style import (
     Html,
     clip,
+    code,
     counted,
     facts,
     heading,
@@ -18,6 +20,7 @@ from prompt2loop.ui.style import (
     kind_tag,
     line,
     note,
+    paragraph,
     prose,
     share,
     source,
@@ -193,6 +196,7 @@ class RulesStep(Step):
                         "Conflicts": join(self._conflict(each, rule) for each in self._conflicts_of(rule)),
                     }
                 ),
+                *(_command(offer) for offer in self.audit.commands if offer.rule.id == rule.id),
                 line(
                     action("Unpin" if stats.pinned else "Pin", "pin", rule.id, hint="A pinned rule is never removed"),
                     action("Undo", "undo") if self.audit.can_undo else "",
@@ -237,6 +241,13 @@ class RulesStep(Step):
         return html("<div>Contradicts {}, and {}. {}</div>", others, outcome, change)
 
 
+def _command(offer: CommandOffer) -> Html:
+    guess = " The rule names none, so check that this is yours." if offer.guessed else ""
+    return paragraph(f"A command can decide this. Run the call in a cell to get its checker.{guess}") + code(
+        offer.source
+    )
+
+
 def _decision(conflict: Conflict, winner: Rule | None) -> str:
     return " ".join([winner.id if winner else "", *(rule.id for rule in conflict.rules)])
 
@@ -266,13 +277,13 @@ def _is_unsure(stats: RuleStats) -> bool:
 
 def _interest(stats: RuleStats) -> tuple[float, int]:
     """The rule to show first: the least sure if any is unsure, or else the most broken."""
-    return (stats.rule.confidence if _is_unsure(stats) else 1, -stats.breaches)
+    return (stats.rule.confidence if _is_unsure(stats) else 1, 0 if stats.overruled else -stats.breaches)
 
 
 def _flags(stats: RuleStats, in_conflict: bool) -> list[str]:
     flags = {
         "unsure": _is_unsure(stats),
-        "broken": stats.status == "broken",
+        "broken": stats.status == "broken" and not stats.overruled,
         "conflict": in_conflict,
         "pinned": stats.pinned,
         "overruled": stats.overruled,
