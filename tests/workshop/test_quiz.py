@@ -22,6 +22,9 @@ def test_the_tools_answers_are_withheld_until_yours_are_handed_in():
     assert quiz.summary == "You and the tool agree on 1 of 2 rules."
     with pytest.raises(p2l.InputError, match="seen the tool's answers"):
         quiz.answer(question(quiz, "friendly"), "judgement")
+    with pytest.raises(p2l.InputError, match="count twice"):
+        quiz.finish("two")
+    assert quiz.finish("one") == path  # the cell was run again
 
 
 def test_answers_outlast_a_restart_and_relabel_nothing():

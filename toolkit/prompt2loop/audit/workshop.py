@@ -95,10 +95,12 @@ class Quiz:
     def finish(self, name: str) -> Path:
         """Write your answers to `answers/<name>.toml`, and only then reveal the tool's."""
         analysis = self._work.analysis
-        answers, _ = self._saved(analysis)
+        answers, signed = self._saved(analysis)
         if not answers:
             raise InputError("Classify at least one rule first.")
         name = file_name_for(str(name))
+        if signed not in ("", name):
+            raise InputError(f"These answers were handed in as {signed}, and would count twice. Restart first.")
         path = FOLDER / f"{name}.toml"
         write_answers(path, {rule: answers[rule.id] for rule in analysis.compiled.rules if rule.id in answers})
         self._save(answers, name)

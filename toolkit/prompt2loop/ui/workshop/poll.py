@@ -76,11 +76,12 @@ def _vote(vote: Vote) -> Html:
 
 def _side(vote: Vote, kind: Kind) -> Html:
     names = [name for name, answer in vote.answers.items() if answer == kind]
+    who = "(all)" if len(names) == len(vote.answers) > 1 else clip(", ".join(names), 120)
     return html(
         '<div class="p2l-side" data-kind="{}">{}<i style="width: {:.0%}"></i><span>{}{}</span></div>',
         kind,
         kind_button(kind, "decide", vote.rule.id, vote.decided),
         len(names) / len(vote.answers),
-        html("<b>{}</b> {} ", len(names), clip(", ".join(names), 120)) if names else "",
+        html("<b>{}</b> {} ", len(names), who) if names else "",
         tag("tool") if kind == vote.tool else "",
     )
