@@ -16,6 +16,7 @@ from prompt2loop.audit.rules import RulesStep
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.records import InputError, Kind, Relation, Rule
 from prompt2loop.tables import Table
+from prompt2loop.wording import counted
 
 AnswerFiles = FilePath | Iterable[FilePath] | None
 
@@ -78,9 +79,9 @@ class Quiz:
         questions = self.questions
         answered = [each for each in questions if each.answer]
         if not self.file:
-            return f"You have classified {len(answered):,} of {_rules(len(questions))}."
+            return f"You have classified {len(answered):,} of {counted(len(questions), 'rule')}."
         same = sum(each.answer == each.tool for each in answered)
-        return f"You and the tool agree on {same:,} of {_rules(len(answered))}."
+        return f"You and the tool agree on {same:,} of {counted(len(answered), 'rule')}."
 
     def answer(self, question: Question | str, kind: Kind | str | None) -> None:
         """Classify one rule, or leave it open with None."""
@@ -179,8 +180,8 @@ class Poll:
         divided = sum(vote.agreement < 1 for vote in votes)
         against = sum(vote.agreement == 1 and vote.majority != vote.tool for vote in votes)
         if len(self.people) == 1:
-            return f"{self.people[0]} differs from the tool on {against:,} of {_rules(len(votes))}."
-        found = f"{len(self.people):,} people disagree on {divided or 'none'} of {_rules(len(votes))}"
+            return f"{self.people[0]} differs from the tool on {against:,} of {counted(len(votes), 'rule')}."
+        found = f"{len(self.people):,} people disagree on {divided or 'none'} of {counted(len(votes), 'rule')}"
         if against:
             found += f", and all differ from the tool on {against:,}{' more' * bool(divided)}"
         return f"{found}."
@@ -197,7 +198,7 @@ class Poll:
                 problems.append(str(error))
                 continue
             if found.lost:
-                problems.append(f"{path.name} also answers {_rules(found.lost)} that this prompt does not have.")
+                problems.append(f"{path.name} also answers {counted(found.lost, 'rule')} that this prompt lacks.")
             # One person's answers and audit file are one voice. Two people of one name are two.
             names = chain([found.name], (f"{found.name} ({number})" for number in count(2)))
             people[next(name for name in names if people.get(name, found.kinds) == found.kinds)] = found.kinds
@@ -248,7 +249,3 @@ def _as_the_tool_reads(analysis: Analysis) -> dict[str, Rule]:
     if not analysis.decisions.kinds:
         return analysis.rules
     return Analysis(analysis.compiled, analysis.evidence, replace(analysis.decisions, kinds={}), None, True).rules
-
-
-def _rules(number: int) -> str:
-    return f"{number:,} rule{'s' * (number != 1)}"
