@@ -56,6 +56,11 @@ def test_the_other_demos_stay_inside_their_recordings(name, tmp_path, monkeypatc
     assert (tmp_path / f"{name}-report.html").exists()
 
 
+def test_a_step_that_did_better_than_the_recommended_one_is_explained():
+    assert "the choice was made on other ones" in study_of("invoices").evidence
+    assert "the choice was made" not in study_of("sql").evidence
+
+
 def test_edits_that_leave_the_recording_get_the_recorded_study_labelled_as_such():
     audit = p2l.sample("invoices", db=":memory:")
     audit.add_context("Our financial year starts in April.")

@@ -29,7 +29,7 @@ class Study:
     unmeasured: tuple[Rule, ...]  # rules that no check judged
     margin: float
     unit: Literal["dollars", "tokens"]
-    notice: str = ""  # why this is not the study that was asked for
+    notice: str = ""  # why this is not the study that was asked for, or why it shows nothing
 
     def step(self, name: str) -> Step:
         return {step.name: step for step in self.steps}[name]
@@ -122,9 +122,13 @@ class Study:
         value, low, high = (f"{figure * 100:+.0f}" for figure in found.success)
         rate = "right answers" if self.graded else "the pass rate"
         needed = f" About {found.tasks_needed:,} reported tasks would decide it." if found.tasks_needed else ""
+        best = max(self.steps, key=lambda step: step.successes)
+        passed_over = ""
+        if self.after is contender and best.successes > contender.successes:
+            passed_over = f" “{best.title}” did better on these tasks, but the choice was made on other ones."
         return (
             f"{words}: “{contender.title}” changed {rate} by {value} points "
-            f"(95% interval {low} to {high}, {found.tasks} paired tasks).{needed}"
+            f"(95% interval {low} to {high}, {found.tasks} paired tasks).{needed}{passed_over}"
         )
 
     def summary(self) -> dict[str, Any]:
@@ -169,4 +173,10 @@ class Study:
         cells = [list(rows[0]), *(["-" if value is None else str(value) for value in row.values()] for row in rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
-        return "\n".join([self.notice, self.headline, self.evidence, "", *lines, "", self.provenance]).strip()
+        lines = [self.notice, self.headline, self.evidence, "", *lines, "", self.provenance]
+        if self.unmeasured and not self.graded:
+            numbers = sorted({rule.line for rule in self.unmeasured})
+            lines.append(
+                f"Nothing measured the rules on line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}."
+            )
+        return "\n".join(lines).strip()
