@@ -21,6 +21,7 @@ from prompt2loop.audit.lookup import find_rule
 from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.reviewing import ReviewStep
 from prompt2loop.compiler.actions.commands import command_for
+from prompt2loop.compiler.kinds import UNSURE_BELOW
 from prompt2loop.diagnose.run_sets import spread
 from prompt2loop.loop import Budget
 from prompt2loop.loop.attempts import require_budget
@@ -32,19 +33,10 @@ from prompt2loop.tokens import estimate_tokens
 from prompt2loop.wording import counted
 
 _BUDGET = Budget(attempts=3, tokens=100_000, seconds=600)
-_UNSURE_BELOW = 0.6
 _MOST_RUNS = 5000
 _USUAL_ATTEMPTS, _USUAL_KIND_TOKENS, _USUAL_DRAFT_TOKENS = 1.5, 40, 300
 
 Rules = Iterable[Rule | str] | Rule | str | None
-
-
-class _Estimate(Estimate):
-    """Its tasks are questions about rules."""
-
-    @property
-    def sentence(self) -> str:
-        return super().sentence.replace(" tasks", f" question{'s' * (self.tasks != 1)}", 1)
 
 
 class AssistStep(CheckerStep, ReviewStep):
@@ -69,8 +61,13 @@ class AssistStep(CheckerStep, ReviewStep):
         sent = sum(estimate_tokens(text) for request, _ in asked for text in request)
         usage = Usage(round(sent * attempts), round(sum(reply for _, reply in asked) * attempts))
         most = (len(unsure) + len(unchecked)) * budget.attempts
-        return _Estimate(
-            len(asked), round(len(asked) * attempts), most, usage.tokens, price.of(usage) if price else None
+        return Estimate(
+            len(asked),
+            round(len(asked) * attempts),
+            most,
+            usage.tokens,
+            price.of(usage) if price else None,
+            noun="question",
         )
 
     def assist(
@@ -140,7 +137,7 @@ class AssistStep(CheckerStep, ReviewStep):
         chosen = analysis.rules.values() if given is None else [find_rule(analysis, rule) for rule in given]
         drafted = {each.rule.id for each in self.suggestions if each.sentences and each.status == "approved"}
         prose = [rule for rule in chosen if rule.form in ("sentence", "item")]
-        unsure = [rule for rule in prose if rule.confidence < _UNSURE_BELOW]
+        unsure = [rule for rule in prose if rule.confidence < UNSURE_BELOW]
         candidates = [rule for rule in prose if (rule.checkable or rule in unsure) and rule.id not in drafted]
         return unsure, [rule for rule in candidates if _lacks_check(rule, analysis)]
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from prompt2loop.loop import Budget, StopReason
@@ -15,6 +15,7 @@ from prompt2loop.shrink.setup import Options, Setup
 from prompt2loop.shrink.tasks import split_tasks
 from prompt2loop.shrink.trimming import CLUTTER, GONE, prompt_without
 from prompt2loop.tokens import estimate_tokens
+from prompt2loop.wording import counted
 
 _USUAL_ATTEMPTS = 1.6
 _USUAL_REPLY_TOKENS = 200
@@ -28,12 +29,13 @@ class Estimate:
     most_calls: int
     tokens: int
     dollars: float | None
+    noun: str = field(default="task", repr=False)  # what the sentence calls a task
 
     @property
     def sentence(self) -> str:
         cost = "the model has no known price" if self.dollars is None else f"about ${self.dollars:,.2f}"
         return (
-            f"Estimated: {self.tasks} tasks, about {self.calls:,} calls ({self.most_calls:,} at most) "
+            f"Estimated: {counted(self.tasks, self.noun)}, about {self.calls:,} calls ({self.most_calls:,} at most) "
             f"and {self.tokens:,} tokens; {cost}. Replies that are already saved cost nothing."
         )
 

@@ -13,8 +13,9 @@ from prompt2loop.checks.sql_rules import no_sql_columns, no_sql_tables, only_sql
 from prompt2loop.checks.tool_rules import no_tools, only_tools
 from prompt2loop.compiler.actions.lexicon import CUSTOMARY_NAMES, IMPORT_NAMES, MODULES
 from prompt2loop.compiler.actions.names import Names
-from prompt2loop.compiler.actions.reading import Finding, Reading, given, listed
+from prompt2loop.compiler.actions.reading import Finding, Reading, given
 from prompt2loop.compiler.actions.shell import command_pattern, is_about_advice
+from prompt2loop.wording import listed
 
 _GONE = re.compile(
     r"(?: (?:tables?|columns?|modules?|library|packages?|tools?|commands?|directory|folder))? "

@@ -107,7 +107,3 @@ def overlap(first: Span, second: Span) -> bool:
 def given(**arguments: Any) -> dict[str, Any]:
     """The arguments that have a value, so that a check's line in the source shows no defaults."""
     return {name: value for name, value in arguments.items() if value}
-
-
-def listed(names: Sequence[str], joint: str = "or") -> str:
-    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

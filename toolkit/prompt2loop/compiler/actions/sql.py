@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from prompt2loop.checks import sql_rules as checks
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS
-from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given, listed
+from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given
+from prompt2loop.wording import listed
 
 _LANGUAGE = rf"(?:(?:{'|'.join(SQL_DIALECTS)})(?: sql)?|(?:ansi |standard )?sql)"
 _QUERY = rf"(?:{_LANGUAGE}(?: (?:query|statement|code))?|query)"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.checks import tool_rules as checks
-from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given, listed, overlap
+from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given, overlap
 from prompt2loop.compiler.grammar import LITERAL, Mood, Quantity
+from prompt2loop.wording import listed
 
 _CALL = (
     r"(?:(?:tool|function)[- ](?:calls?|use|invocations?)(?: messages?| turns?)?"

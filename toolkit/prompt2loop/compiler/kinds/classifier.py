@@ -17,6 +17,9 @@ from prompt2loop.records import CheckSpec, Kind, Rule
 
 Shares = dict[str, float]  # the probability of each label
 
+# A label with less confidence than this deserves a second opinion.
+UNSURE_BELOW = 0.6
+
 # Calling context removable is the costly mistake, so context wins with less than a majority.
 _CONTEXT_SHARE = 0.3
 _FILLER_SHARE = 0.6
