@@ -7,12 +7,12 @@ from functools import cached_property
 
 from prompt2loop.compiler.grammar import polarity
 from prompt2loop.compiler.grammar.literals import LITERAL, Quoted, literals_in, unmask
-from prompt2loop.compiler.grammar.matching import blank, has
+from prompt2loop.compiler.grammar.matching import any_of, blank, closes, find_all, has
 from prompt2loop.compiler.grammar.quantities import Quantity
 
-_EXAMPLE = re.compile(
-    r"\b(?:e\.g\b\.?|eg\b|for (?:example|instance)|such as|(?<!would )(?<!exactly )like\b|examples?:)"
-)
+_RESEMBLES = any_of("would exactly i we sounds? looks? feels? reads? acts? talks? speaks? writes? written it")
+_EXAMPLE = r"e\.g\.?|eg|for (?:example|instance)|such as|like|examples?:"
+_AFTER_EXAMPLE = r",? (?:and|but) (?:no|at|exactly|in|with|less|fewer|more)\b|, (?:with|using|in|without)\b"
 _SEPARATOR = re.compile(r" ?(?:, ?(?:and |or |nor )?|[|/、]| (?:and/or|and|or|nor) ) ?")
 
 
@@ -89,9 +89,12 @@ class Clause:
 
     def illustrates(self, position: int) -> bool:
         """Whether `position` lies in an example: after "e.g.", "such as" or "like"."""
-        examples = [match.end() for match in _EXAMPLE.finditer(self.words, 0, position)]
-        between = self.words[examples[-1] : position] if examples else ")"
-        return between.count(")") <= between.count("(")
+        for example in reversed(find_all(_EXAMPLE, self.words[:position])):
+            if example[0] != "like" or not closes(_RESEMBLES, self.words[: example.start()]):
+                between = self.words[example.end() : position]
+                is_over = re.search(_AFTER_EXAMPLE, self.words[example.end() : position + 8])
+                return between.count(")") <= between.count("(") and not is_over
+        return False
 
     def literals(self, start: int = 0, end: int | None = None) -> list[Quoted]:
         return literals_in(self.words[start:end], self.quoted)

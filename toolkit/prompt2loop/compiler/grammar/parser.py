@@ -25,6 +25,7 @@ _EXCEPTS = r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)|(?:this
 # "Not in the docs?" and "Is the user angry?" set up a case. Any other full question is the task itself.
 _AUXILIARY = any_of("is are was were do does did can could would will should has have")
 _TASK_QUESTION = rf"(?:^|(?<=, )){_AUXILIARY}(?= (?!not\b|(?:the |an? )?{INPUT}\b))"
+_ASKS_FOR_MORE = r"(?:.*, |\w+ )?(?:what|why|how|which|who|where)"
 _LONGEST_CASE = 70
 
 
@@ -74,7 +75,7 @@ def _linked(before: list[Clause], clauses: list[Clause], *, same_line: bool) -> 
         return [replace(clause, exception=clause.exception or first.text) for clause in before], clauses
     follows = opens(_CONSEQUENCE, first.words)
     is_task = has(_TASK_QUESTION, last.words) or len(last.words) > _LONGEST_CASE
-    is_yes_or_no = last.mood == Mood.QUESTION and not has("what|why|how|which|who|where", before[0].words)
+    is_yes_or_no = last.mood == Mood.QUESTION and not any(opens(_ASKS_FOR_MORE, each.words) for each in before)
     is_case = is_yes_or_no and (follows or (same_line and not is_task))
     condition = last.text if is_case else last.condition if follows else ""
     return before, [replace(clause, condition=clause.condition or condition) for clause in clauses]

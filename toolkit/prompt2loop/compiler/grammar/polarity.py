@@ -27,7 +27,10 @@ _IDIOM = either(
     r"not (?:only|just)|without (?:exception|fail)|nothing (?:but|except|other than|else)|zero padd\w+|stop words?",
 )
 # A negation reaches no further than these.
-_TURN = r"\bbut\b|\band (?:in|with|at|under|keep|use|make)\b|(?:[,:(—–]| -) ?(?:just|only|always|instead|rather)\b"
+_TURN = (
+    r"\bbut\b|, (?:with|using) |\band (?:in|with|at|under|keep|use|make)\b"
+    r"|(?:[,:(—–]| -) ?(?:just|only|always|instead|rather)\b"
+)
 
 _IS = r"(?:is|are|be|remains?) (?:(?:\w+ly|all|both|also|always|hereby|just) )*"
 _RULED_OUT = any_of("""

@@ -92,13 +92,16 @@ _WITHDRAWS = either(
 _PREFERENCE = either(
     any_of("""
         prefer(?:s|red|ably|ence)? ideally leans?_towards? generally in_general usually typically normally mostly often
-        sometimes occasional(?:ly)? rarely sparingly tends?_to by_default default_to rule_of_thumb guideline
-        nice_to_have consider as_a_rule try_(?:not_)?to go_easy overus\\w+ too_many excessive(?:ly)? unnecessar(?:y|ily)
-        minimi[sz]e most_of_the_time might encouraged discouraged recommended
+        sometimes tends?_to by_default default_to rule_of_thumb guideline nice_to_have consider as_a_rule
+        try_(?:not_)?to most_of_the_time as_(?:much|far)_as_possible might encouraged discouraged recommended
     """),
     r"(?:where(?:ver)?|if|when|whenever) possible|(?:your|best) judge?ment|aim (?:for|to|at)(?!.*\b(?:hard|strict))",
     r"(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)",
 )
+# These leave the amount to taste, unless a limit says what it is: "sparingly, at most twice".
+_MODERATION = any_of("""
+    occasional(?:ly)? rarely sparingly go_easy overus\\w+ too_many excessive(?:ly)? unnecessar(?:y|ily) minimi[sz]e
+""")
 _CHINESE_CONDITION = "如果|假如|若|当.{1,30}时|时[，,]|对于|针对|否则|必要时|的话"
 _CHINESE_EXCEPTION = "除非|除了|除外|以外|例外"
 _CHINESE_PERMISSION = "(?<![不只])可以|(?<!不)允许|无需|不必"
@@ -130,7 +133,9 @@ def softened(words: str) -> Mood | None:
     """The mood of a clause that permits or prefers."""
     if _allows(words) or has(_RELEASES, words) or has(_WITHDRAWS, words) or compiled(_CHINESE_PERMISSION).search(words):
         return Mood.PERMISSION
-    return Mood.PREFERENCE if has(_PREFERENCE, words) or compiled(_CHINESE_PREFERENCE).search(words) else None
+    is_vague = has(_MODERATION, words) and not has(r"at most|max(?:imum)?|(?:no more|less|fewer) than", words)
+    is_preferred = has(_PREFERENCE, words) or compiled(_CHINESE_PREFERENCE).search(words)
+    return Mood.PREFERENCE if is_vague or is_preferred else None
 
 
 def _allows(words: str) -> bool:

@@ -20,7 +20,7 @@ MODAL = any_of("""
     (?:may|can)_(?:only|not|never) will_need_to had_better
 """)
 FINITE = any_of("""
-    is are was were has have had will would can could may might does do did gets? got go(?:es)? comes? needs? wants?
+    am is are was were has have had will would can could may might does do did gets? got go(?:es)? comes? needs? wants?
     contains? includes? uses starts ends begins consists? arrives? reach(?:es)? looks? reads shows takes? makes keeps
     stays hates? likes loves? treats expects? requires? supports? accepts? allows? renders displays breaks chokes?
     crash(?:es)? fails? rejects? refuses? means? says writes sends tends? seems? holds fits costs? lasts runs carries

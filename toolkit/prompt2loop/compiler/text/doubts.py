@@ -19,7 +19,7 @@ _OTHER_WRITING = any_of("""
 _PART_OF_DATA = r"json|yaml|xml|fields?|propert(?:y|ies)|attributes?|arguments?|parameters?|keys?(?! [a-z]+s\b)"
 _NOT_SYNTAX = ("em dash", "exclamation mark", "backtick")
 # Any verb opens an order if an object follows it.
-_OBJECT_OPENS = any_of("an? the me us this your it on about how why what two three some \\d+")
+_OBJECT_OPENS = any_of("an? any the me us this your it on about how why what two three some \\d+")
 _IS_ORDER = either(
     rf"(?:^|(?<=[,:] ))(?:{OPENER},? )*(?:{VERB}|r[eé]s?pond\w*|antwort\w*|\w+ {_OBJECT_OPENS}|let|you)",
     rf"{MODAL}|want|need|would like",
@@ -61,7 +61,7 @@ def _is_about_other_writing(finding: Finding, clause: Clause, setting: Setting) 
     if topic := find(_OTHER_WRITING, context):
         return f'it stands under "{topic[0]}", so it may not be about the reply'
     is_said = finding.function is banned_phrases and has("say|words?|phrases?", clause.words)
-    holds_anywhere = is_said or finding.name in ("no_emoji", "no_apology")
+    holds_anywhere = is_said or finding.name in ("no_emoji", "no_apology", "no_nested_bullet")
     if (
         setting.is_for_agent
         and not holds_anywhere

@@ -23,7 +23,7 @@ _EXCEPT_CODE = (
     r"(?:except(?:ion)?|other than|apart from|aside from)(?: (?:for|of|fenced|code|blocks?|fences|snippets|inline"
     r"|and))+$"
 )
-_HIGHLIGHTS = r"(?:highlight|italici[sz]|bold|emphasi[sz](?=e|ing))\w*"
+_HIGHLIGHTS = r"(?:highlight|italici[sz]|(?<=in )italic|bold|emphasi[sz](?=e|ing))\w*"
 _PIECES = any_of("sections? parts? phrases? (?:key)?words? texts? terms? names? points? titles? ideas? items?")
 _ENCLOSING = r"(?:double )?(?:quotation marks?|quote marks|quotations|quotes?)|square brackets|parentheses"
 _WRAPS = r"wrap\w*|(?:start|begin)s? and ends?|enclos\w+|surround\w*|put|place|inside|within|be in"

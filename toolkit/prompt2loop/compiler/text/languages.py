@@ -74,12 +74,20 @@ def _finding(mention: Mention, setting: Setting) -> Finding:
     names = list(dict.fromkeys(_NAMES[name] for name in re.findall(_LANGUAGE, mention.words)))
     wanted = not mention.is_forbidden
     is_translation = setting.is_short and has("translate", mention.before) and not mention.clause.subject
+    scope = Scope() if is_translation else find_scope(mention, setting, places=False).whole_reply()
+    orders = [each for each in setting.sentence_of(mention.clause) if not (each.subject or each.doubt or each.negated)]
+    if (
+        len(orders) > 1
+        and any(has("translate", each.words) for each in orders)
+        and has("and", setting.rule_of(mention.clause).text)
+    ):
+        scope = Scope(doubt="a translation is only one part of the reply")
     return Finding(
         written_in,
         {"languages": names, **({} if wanted else {"wanted": False})},
         f"{'in' if wanted else 'not in'} {' or '.join(names)}",
         mention.span,
-        Scope() if is_translation else find_scope(mention, setting, places=False).whole_reply(),
+        scope,
         name="language",
         topic=rf"language\b|{_LANGUAGE}\b",
         whole=not has(_VARIETY, mention.words),

@@ -38,7 +38,9 @@ _MEASURE = either(
     rf"(?:max(?:imum)?|min(?:imum)?|limit|cap|keep)(?: the)? (?P<object>{_PLURAL})",
     rf"^(?P<label>{_PLURAL})(?=:)",
 )
-_POINTS_AT_TEXT = any_of("the these those following first last next top every other previous same after by")
+_POINTS_AT_TEXT = any_of(
+    "the these those following first last next top every other previous same after (?<!followed_)by"
+)
 # Verbs whose count is of what is read or fetched, or of one piece of the reply.
 _OTHER_WORK = either(
     any_of("""
@@ -49,11 +51,13 @@ _OTHER_WORK = either(
     rf"(?:{STARTS}|{ENDS}|follow\w*|precede\w*)(?: \w+){{0,3}} (?:with|by)",
 )
 _NARROWED = either(
+    r"(?:that|which) (?:are|start|begin|end|rhyme)|(?:start|beginn|end)ing with(?= the letter)|in (?:bold|italics?)",
     r"of(?! text| prose| plain| output| no | at | up to| under| max| \d)",
     r"from(?! you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap\w*",
 )
 _EACH = r"(?:\w+ )?(?:per|(?:for|on|about|in) (?:each|every)|each(?! \w+ed\b))\b"
 _SEQUEL = r"then|followed by|after that|plus|below it|underneath|and (?:an?|\d+|two|three|four|five)|first"
+_MORE_PARTS = r"asterisks?|separate them|postscript|^(?:use|include|add) .*bullet\w*"
 _LOOSER = r"(?:longer|go over|exceed|more detail|as long as|any length|elaborate|expand|(?:length|word) limit)\b"
 # Beyond this, "in 200 words" is a target that nobody expects to be hit exactly.
 _MOST_EXACT_WORDS = 12
@@ -173,6 +177,11 @@ def _is_piece(count: Mention, quantity: Quantity, unit: str) -> bool:
     is_included = quantity.plain and unit != "bullet" and count.follows(r"includ\w+(?: an?)?")
     # In "a description of a 5 line network" the count describes the subject.
     is_of_subject = quantity.plain and count.follows("(?:of|about|for|on|with) an?")
+    # "Give me 10 words that rhyme" asks for ten things, and "capitals for no more than 5 words" limits the capitals.
+    is_of_subject = is_of_subject or (
+        quantity.plain and unit != "bullet" and count.follows("list|me|name") and count.precedes("that|which|for|with")
+    )
+    is_narrowed = is_narrowed or (unit == "word" and has(r"(?:caps|capital\w*)(?: letters)? (?:for|to)", count.before))
     return has(_OTHER_WORK, own_verb) or is_narrowed or is_included or is_of_subject
 
 
@@ -180,7 +189,7 @@ def _has_sequel(count: Mention, setting: Setting) -> bool:
     """Whether the sentence asks for more than what is counted: "one line, then three bullets"."""
     others = setting.sentence_of(count.clause)
     if has("then|followed by", setting.rule_of(count.clause).text.lower()) or (
-        setting.is_short and setting.says(r"asterisks?|separate\w*(?= them)")
+        setting.is_short and setting.says(_MORE_PARTS)
     ):
         return True
     orders = [each for each in others if each is not count.clause and not each.subject and not each.negated]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from prompt2loop.checks.characters import letter_case, shouting
-from prompt2loop.compiler.grammar import Clause
+from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.grammar.matching import either, has, opens
 from prompt2loop.compiler.text.finding import Finding, Scope
 from prompt2loop.compiler.text.mention import TIMES, Mention, mentions
@@ -39,6 +39,7 @@ def _is_for_some_words(mention: Mention) -> bool:
     is_counted = any(opens(TIMES, quantity.noun) for quantity in mention.clause.quantities) and "cap" in mention.words
     is_emphasis = mention.precedes(r"(?:to|for) (?:highlight|emphasi|stress|make|mark)\w*") or mention.follows("some")
     is_by_others = mention.follows(r"(?:people|they|who|users?|customers?)(?: \w+){1,2} in")
+    is_of_words = is_of_words or mention.follows(rf"{LITERAL} (?:\w+ )?in")
     return is_of_words or is_counted or is_emphasis or is_by_others
 
 

@@ -17,9 +17,9 @@ _COMPOSES = any_of("""
 _AWAY_FROM_VERB = rf"(?:[,/(:]|\b(?:or|and|nor|like|such as|including|e\.g\.?|i\.e\.?|with|in|as)){DETERMINERS} ?$"
 _NEGATED_VERB = r"(?:not|never)(?: ever)?(?: to)?(?= )|(?:avoid|stop|from|without)(?= \w+ing\b)"
 _INCLUDES = any_of("""
-    includ(?:e|es|ing) contains? add append insert ha(?:ve|s) uses? mention(?:s|ing)? say put provide give features?
-    carry needs? requires? with as (?:^|always_)work(?:_in)? weave(?:_in)? slip incorporate attach be ask
-    omit forget skip drop leave_(?:out|off) without
+    includ(?:e|es|ing) contains? add append insert ha(?:ve|s) uses? using mention(?:s|ing)? say put provide give
+    features? carry needs? requires? with as (?:^|always_)work(?:_in)? weave(?:_in)? slip incorporate attach be ask omit
+    forget skip drop leave_(?:out|off) without
 """)
 IS_REQUIRED = r"(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)"
 _APPEARS = r"(?:\([^()]*\) )?(?:\w+ )?" + either(

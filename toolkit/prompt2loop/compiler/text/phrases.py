@@ -228,7 +228,9 @@ def _is_only_the_words(mention: Mention) -> bool:
 def _read_requirement(mention: Mention, values: Values, scope: Scope) -> Iterator[Finding]:
     words = mention.clause.words
     # "Say 'member', not 'user'" chooses a term, and a reply may have no use for either.
-    is_term = mention.follows("use|say") and not has(r"every|each|somewhere|always say|(?:key)?words?|phrases?", words)
+    is_term = mention.follows("use|using|say") and not has(
+        r"every|each|somewhere|always say|(?:key)?words?|phrases?", words
+    )
     is_chosen = has(_CHOICE_OF_TERM, words) or has("not|never|for(?! seo| legal| compliance| tracking)", mention.after)
     is_loose = mention.follows("(?:with|as|be|ask):?") and not has(r"sign\w*", mention.before)
     is_loose = is_loose or (

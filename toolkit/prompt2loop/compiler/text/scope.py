@@ -34,7 +34,7 @@ _HANDLES = any_of("""
 """)
 _ENDS_OBJECT = any_of("""
     to in into with without under at below within as using of between by on inside short brief concise free only
-    entirely no and out for about that which is less fewer exactly strictly sure
+    entirely no and out for about that which is less fewer exactly strictly sure off up
 """)
 _OBJECT = (
     rf"(?:^|(?:{OPENER}|not|never|must|should|to|and|stop|quit)[,:]? )(?P<verb>{_HANDLES})(?: off| me| us| back)?+"
@@ -46,7 +46,7 @@ _KIND_OF_RULE = any_of("""
     rules? length limits? format(?:ting)? style tone language wrap constraints? requirements? words? list count cap
     max(?:imum)? min(?:imum)? budget note warning policy reminder thing again only no not never banned forbidden avoid
     reasons? time all case task punctuation voice nb fyi update ps please brief short concise up brevity use include say
-    reply respond answer end start keep write
+    reply respond answer end start keep write don'ts
 """)
 _PREPOSITION = any_of("in inside within throughout for per on from out_of across (?:start|end|beginning)_of")
 _ENDS_PLACE = r"[,;:\x00]| (?:and|or|but|at|using|with|about|into|from|ever|anywhere|please|is|are|must|should)\b"
@@ -86,7 +86,7 @@ def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Sc
     others = [holder for holder in holders[1:] if holder and not setting.is_reply(holder)]
     if setting.is_short and is_just("(?:the|your|each|every) list", subject):
         return Scope()
-    if doubt := subject_doubt(mention, subject, setting) or (others and about_another(clause, others[0])):
+    if doubt := subject_doubt(mention, subject, setting) or (about_another(clause, others[0]) if others else ""):
         return Scope(doubt=doubt)
     # In a task, "for children" and "on gardening" say what to write.
     is_task = setting.is_short and opens(r"(?:\w+ ){1,2}an? \w+", mention.before) and not clause.negated

@@ -144,6 +144,13 @@ class Setting:
             return is_just(_OF_EVERY_KIND, kind) or (self.is_short and kind in ("commit", "alt", "error"))
         if self.is_for_agent or self.sections:
             return False
+        # "Critique this pitch" makes "your critique" the reply.
+        if (
+            self.is_short
+            and len(head) > 5
+            and sum(each.words.startswith(head[:5]) for each in self.orders if not each.subject) == 1
+        ):
+            return True
         if len(self.products) == 1 and _singular(head) in self.products:
             return True
         is_only_text = len(self.products) <= 1 if self.is_short else not self.products and not self.wants_data

@@ -44,7 +44,8 @@ THINGS = [
     ),
     Thing(
         "word in capitals|words in capitals",
-        rf"(?:words?|phrases?) (?:(?:that are|written|be|should be) )?(?:with|in) {_CAPITALS}|{_CAPITALS} words?",
+        rf"(?:words?|phrases?) (?:(?:that are|written|be|should be) )?(?:with|in) {_CAPITALS}|{_CAPITALS} words?"
+        r"|words that are (?:fully |entirely |all )capitali[sz]ed",
         characters.capitalised_words,
         {},
     ),
@@ -93,7 +94,7 @@ THINGS = [
     _element("numbered item", r"(?:numbered|ordered) (?:lists?|steps|items|points)|numbering"),
     _element("bullet point", r"bullet(?:ed|[- ]point(?:ed)?)? lists?|bullet[- ]?points?|bullets?|unordered lists?"),
     _element("list", r"lists|(?<=a )list(?! of)", "bullet point", "numbered item"),
-    _element("table", r"tables?"),
+    _element("table", r"tables?(?! of contents)"),
     _element(
         "heading", r"(?:section |sub-?)?(?:h[1-3](?: (?:title|heading|header))?|headings?|headers|(?<!with a )header)"
     ),
