@@ -40,9 +40,12 @@ def test_an_unknown_model_or_a_missing_key_is_one_message_and_nothing_is_sent(no
     assert capsys.readouterr().out == ""
 
 
-def test_a_local_server_without_a_key_is_explained(no_keys):
-    with Loopback("ok") as server, pytest.raises(InputError, match="any text as its key"):
-        run_loop(server.model(api_key=None), "", "Go.", lambda output: None)
+def test_a_server_of_your_own_needs_a_key_only_if_it_says_so(no_keys):
+    with Loopback("ok", Step(status=401)) as server:
+        model = server.model(api_key=None)
+        assert run_loop(model, "", "Go.", lambda output: None).output == "ok"
+        with pytest.raises(InputError, match="Set OPENAI_API_KEY"):
+            model.test()
 
 
 def test_a_connection_test_says_what_happened():

@@ -24,6 +24,7 @@ _NO_SUCH_MODEL = re.compile(r"\bmodel .{1,120} not found", re.IGNORECASE)
 _NOT_SET_UP = re.compile(r"No module named|ImportError|Unable to locate credentials|credentials were not found")
 _NO_KEY = re.compile(r"api_key client option must be set|missing credentials|missing [\w ]{0,30}api[ _]key", re.I)
 _TEST_SECONDS = 30
+_NO_KEY_NEEDED = "none"  # OpenAI's client insists on a key, which a local server ignores
 
 
 class Model:
@@ -38,6 +39,7 @@ class Model:
         self.name = name.strip()
         self.options = litellm_options
         self.ready = False
+        self._keyless = False
 
     def __repr__(self) -> str:
         options = (f", {name}={MASK if _is_private(name) else repr(value)}" for name, value in self.options.items())
@@ -63,6 +65,8 @@ class Model:
             raise InputError(self._unknown_model()) from None
         if variable := self._missing_key(provider):
             raise InputError(self._no_key(variable))
+        keys = (self.options.get("api_key"), litellm.api_key, litellm.openai_key, os.environ.get("OPENAI_API_KEY"))
+        self._keyless = provider == "openai" and bool(self._api_base) and not any(keys)
         self.ready = True
 
     def test(self) -> str:
@@ -82,6 +86,8 @@ class Model:
             await in_thread(self.prepare)
         # Retries are the loop's, where they stay inside its deadline.
         options = {**self.options, **request.settings, "max_retries": 0, "num_retries": 0, "stream": False}
+        if self._keyless and not options.get("api_key"):
+            options["api_key"] = _NO_KEY_NEEDED
         cap = self._cap(request, options)
         messages = [copy_message(message) for message in request.messages]
         started = time.perf_counter()
@@ -134,8 +140,7 @@ class Model:
         return " or ".join(sorted(missing)) if all(name.endswith("_API_KEY") for name in missing) else None
 
     def _no_key(self, variable: str) -> str:
-        local = " A local server takes any text as its key." if self._api_base else ""
-        return f"No API key for {self.name}. Set {variable}, or pass Model({self.name!r}, api_key=...).{local}"
+        return f"No API key for {self.name}. Set {variable}, or pass Model({self.name!r}, api_key=...)."
 
     def _unknown_model(self) -> str:
         close = difflib.get_close_matches(self.name, known_models(), n=1, cutoff=0.8)
@@ -151,7 +156,9 @@ class Model:
             return InputError(self._no_key(f"{provider.upper()}_API_KEY"))
         status = http_status(error)
         advice = ""
-        if status in (401, 403):
+        if status in (401, 403) and self._keyless:
+            advice = self._no_key("OPENAI_API_KEY")
+        elif status in (401, 403):
             advice = f"The key for {self.name} was rejected. Check it, and that it may use this model."
         elif status == 404 or _NO_SUCH_MODEL.search(str(error)):
             advice = f"The server has no model {self.name!r}. Check the name, and api_base if you gave one."
