@@ -238,3 +238,38 @@ def test_the_manual_lists_every_role_with_names_that_are_recognised():
     listed = {role: re.findall(r"`(\w+)`", names) for role, names in re.findall(r"(?m)^\| `(\w+)` \| (.+?) \|", manual)}
     assert listed.keys() == NAMES.keys()
     assert all(set(names) <= set(NAMES[role]) for role, names in listed.items())
+
+
+def test_labels_that_the_outputs_never_use_are_verdicts():
+    runs, _ = table(label=["good", "bad"])
+    assert [(run.passed, run.expected) for run in runs] == [(True, None), (False, None)]
+    runs, _ = table(output=["bad", "bad"], label=["good", "bad"])
+    assert [(run.passed, run.expected) for run in runs] == [(False, "good"), (True, "bad")]
+
+
+def test_a_column_of_any_name_is_the_verdict_if_its_values_say_so():
+    runs, file = table(**{"QA Result": ["Passed", "Failed"]})
+    assert [run.passed for run in runs] == [True, False]
+    assert "only its values suggest" in file.notes[0]
+
+
+def test_a_flag_that_could_mean_either_is_pointed_out_and_not_read():
+    runs, file = table(hallucinated=["no", "yes"])
+    assert [run.passed for run in runs] == [None, None]
+    assert "columns={'failed': 'hallucinated'}" in file.notes[0]
+
+
+def test_a_field_of_a_json_reply_is_not_taken_for_the_reply():
+    reply = json.dumps({"answer": "Yes", "status": "open"})
+    (run,), _ = read(as_csv([{"question": "Open?", "bot_reply": reply}]))
+    assert (run.output, run.passed) == (reply, None)
+    _, file = read(as_csv([{"question": "Open?", "extraction": reply}]))
+    assert any("all of `extraction`" in note for note in file.notes)
+
+
+def test_runs_that_were_read_and_filtered_are_logs_again():
+    logs = read_logs([{"question": "How many?", "sql": "SELECT 1", "ok": ok} for ok in (True, False)])
+    failed = [run for run in logs if not run.passed]
+    assert [run.output for run in failed] == ["SELECT 1"]
+    assert list(read_logs(failed)) == failed
+    assert list(read_logs(logs)) == list(logs)

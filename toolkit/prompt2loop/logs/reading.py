@@ -7,7 +7,7 @@ from typing import Any
 
 from prompt2loop.logs.files.prose import ERROR_LOG, NOTES
 from prompt2loop.logs.files.records import digest_of, read_records
-from prompt2loop.logs.files.sources import FileSource, Source, find_sources
+from prompt2loop.logs.files.sources import FileSource, RowSource, Source, find_sources
 from prompt2loop.logs.formats import app_log, choose_format, incidents, table
 from prompt2loop.logs.logfile import LogFile, Reading, Record
 from prompt2loop.logs.tables.names import check_roles
@@ -78,6 +78,10 @@ class Logs:
             self._progress(min(done, self._size), self._size)
 
     def _runs(self, source: Source, file: LogFile, done: int, refusals: list[InputError]) -> Iterator[Run]:
+        if isinstance(source, RowSource) and source.rows and all(isinstance(row, Run) for row in source.rows):
+            file.format, file.runs = "runs", source.size
+            yield from source.rows
+            return
         reading = Reading(file, self._columns, lambda: self._neighbours(source), self._outputs)
 
         def moved(position: int) -> None:
@@ -145,12 +149,14 @@ def _read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
 def read_logs(
     source: Any, *, columns: Mapping[str, str] | None = None, progress: Progress | None = None, outputs: bool = True
 ) -> Logs:
-    """Read a file, a folder, a glob pattern or a list of those; or a list of dictionaries, or a DataFrame.
+    """Read a file, a folder, a glob pattern or a list of those; or a list of dictionaries or of runs, or a DataFrame.
 
     The format is told from the content. `columns` corrects how a table is read, as in `{"output": "Reply text"}`.
     `progress` is called with the bytes (or rows) read and their total. With `outputs=False`, a table of tasks that
     have not been answered is accepted, and its runs have empty outputs.
     """
+    if isinstance(source, Logs):
+        return Logs(source._sources, columns or source._columns, progress, outputs=outputs)
     return Logs(find_sources(source), columns, progress, outputs=outputs)
 
 

@@ -22,6 +22,9 @@ _DEEPEST = 3
 _MOST_COLUMNS = 1000
 _CLEAR_VERDICTS = frozenset(["pass", "passed", "fail", "failed", "success", "failure", "correct", "incorrect"])
 
+_JUDGING_LABELS = {"good", "bad", "ok", "ko", "right", "wrong", "error", "valid", "invalid", "approved", "rejected"}
+_OF_THE_CALL = ("input", "messages", "passed", "usage", "model", "cost", "prompt_tokens", "total_tokens", "seconds")
+
 
 def sample_columns(rows: list[Fields]) -> dict[str, list[Any]]:
     """The fields of nested objects are columns too, named by their paths."""
@@ -74,7 +77,7 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
         case "messages":
             return bool(values) and _mostly(lambda value: is_conversation(unpacked(value)), values)
         case "passed" if name in ("label", "result", "feedback", "grade"):  # a classifier's "yes" is no verdict
-            clear = any(str(value).strip().lower() in _CLEAR_VERDICTS or isinstance(value, bool) for value in values)
+            clear = any(_is_clear_verdict(value) or isinstance(value, bool) for value in values)
             return bool(values) and _mostly(_is_verdict, values, 0.9) and (clear or name != "label")
         case "expected" if name == "label":
             return not _fits("passed", column, values)
@@ -84,7 +87,7 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
             flags = name not in ("error", "failure") or all(len(str(value)) <= 5 for value in values)
             return bool(values) and flags and _mostly(_is_verdict, values, 0.9)
         case "output" if name == "result":
-            return not values or not _mostly(lambda value: str(value).strip().lower() in _CLEAR_VERDICTS, values, 0.9)
+            return not values or not _mostly(_is_clear_verdict, values, 0.9)
         case "input" if name in ("user", "email"):  # as often an id or an address
             return any(" " in str(value).strip() for value in values)
         case "system" if name == "instructions":
@@ -127,11 +130,13 @@ def map_columns(sample: Sample, chosen: Mapping[str, str], note: Callable[[str],
     for role in ROLES:
         if role not in mapping and (candidates := _candidates(role, sample, mapping)):
             mapping[role] = _innermost(role, candidates, sample)
+    _prefer_whole_output(sample, mapping, chosen, note)
     if "output" not in mapping and (envelope := next((name for name in ENVELOPES if _has_choices(sample, name)), None)):
         mapping["output"] = envelope
     if "messages" not in mapping and "output" not in mapping:
         mapping["messages"] = next((name for name in sample if _fits("messages", "messages", sample[name])), "")
     _find_system_prompt(sample, mapping, note)
+    _find_verdicts(sample, mapping, chosen, note)
     if "task" not in chosen and _is_category(sample, mapping):
         mapping["task"] = ""
     _note_doubts(sample, mapping, chosen, note)
@@ -205,6 +210,61 @@ def _innermost(role: str, candidates: list[str], sample: Sample) -> str:
     siblings = [column for column in sample if column.startswith(f"{best}.") and column not in inner]
     grouped = any("passed" in ranks_of(column) and _fits("passed", column, sample[column]) for column in siblings)
     return inner[0] if role == "output" and inner and grouped and words_of(best) == ["result"] else best
+
+
+def _prefer_whole_output(
+    sample: Sample, mapping: dict[str, str], chosen: Mapping[str, str], note: Callable[[str], None]
+) -> None:
+    """A column of JSON replies may have a field called `answer`, which is only a part of the output."""
+    column = mapping.get("output", "")
+    whole, _, part = column.rpartition(".")
+    if "output" in chosen or not sample.get(whole) or words_of(whole) == ["result"] or part == "content":
+        return
+    if any(name.startswith(f"{whole}.") for role, name in mapping.items() if role in _OF_THE_CALL):
+        return  # the object is the record, and not the reply
+    if "output" in ranks_of(whole):
+        inside = [role for role, name in mapping.items() if name.startswith(f"{whole}.") and role not in chosen]
+        mapping |= dict.fromkeys(inside, "") | {"output": whole}
+    elif all(isinstance(value, str) for value in sample[whole]):
+        note(f"`{column}` was read as output, but all of `{whole}` could be too. {how_to('output', whole)}")
+
+
+def _find_verdicts(
+    sample: Sample, mapping: dict[str, str], chosen: Mapping[str, str], note: Callable[[str], None]
+) -> None:
+    """Where no name tells which column holds the verdicts, its values may."""
+    if chosen.keys() & {"passed", "failed", "score"} or any(map(mapping.get, ("passed", "failed", "score"))):
+        return
+    label = mapping.get("expected", "")
+    if "expected" not in chosen and words_of(label) == ["label"] and _labels_judge(sample, mapping):
+        mapping |= {"expected": "", "passed": label}
+        note(f"`{label}` was read as passed, since the outputs are not its values. {how_to('expected', label)}")
+        return
+    free = [name for name, values in sample.items() if values and is_free(name, mapping)]
+    flags = [name for name in free if _mostly(_is_verdict, sample[name]) and not _mostly(_is_number, sample[name])]
+    clear = [name for name in flags if _mostly(_is_clear_verdict, sample[name], 0.9)]
+    if len(clear) == 1:
+        mapping["passed"] = clear[0]
+        note(f"`{clear[0]}` was read as passed, which only its values suggest. {how_to('passed', '')}")
+    elif flags:
+        name = (clear or flags)[0]
+        note(
+            f"No column was read as a verdict. If `{name}` is one, set columns={{'passed': {name!r}}}, "
+            f"or columns={{'failed': {name!r}}}."
+        )
+
+
+def _is_clear_verdict(value: Any) -> bool:
+    return str(value).strip().lower() in _CLEAR_VERDICTS
+
+
+def _labels_judge(sample: Sample, mapping: Mapping[str, str]) -> bool:
+    """Labels such as "good" and "bad" are a classifier's right answers only if the outputs use those words."""
+    labels = {str(value).strip().lower() for value in sample[mapping["expected"]]}
+    outputs = sample.get(mapping.get("output", ""), [])
+    if not (labels and outputs and labels <= _JUDGING_LABELS):
+        return False
+    return not _mostly(lambda output: labels & set(words_of(as_text(output)[:200])), outputs)
 
 
 def _find_system_prompt(sample: Sample, mapping: dict[str, str], note: Callable[[str], None]) -> None:

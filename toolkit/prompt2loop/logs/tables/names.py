@@ -14,10 +14,11 @@ _NAMES = {
     "ai_response bot_response agent_response actual_output actual_response model_answer generated_answer "
     "generated_text generated_output output_text response_text completion_text raw_output raw_response final_answer "
     "final_output reply assistant_message assistant prediction predicted generation generated outputs response_body "
-    "actual answer result pred resps responses bot content antwort ausgabe réponse respuesta",
+    "actual answer result pred resps responses out generated_sql predicted_sql generated_code sql bot content "
+    "antwort ausgabe réponse respuesta",
     "input": "input user_input user_message user_prompt user_query user_question question query prompt input_text "
     "prompt_text inputs request request_body input_messages customer_message instruction problem utterance human "
-    "user message text task email document frage eingabe pregunta",
+    "user message text task email document in frage eingabe pregunta",
     "system": "system system_prompt system_message system_instruction system_instructions sys_prompt "
     "developer_message instructions",
     "expected": "expected expected_output expected_answer expected_response expected_result reference "
