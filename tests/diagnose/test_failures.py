@@ -189,3 +189,19 @@ def test_an_answer_that_nothing_given_holds_is_missing_context():
     rows = [answer({"team": "repairs"}, {"team": "Team Kestrel"}, f"My gear slips, ticket {n}") for n in range(3)]
     assert audit_of(rows, "Route the ticket to a team.").failures[0].diagnosis == "missing context"
     assert audit_of(rows, "Route the ticket. Team Kestrel does gears.").failures[0].diagnosis != "missing context"
+
+
+@pytest.mark.parametrize("text", ["Error: 429 Too Many Requests", "APITimeoutError: timed out", "502 Bad Gateway"])
+def test_an_outage_logged_as_the_reply_is_infrastructure(text):
+    (found,) = audit_of([row(), row(text, False)]).failures
+    assert found.diagnosis == "infrastructure"
+
+
+def test_a_reply_that_speaks_of_an_outage_is_none():
+    found = audit_of([row(), row("You have reached the rate limit of your plan.", False)]).failures
+    assert {each.diagnosis for each in found} == {"unknown"}
+
+
+def test_an_unknown_table_is_missing_context_even_if_the_error_does_not_name_it():
+    (found,) = audit_of([row(GOOD, False, error="ORA-00942: table or view does not exist")]).failures
+    assert found.diagnosis == "missing context"

@@ -26,6 +26,7 @@ _LACKED_A_FACT = re.compile(
     r"|\b(?:old|stale) (?:price|policy)",
     re.IGNORECASE,
 )
+_NO_SUCH_THING = re.compile(r"\b(table|column)(?: or view)? (?:does not exist|not found)", re.IGNORECASE)
 _WARNS_OFF = r"(?:\bnever|\bnot|n't|\bno longer|\binstead of|\bavoid|\bformerly|\breplace[sd])\b[^.;,:]{0,40}"
 _IS_GONE = r"\W{0,3}(?:\w+ )?(?:is|was|has been) (?:deprecated|renamed|removed|replaced|dropped|gone)"
 
@@ -109,6 +110,10 @@ def _error(symptom: Symptom, case: Case) -> Explanation:
     if _LACKED_A_FACT.search(wording):
         reason = "The error says that the model lacked a fact, or had an old one."
         return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, draft=f"<The fact behind: {wording}>")
+    if unnamed := _NO_SUCH_THING.search(wording):
+        reason = f"The model used a {unnamed[1].lower()} that does not exist. The error does not say which."
+        draft = f"The {unnamed[1].lower()}s are <their names>."
+        return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, draft=draft)
     if rules := case.index.stating(wording):
         reason = f"Going by the error's words, {_lines(rules).lower()} the rule, and it is broken anyway.{case.luck}"
         return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))

@@ -21,6 +21,7 @@ _TOOL_ERROR = re.compile(
     |fatal:|failed\ to\b|\{\s{0,20}["']error["']\s?:\s?(?:["'][^"']|\{\s{0,20}["']))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_STATUS_LINE = re.compile(r"(?:HTTP )?[45]\d\d(?: [A-Z][a-z]+){2,3}\s*$|Error code: \d|\[ERROR\]")
 _ABSENT_ANSWERS_KEPT = 10
 _MOST_ERROR_GROUPS = 100
 
@@ -119,8 +120,8 @@ class Symptoms:
 
 
 def signs_of(run: Run) -> Iterator[Sign]:
-    if run.error:
-        yield _error_sign(run.error, in_tool=False)
+    if error := _error_of(run):
+        yield _error_sign(error, in_tool=False)
     if run.messages:
         yield from (_error_sign(text, in_tool=True) for text in _tool_errors(run))
     ending = run.finish_reason.lower()
@@ -131,14 +132,22 @@ def signs_of(run: Run) -> Iterator[Sign]:
     elif not run.output.strip():
         if not run.error and not run.messages:
             yield Sign("empty", "", False, "", "", "the reply is empty")
-    elif run.expected:
+    elif run.expected and error == run.error:
         for name, expected, got in wrong_fields(run.output, run.expected) or ():
             message = f"{name or 'reply'}: expected {expected[:120]}, got {got[:120]}"
             yield Sign("wrong answer", name, False, run.output, got, message, (expected[:120],))
 
 
 def is_outage(run: Run) -> bool:
-    return run.error is not None and read_error(run.error).family == "outage"
+    error = _error_of(run)
+    return error is not None and read_error(error).family == "outage"
+
+
+def _error_of(run: Run) -> str | None:
+    """Scripts often catch a provider's exception and log its text where the reply would be."""
+    if run.error or run.passed or not (_TOOL_ERROR.match(run.output) or _STATUS_LINE.match(run.output)):
+        return run.error
+    return run.output if read_error(run.output).family == "outage" else run.error
 
 
 def _error_sign(message: str, *, in_tool: bool) -> Sign:
