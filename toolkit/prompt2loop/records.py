@@ -127,6 +127,10 @@ class Verdict:
     def passed(self) -> bool:
         return not self.violations
 
+    def __bool__(self) -> bool:
+        """Otherwise `if check(reply):` would let every reply through."""
+        return self.passed
+
     @property
     def feedback(self) -> str:
         return "\n".join(dict.fromkeys(violation.message for violation in self.violations))

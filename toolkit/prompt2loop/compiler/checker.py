@@ -46,6 +46,10 @@ class Checker:
     def __call__(self, output: str | Message, input: str | Sequence[Message] = "") -> Verdict:
         if not isinstance(output, str | dict):
             raise InputError(f"A checker takes a reply as text or as a message, not {type(output).__name__}.")
+        if isinstance(output, dict) and not output.keys() & {"content", "tool_calls", "refusal"}:
+            raise InputError("This dictionary is no assistant message. To check parsed JSON, give json.dumps(value).")
+        if input and not (isinstance(input, Sequence) and all(isinstance(each, str | Mapping) for each in input[:1])):
+            raise InputError(f"A checker's input is text or a list of messages, not {type(input).__name__}.")
         verdict = self.module.check(output, input or "")
         return Verdict(
             [_adopt(violation) for violation in verdict.violations],

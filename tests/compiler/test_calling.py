@@ -1,0 +1,19 @@
+"""Ways of calling a checker that must not give a wrong answer in silence."""
+
+import pytest
+
+from prompt2loop import InputError, compile_checker
+
+
+def test_a_verdict_is_true_only_if_it_passed():
+    checker = compile_checker("Use at most 2 words.")
+    assert checker("Two words")
+    assert not checker("Three whole words")
+
+
+def test_parsed_json_is_not_taken_for_an_empty_message():
+    checker = compile_checker("Use at most 2 words.")
+    with pytest.raises(InputError, match=r"json\.dumps"):
+        checker({"answer": "far too many words"})
+    with pytest.raises(InputError, match="list of messages"):
+        checker("Two words", input={"question": "Why?"})
