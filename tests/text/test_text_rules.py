@@ -135,7 +135,8 @@ def test_a_rule_under_a_heading_about_other_writing_is_not_taken_for_the_reply()
 
 PIECES = (
     'never|use|the word|""|"x"|\'|`y`|at most|3|0|-2|one|words|per|line|each|paragraph 0|section|called|A|:|,|or|and|('
-    "|)|start with|end with|emojis|it|in|French|only|reply|one of|***|separated by|so|if|.|?|\n|不要|letter|times|…|{{a}}"
+    "|)|start with|end with|emojis|it|in|French|only|reply|one of|***|separated by|so|if|.|?|\n|不要|letter"
+    "|times|…|{{a}}"
 )
 
 
