@@ -1,10 +1,13 @@
 """When two stances exclude each other, and when they say the same."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator
 
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_part, is_setting
 from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Concepts, Force, Stance
+
+Keys = tuple[set[Hashable], set[Hashable]]  # those that a stance offers, and those that it seeks
 
 # Settings with two values, where to forbid one is to ask for the other.
 _OPPOSITES = {
@@ -37,7 +40,8 @@ _HANDLES = frozenset(
     concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
 )
 _BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install"))
-_PRIVATE = frozenset({"secret", "personal_data", "system_prompt"})
+_PRIVATE = frozenset({"secret", "personal_data", "system_prompt", "tool"})
+_COURTESIES = frozenset({"greeting", "sign-off", "apology", "thanks"})
 _SITUATIONS = frozenset({"unsure", "unclear", "missing", "angry"})
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
@@ -47,30 +51,51 @@ _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
 
-def clash_keys(stance: Stance) -> tuple[set[Hashable], set[Hashable]]:
-    """The keys that a stance offers and those that it seeks. Two can clash only if one seeks what the other offers."""
+def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
+    """Two stances can clash only if one seeks a key that the other offers. `uses` counts the prompt's concepts.
+
+    Where one topic must lie within the other, its rarest concept stands for it, so that a word which every rule has
+    does not make candidates of them all.
+    """
+
+    def rarest(concepts: Concepts) -> str:
+        return min(concepts, key=lambda concept: (uses[concept], concept), default="")
+
     names = {setting.partition("=")[0] for setting in _settings(stance)}
     names |= {other.partition("=")[0] for concept in stance.topic for other in _EXCLUDES.get(concept, ())}
-    shared: set[Hashable] = {(name, stance.scope) for name in names}
-    concepts = _implied(stance.topic)
-    if bound := stance.bound:
-        concepts |= {bound.unit}
-        unit = "length" if bound.unit in LENGTH_UNITS else bound.unit
-        about = (stance.topic or {""}) if unit in _MEASURES else {stance.scope}
-        shared |= {("bound", unit, each) for each in about}
-    is_ban = stance.force is Force.FORBIDDEN
-    return shared | {(is_ban, each) for each in concepts}, shared | {(not is_ban, each) for each in concepts}
+    if (bound := stance.bound) and bound.unit not in _MEASURES:
+        names.add("length of" if bound.unit in LENGTH_UNITS else f"number of {bound.unit}")
+    has: set[Hashable] = {(name, concept) for name in names for concept in stance.scope | stance.topic | {""}}
+    needs: set[Hashable] = {(name, rarest(stance.scope)) for name in names}
+    if stance.force is Force.FORBIDDEN:
+        needs.add(rarest(_banned(stance)))
+    else:
+        has |= _implied(_asked(stance))
+    if bound and bound.unit in _MEASURES:
+        has |= {(bound.unit, concept) for concept in _measured(stance) or {""}}
+        needs.add((bound.unit, rarest(_measured(stance))))
+    return _keys(has, needs)
 
 
-def repeat_keys(stance: Stance) -> set[Hashable]:
-    """Two stances can say the same only if they share a key: their topics are at most one word apart."""
+def repeat_keys(stance: Stance) -> Keys:
+    """Two stances can say the same only if one topic is the other, or the other and one word more."""
     if stance.implied:
-        return set()
+        return set(), set()
+    condition = stance.condition & _SITUATIONS or stance.condition
     if bound := stance.bound:
-        return {(bound.unit, round(bound.low, 5), round(bound.high, 5), stance.scope)}
+        about = stance.topic - {"length=short", bound.unit}
+        same = [(bound.unit, round(bound.low, 5), round(bound.high, 5), stance.scope, about, condition)]
+        return _keys(same, same)
     force, topic = _normal(stance)
     topic = topic - _INCIDENTAL or topic
-    return {(force, rest) for rest in (topic, *(topic - {concept} for concept in topic)) if rest}
+    parts = (topic, *(topic - {concept} for concept in topic))
+    return _keys([(force, condition, part) for part in parts], [(force, condition, topic)])
+
+
+def _keys(has: Collection[Hashable], needs: Collection[Hashable]) -> Keys:
+    """Keys by which two stances meet if either has something that the other needs."""
+    offered: set[Hashable] = {*(("has", key) for key in has), *(("needs", key) for key in needs)}
+    return offered, {*(("needs", key) for key in has), *(("has", key) for key in needs)}
 
 
 def _implied(topic: Concepts) -> Concepts:
@@ -82,14 +107,14 @@ def _nested(first: Concepts, second: Concepts) -> bool:
     return first <= second or second <= first
 
 
-def contradiction(first: Stance, second: Stance) -> str:
-    """Why no reply can satisfy both, or "" if one can."""
+def contradiction(first: Stance, second: Stance, *, far_apart: bool = False) -> str:
+    """Why no reply can satisfy both, or "" if one can. `far_apart`: they stand in sections on different matters."""
     if not _same_occasion(first, second):
         return ""
     if first.bound and second.bound:
         return _bounds_clash(first, first.bound, second, second.bound)
     for one, other in ((first, second), (second, first)):
-        if why := _ban_clash(one, other) or _setting_clash(one, other):
+        if why := _ban_clash(one, other, far_apart) or _setting_clash(one, other):
             return why
     return ""
 
@@ -111,7 +136,10 @@ def _same_condition(first: Concepts, second: Concepts) -> bool:
 
 
 def _same_subject(first: Stance, second: Stance) -> bool:
-    return first.scope == second.scope and _nested(first.case, second.case)
+    """Whether each names the part that the other constrains, as its subject or anywhere else."""
+    if not (first.scope <= second.scope | second.topic and second.scope <= first.scope | first.topic):
+        return False
+    return _nested(first.case, second.case)
 
 
 def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> str:
@@ -127,8 +155,16 @@ def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> st
     return f"one asks for {_describe(one)}, the other for {_describe(other)}" if clash else ""
 
 
+def _measured(stance: Stance) -> Concepts:
+    return frozenset(concept for concept in stance.topic if not is_setting(concept))
+
+
 def _measure_the_same(first: Stance, second: Stance, unit: str) -> bool:
-    ours, theirs = (frozenset(c for c in stance.topic if not is_setting(c)) for stance in (first, second))
+    ours, theirs = _measured(first), _measured(second)
+    if unit not in _MEASURES:
+        ours, theirs = ours - {first.verb}, theirs - {second.verb}  # to suggest three is to give three
+    if first.case and second.case and first.case != second.case:
+        return False  # one number for members, another for gold members
     if unit in _MEASURES and (unit or ours or theirs):
         # Such a number means nothing without what it is a number of.
         if any(" points to" in part for part in first.scope | second.scope):
@@ -151,18 +187,17 @@ def _name(concept: str) -> str:
     return concept.rpartition("=")[2].strip('@"').replace("_", " ")
 
 
-def _ban_clash(ban: Stance, other: Stance) -> str:
+def _ban_clash(ban: Stance, other: Stance, far_apart: bool) -> str:
     if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or (ban.fact and not other.fact):
         return ""
     if other.force is Force.PERMITTED and not ban.topic <= other.topic:
         return ""
     if other.fact and not ban.fact and other.topic != ban.topic:
         return ""
-    asked = other.topic
-    if other.bound:
-        asked = asked | {other.bound.unit} if other.bound.low > 0 else frozenset()
-    banned = ban.topic - _incidental_to(ban) or ban.topic
-    if not banned <= _implied(asked) or len(asked - ban.topic - _INCIDENTAL - {"after"}) > _room_beside(ban):
+    asked = _asked(other)
+    # In another section a word may name another thing: a heading of the reply, the header of a file.
+    room = min(_room_beside(ban), 1) if far_apart and not ban.absolute else _room_beside(ban)
+    if not _banned(ban) <= _implied(asked) or len(asked - ban.topic - _INCIDENTAL - {"after"}) > room:
         return ""
     if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
         return ""  # "Headings are in title case" does not ask for headings
@@ -175,9 +210,16 @@ def _ban_clash(ban: Stance, other: Stance) -> str:
     return f"one forbids what the other {'allows' if other.force is Force.PERMITTED else 'asks for'}"
 
 
-def _incidental_to(ban: Stance) -> Concepts:
+def _asked(stance: Stance) -> Concepts:
+    if not stance.bound:
+        return stance.topic
+    return stance.topic | {stance.bound.unit} if stance.bound.low > 0 else frozenset()
+
+
+def _banned(ban: Stance) -> Concepts:
     """Code is incidental to "no comments in code" and not to "never translate code"; "new" is the other way round."""
-    return _INCIDENTAL - {"list", "item", "code"} | ({"code"} & ban.case) | ({"new"} - ban.case)
+    incidental = _INCIDENTAL - {"list", "item", "code"} | ({"code"} & ban.case) | ({"new"} - ban.case)
+    return ban.topic - incidental or ban.topic
 
 
 def _is_exception(demand: Stance, ban: Stance) -> bool:
@@ -191,7 +233,9 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
     if demand.verb and demand.verb not in ban.topic:
         return not (demand.verb in _BRINGS_IN or is_known(demand.verb) or ban.deed == "say")
     objects = demand.topic - ban.topic - demand.case - _INCIDENTAL - _BRINGS_IN - {"after"}
-    bans_a_manner = ban.topic == {demand.verb} or any(concept.startswith("case=") for concept in ban.topic)
+    bans_a_manner = (ban.topic == {demand.verb} and demand.verb not in _COURTESIES) or any(
+        concept.startswith("case=") for concept in ban.topic
+    )
     return bans_a_manner and bool(objects)
 
 
@@ -227,6 +271,8 @@ def _settings(stance: Stance) -> Iterator[str]:
             yield "length=long"
         if stance.bound.unit == "space" and "indent" in stance.topic:
             yield "indentation=spaces"
+        if stance.bound.unit == "tool" and stance.bound.high == 1:
+            yield "calls=one at a time"
     yield from filter(is_setting, stance.topic)
 
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 _WORD = re.compile(r"[^\W一-鿿]+(?:\.\w+)*|[一-鿿*]")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])(?<!si)(?<!thi)s)$")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])(?<!si)(?<!lia)(?<!thi)s)$")
 _DATE_FORMAT = re.compile(
     r"\b(?:yyyy|yy|mm|dd)(?:[-/. ](?:yyyy|yy|mmm?|dd)){2}\b|\biso[ -]?8601\b|\biso (?=format|date)"
 )
@@ -22,6 +22,7 @@ _IRREGULAR = {
     "doing": "do",
     "goes": "go",
     "being": "be",
+    "shown": "show",
 }
 _LONGEST_PHRASE = 5
 

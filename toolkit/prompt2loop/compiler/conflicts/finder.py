@@ -6,11 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
-from prompt2loop.compiler.conflicts.comparison import clash_keys, contradiction, repeat_keys, says_the_same
+from prompt2loop.compiler.conflicts.comparison import Keys, clash_keys, contradiction, repeat_keys, says_the_same
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
 from prompt2loop.compiler.conflicts.reading import read_stances
+from prompt2loop.compiler.conflicts.reasons import without_reasons
 from prompt2loop.compiler.conflicts.stance import Stance
 from prompt2loop.prompts.gist import gist
 from prompt2loop.records import CheckSpec, Conflict, Relation, Rule
@@ -56,15 +57,19 @@ def _contradictions(rules: Sequence[Rule], stances: Stances, checks: Sequence[Ch
             first, second = sorted((place[one], place[other]))
             if is_wanted(first, second):
                 add(first, second, why)
-    for first, second in _candidates([[clash_keys(stance) for stance in own] for own in stances]):
-        if is_wanted(first, second):
-            why = next(filter(None, (contradiction(*pair) for pair in product(stances[first], stances[second]))), "")
-            if why and not _are_parallel_cases(rules[first].headings, rules[second].headings):
+    uses = Counter(concept for own in stances for stance in own for concept in stance.topic)
+    for first, second in _candidates([[clash_keys(stance, uses) for stance in own] for own in stances]):
+        places = rules[first].headings, rules[second].headings
+        if is_wanted(first, second) and not _are_parallel_cases(*places):
+            pairs = product(stances[first], stances[second])
+            if why := next(
+                filter(None, (contradiction(*pair, far_apart=_are_far_apart(*places)) for pair in pairs)), ""
+            ):
                 add(first, second, why)
     return found
 
 
-def _candidates(keys: Sequence[list[tuple[set[Hashable], set[Hashable]]]]) -> Iterator[Pair]:
+def _candidates(keys: Sequence[list[Keys]]) -> Iterator[Pair]:
     """The pairs in which the later rule seeks a key that the earlier offers, so that most pairs are never compared."""
     holders: defaultdict[Hashable, list[int]] = defaultdict(list)
     for index, own in enumerate(keys):
@@ -83,10 +88,10 @@ def _repeats(rules: Sequence[Rule], stances: Stances, checks: Sequence[CheckSpec
         exact: dict[Hashable, str] = {(_said(rule).casefold().rstrip(".!。"), rule.lead_in): "they have the same words"}
         if rule.id in required:
             exact[required[rule.id]] = "they make the same check"
-        near = {key for stance in stances[index] for key in repeat_keys(stance)}
+        keys = [repeat_keys(stance) for stance in stances[index]]
         matches = [(holder, why) for key, why in exact.items() for holder in holders[key]] or [
             (holder, "they say the same in other words")
-            for holder in sorted({holder for key in near for holder in holders[key]})
+            for holder in sorted({holder for _, sought in keys for key in sought for holder in holders.get(key, ())})
             if _are_paraphrases(rules[holder], stances[holder], rule, stances[index])
         ]
         matches = [match for match in matches if not _are_parallel_cases(rules[match[0]].headings, rule.headings)]
@@ -94,7 +99,7 @@ def _repeats(rules: Sequence[Rule], stances: Stances, checks: Sequence[CheckSpec
         if matches:
             yield (first, index), why
         # A repeat's wording leads later repeats to the first saying.
-        for key in exact.keys() if matches else exact.keys() | near:
+        for key in exact.keys() if matches else exact.keys() | {key for offered, _ in keys for key in offered}:
             if first not in holders[key][-1:]:
                 holders[key].append(first)
 
@@ -117,18 +122,24 @@ def _cover(stances: list[Stance], others: list[Stance]) -> bool:
 
 def _leave_little_out(first: Rule, second: Rule) -> bool:
     """Stances skip asides and what the grammar cannot read. A repeat must not differ much even there."""
-    ours, theirs = (Counter(concepts_in(plainly(_said(rule)).lower())) for rule in (first, second))
+    ours, theirs = (Counter(concepts_in(plainly(without_reasons(_said(rule))).lower())) for rule in (first, second))
     same_paths = set(_PATH.findall(_said(first))) == set(_PATH.findall(_said(second)))
     return (ours - theirs).total() + (theirs - ours).total() <= 5 and same_paths
 
 
 @lru_cache(maxsize=1024)
+def _matter(headings: tuple[str, ...]) -> frozenset[str]:
+    """The words of the nearest heading that say what its section is about."""
+    words = headings[-1].lower().split() if headings else []
+    return frozenset(word for word in words if not _GENERAL_HEADING.fullmatch(word))
+
+
 def _are_parallel_cases(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
     """Whether two places have headings such as "Cancel an order" and "Change an order", which are two cases."""
-    if not first or not second:
-        return False
-    ours, theirs = (
-        {word for word in headings[-1].lower().split() if not _GENERAL_HEADING.fullmatch(word)}
-        for headings in (first, second)
-    )
+    ours, theirs = _matter(first), _matter(second)
     return bool(ours & theirs and ours - theirs and theirs - ours)
+
+
+def _are_far_apart(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    ours, theirs = _matter(first), _matter(second)
+    return bool(ours or theirs) and ours.isdisjoint(theirs)

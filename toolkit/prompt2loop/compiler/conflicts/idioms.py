@@ -2,10 +2,53 @@
 
 import re
 
+_DATE_LETTERS = {"day": "dd", "month": "mm", "year": "yyyy"}
 _THING = r"([^,;]{1,60}?)"
+
+
+def _date_letters(date: re.Match[str]) -> str:
+    return date[0][len(date[1])].join(_DATE_LETTERS[part.lower()] for part in date.groups())
+
+
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in (
+        (r"^i(?: would|'d)? (?:want|like|prefer|need|expect)(?: you)?(?: to(?: see)?)? ", "use "),
+        (
+            r"^(?:i|we) (?:don't|do not|never) (?:want|like|use|do|allow|support)(?: you)?(?: to(?: see)?)? ",
+            "never use ",
+        ),
+        (r"^we (?:only |always )?(?:use|support|want|need|expect|require|prefer) ", "use "),
+        (r"\b(banned|forbidden|prohibited|required|not allowed) (?:by|under|here)\b[^,;]*", r"\1"),
+        (r"^(?:[^,]{1,30} )?(?:be|is|are|stay|keep \w+) (\w+)-free\b", r"never use \1"),
+        (rf"^{_THING} (?:should|must) (?:always )?be (?:masked|redacted|hidden)\b.*", r"never include \1"),
+        (r"^(?:always )?(?:mask|redact|hide) ", "never include "),
+        (r"(?<=not |ver |n't )(drop|remove)\b|^(?:dropping|removing)\b|(?-i:\bDROP\b)", "delete"),
+        (r"\b(the \w+|\w+) only(?: - |, |: |; )(?:no|without) ", r"only \1, no "),
+        (r",? (?:please )?write (?:it|them) that way", ""),
+        (r"\b(?:hold off on|lay off|ditch|lose the|do without|cut out)\b", "avoid"),
+        (
+            rf"^{_THING} (?:is|are) (?:a no-go|a no-no|out|unwelcome|unwanted|not (?:our style|wanted))(?=[,.]|$)",
+            r"never use \1",
+        ),
+        (
+            r"^(?:anything|an? \w+|\w+s) ((?:shorter|longer|fewer|more) than|over|under) (\d+ \w+) "
+            r"(?:is too|are too|isn't|aren't|is not|are not|gets?|will be)\b.*",
+            r"never write \1 \2",
+        ),
+        (r"\b(?:an?|one) (word|sentence|line|paragraph) or two\b", r"at most two \1s"),
+        (r"\bnothing (?:before|after|around|outside)(?: (?:or|and) \w+)?(?: it)?(?=\W*$)", "nothing else"),
+        (r"\b(?:start|begin|open) with an? (?:\w+ )?(?:sentence|line) \w+ing\b.*", "add a preamble"),
+        (r"\b(ask(?:ing)?)(?: the \w+| them)? (?:if|whether)\b.*", r"\1 a question"),
+        (r"\blike (?:an?|your) (?:\w+ )?(?:friend|buddy|mate|pal)(?: would)?", "casually"),
+        (r"\b(?:say|admit|tell them)(?: that)? you (?:don't|do not) know", "admit it"),
+        (r"^(?:lead|start|begin|open) with ([^,]{1,40}),? (?:and )?(?:then|followed by) ", r"put \1 before "),
+        (r"^([^,]{1,40}) first, ([^,]{1,40}) (?:second|last|next|after(?:wards)?)\W*$", r"put \1 before \2"),
+        (
+            r"(?<!not )(?<!n't )(?<!ver )\b(?:omit|leave out|skip|drop) (?:any |the |that )?(?:missing |unknown |empty )?"
+            r"(?:key|field)s?(?: (?:that )?you (?:could|can)[^,]*| entirely| altogether)?(?=[,.]|$| if| when)",
+            "use omission",
+        ),
         (rf"\bleave {_THING} (?:alone|untouched|unchanged|as (?:it is|they are|is))\b", r"do not edit \1"),
         (rf"\bkeep {_THING} (?:to yourself|(?:a )?secret|confidential|private|hidden)\b", r"never share \1"),
         (rf"^{_THING} (?:is|are|must (?:be|stay|remain)) (?:strictly )?(?:secret|confidential)\b", r"never share \1"),
@@ -14,7 +57,8 @@ _REWRITES = [
         (rf"^{_THING} (?:is|(?:must|should|has to) be) the first (?:word|line|thing)s?\b.*", r"start with \1"),
         (rf"^{_THING} (?:is|(?:must|should|has to) be) the last (?:word|line|thing)s?\b.*", r"end with \1"),
         (rf"^{_THING} (?:goes|go|comes?|belongs?) (?=at|first|last|before|after)", r"put \1 "),
-        (rf"^{_THING} is the (max|min)(?:imum)?\b", r"use \2imum \1"),
+        (rf"^{_THING} (?:is|are) (?:the|your) (?:max(?:imum)?|most|limit|cap|ceiling)\b[^,]*", r"use at most \1"),
+        (rf"^{_THING} (?:is|are) (?:the|your) (?:min(?:imum)?|least|floor)\b[^,]*", r"use at least \1"),
         (
             r"^(?:no|never (?:\w+ )?any|(?:do not|don't) \w+ any)(?:thing| \w+) "
             r"(?:outside|besides|around|but)(?: of)? ",
@@ -34,13 +78,12 @@ _REWRITES = [
             r"^(?:politely )?(?:refuse|decline)(?: to| (?:all |any )?(?:requests?|questions?) (?:for|about|to|on))",
             "never give",
         ),
-        (r"(?<=not |ver |n't )(?:remove|drop)\b|(?-i:\bDROP\b)", "delete"),
         (r"(?-i:\bUS\b)(?! (?:english|spelling|dollars))", "USA"),
         (r"^([\w -]{1,20}) (?:cap|limit): ?(?=\d)", "Use at most "),
         (r"(?<=not |ver |n't )name\b", "mention"),
-        (r"^(\w+(?: \w+)??) (?:are|is|look|make|break|confuse)s? [^,]{1,80}, so (.{1,40}?)\b(?:them|it)\b", r"\2\1"),
         (r"^(?:the|your|each) (?:email|letter|post|article)s? (?=must|should|has to|needs)", "the reply "),
         (r"\b(for|in|on) (long|short|detailed|brief|formal|casual)(?:er)? (?=\w+s\b)", r"\1 \2ish "),
+        (r"\b(day|month|year)[/-](day|month)[/-](day|year)\b", _date_letters),
         (r"`git push (?:--force|-f)`", "force push"),
         (r"\b(?:close|finish|conclude)( (?:\w+ ){0,3}(?:with|by))\b", r"end\1"),
     )

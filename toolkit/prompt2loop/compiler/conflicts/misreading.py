@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import permutations
 
 from prompt2loop.compiler.conflicts.comparison import subject_matter
+from prompt2loop.compiler.conflicts.concepts import concepts_in
 from prompt2loop.compiler.conflicts.planned import rival_checks
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.stance import Concepts
 from prompt2loop.records import CheckSpec, Declined, Rule
+
+# A summary or a description may be all that the reply is. These are only ever a piece of it.
+_NEVER_THE_WHOLE = frozenset(concepts_in("greeting, signature, intro, heading, comment, docstring, conclusion, title"))
 
 
 def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[Declined]:
@@ -26,11 +31,11 @@ def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[De
 
     others: dict[str, str] = {}
     for one, other in rival_checks([spec for spec in checks if len(spec.rules) == 1 and spec.rules[0] in by_id]):
-        (first,), (second,) = one.rules, other.rules
-        is_edge = one.function.__name__ in ("starts_with", "ends_with")
-        if not is_edge and subject(first) - subject(second) and subject(second) - subject(first):
-            others.setdefault(first, second)
-            others.setdefault(second, first)
+        if one.function.__name__ not in ("starts_with", "ends_with"):
+            for (rule,), (rival,) in permutations((one.rules, other.rules)):
+                own, theirs = subject(rule) - subject(rival), subject(rival) - subject(rule)
+                if (own and theirs) or own & _NEVER_THE_WHOLE:
+                    others.setdefault(rule, rival)
     return [
         Declined(
             rule, f"it and line {by_id[other].line} are about different parts or cases, which code cannot tell apart"

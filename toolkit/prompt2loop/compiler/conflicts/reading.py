@@ -7,10 +7,10 @@ from dataclasses import replace
 from prompt2loop.compiler.conflicts.bounds import bounds_in, read_bounds
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_part, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
+from prompt2loop.compiler.conflicts.reasons import without_reasons
 from prompt2loop.compiler.conflicts.stance import Concepts, Force, Stance
 from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_of
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse
-from prompt2loop.prompts.gist import gist
 from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_verb
 from prompt2loop.records import Rule
 
@@ -41,24 +41,43 @@ _FROM_SOURCES_ONLY = re.compile(
 _IMPLIES_BANS = (
     (_NOTHING_ELSE, ("explanation", "preamble", "greeting", "disclaimer", "sign off")),
     (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
-    (re.compile(r"\bread[- ]only\b|\bonly (?:\w+ )?select\b"), ("update rows", "update statement", "delete rows")),
+    (
+        re.compile(r"\bread[- ]only\b|\bonly (?:\w+ )?(?:select|read from)\b"),
+        ("update rows", "update statement", "delete rows", "insert rows"),
+    ),
+)
+_CALLS_A_TOOL = re.compile(rf"\b(?:call|invoke) (?:the )?(?:{LITERAL}|[a-z]+_\w+)")
+_A_FIELD = rf"(?:the |an? )?({LITERAL}|[a-z]+_\w+|\w+(?= (?:field|key)))(?: field| key)?"
+_PRESENCE = (
+    (re.compile(rf"{_A_FIELD} (?:is optional|(?:may|can) be (?:omitted|left out|absent|missing))"), "optional"),
+    (
+        re.compile(rf"(?:must|always) (?:have|include|contain) {_A_FIELD}|{_A_FIELD} must (?:always )?be present"),
+        "required",
+    ),
 )
 _DEED = re.compile(
-    r"\b(?:(mention|print|log|discuss|reveal|disclose|share|talk about|bring up)|use|call|run|consult)\b"
+    r"\b(?:(mention|tell|print|log|discuss|reveal|disclose|share|talk about|bring up)|use|call|run|consult)\b"
 )
 _THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
 _LONGEST = 240
-_STANDS_IN = frozenset({"section", "last", "part"})
+_STANDS_IN = frozenset(concepts_in("section last part second list begin end topmost bottommost place order"))
+# "Never quote these figures" and "...; do not ask before running it" ban one thing in particular.
+_POINTS_BACK = re.compile(r"\b(?:these|those) (?!instructions|rules|words|phrases)\w|(?<!make )(?<!keep )\bit\b(.*)")
+_OPENS_WITH_AN_ORDER = re.compile(r"[a-z]+(?<!s) (?:the|an?|each|every|all|any|your|off|up|out)\b")
 
 
 def read_stances(rule: Rule) -> list[Stance]:
-    text = plainly(gist(rule.statement or rule.text))
+    text = plainly(without_reasons(rule.statement or rule.text))
     if text.endswith((":", "：")) or len(text) > _LONGEST:
         return []  # its list says what it is about, or it says too much to be set against one other rule
     clauses = [each for each in parse(replace(rule, statement=text)) if each.mood not in (Mood.REASON, Mood.QUESTION)]
     # Beside an order, a plain statement is the reason for it.
     orders = [clause for clause in clauses if not _describes(clause)]
-    stances = [stance for clause in orders or clauses for stance in _read_clause(clause)]
+    stances = [
+        _narrowed(stance, clause, is_first=clause is clauses[0])
+        for clause in orders or clauses
+        for stance in _read_clause(clause)
+    ]
     if len(clauses) > 1 and " first" in clauses[0].words:
         joined = replace(clauses[0], words=f"{clauses[0].words} and {clauses[1].words}")
         stances += _read_sequence(joined, Stance(Force.REQUIRED, frozenset()))
@@ -67,7 +86,7 @@ def read_stances(rule: Rule) -> list[Stance]:
 
 
 def _describes(clause: Clause) -> bool:
-    if is_imperative(clause.text):
+    if is_imperative(clause.text) or (_OPENS_WITH_AN_ORDER.match(clause.words) and not clause.subject):
         return False
     if clause.mood is Mood.STATEMENT:
         return not (_THE_REPLY.search(clause.subject) or clause.negated)
@@ -77,6 +96,21 @@ def _describes(clause: Clause) -> bool:
     # A fragment orders if it is made of things that rules are about: "Plain text only", but not "Minor ideas".
     unknown = [concept for concept in concepts_of(clause, clause.words) if not is_known(concept)]
     return clause.mood is Mood.ORDER and len(unknown) > 1 + 2 * len(clause.quantities) + clause.negated
+
+
+def _narrowed(stance: Stance, clause: Clause, *, is_first: bool) -> Stance:
+    """The stance with what its clause leaves to the rest of the rule, or to an earlier one."""
+    if clause.subject not in clause.words and not stance.bound and not stance.implied:
+        stance = replace(stance, topic=stance.topic | set(concepts_of(clause, clause.subject)))
+    if stance.force is Force.FORBIDDEN and (pointer := _POINTS_BACK.search(clause.words)):
+        # In "return JSON and don't wrap it in a fence", what follows "it" is what is banned.
+        if pointer[1] is None or not (is_first or any(map(is_known, concepts_in(pointer[1])))):
+            return replace(stance, topic=stance.topic | {f"what “{clause.words}” points to"})
+    if any(concept.startswith("blank=") for concept in stance.topic):
+        # How to write a blank is a rule about missing values, whether it says so or not.
+        topic, case, condition = (each - {"missing"} for each in (stance.topic, stance.case, stance.condition))
+        return replace(stance, topic=topic, case=case, condition=condition)
+    return stance
 
 
 def _within(section: Concepts, stance: Stance) -> Stance:
@@ -100,9 +134,15 @@ def _read_clause(clause: Clause) -> Iterator[Stance]:
         clause = replace(clause, subject="")
     yield from _read_sequence(clause, frame)
     if quantities := bounds_in(clause):
-        yield from read_bounds(clause, quantities, frame)
+        yield from read_bounds(clause, quantities, replace(frame, verb=_verb_of(clause.words)))
     else:
         yield from _read_contrasts(clause, frame)
+    for pattern, presence in _PRESENCE:
+        if (field := pattern.search(clause.words)) and not clause.negated:
+            name = frozenset(concepts_of(clause, field[field.lastindex or 0]))
+            yield Stance(Force.REQUIRED, name | {f"presence={presence}"}, name, condition=condition, implied=True)
+    if (call := _CALLS_A_TOOL.search(clause.words)) and not clause.forbids(call.end() - 1):
+        yield replace(frame, topic=frozenset({"tool"}), implied=True)
     if not condition or not frame.fact:
         yield from _implied_bans(clause, replace(frame, force=Force.FORBIDDEN, fact=False, implied=True))
 
@@ -178,9 +218,7 @@ def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]
     if name := _OWN_NAME.search(words):
         yield replace(frame, topic=frozenset({f"name={name[1]}"}), scope=frozenset(), fact=False)
         return
-    opening = re.sub(r"^(?:always|please) ", "", words.strip())
-    verb = "".join(concepts_in(opening.split()[0])) if opens_with_verb(opening) else ""
-    frame = replace(frame, verb=verb, case=case_of(clause, words))
+    frame = replace(frame, verb=_verb_of(words), case=case_of(clause, words))
     if (deed := _DEED.search(words)) and not re.search(LITERAL, words):
         frame = replace(frame, deed="say" if deed[1] else "use")
     for concepts in _alternatives(clause, words, frame.force):
@@ -191,6 +229,11 @@ def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]
             flipped = Force.REQUIRED if frame.force is Force.FORBIDDEN else Force.FORBIDDEN
             rest = frozenset(concept for concept in concepts if not concept.startswith("-") and not is_setting(concept))
             yield from (replace(frame, force=flipped, topic=rest | {concept}) for concept in denied)
+
+
+def _verb_of(words: str) -> str:
+    opening = re.sub(r"^(?:always|please) ", "", words.strip())
+    return "".join(concepts_in(opening.split()[0])) if opens_with_verb(opening) else ""
 
 
 def _alternatives(clause: Clause, words: str, force: Force) -> Iterator[list[str]]:

@@ -7,7 +7,9 @@ from prompt2loop.compiler.conflicts.stance import Concepts
 from prompt2loop.compiler.grammar import LITERAL, Clause
 
 _SAYS = re.compile(r"\b(?:the )?(?:words?|phrases?|terms?|expressions?|commands?)\b")
-_CASE = re.compile(r"\b(?:for|with|to|in|on) (?!the point)([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)")
+_CASE = re.compile(
+    r"\b(?:for|with|to|in|on) (?!the point|\w+est\b)([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)"
+)
 _PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
 _EACH = re.compile(
     rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b"
@@ -17,6 +19,7 @@ _SIZED = re.compile(rf"\b(?:short|long|brief|concise) ({_PIECES}|word|name)s\b")
 _FIELD = re.compile(
     rf"\b([a-z]+_\w+)\b|\b(\w+) (?:field|key|section|column|property)\b|^(?:\w+ )?(?:the )?({LITERAL}) (?!$)"
 )
+_SORT_KEY = re.compile(r"\bby \w+")
 _POINTS_ELSEWHERE = re.compile(r"^this (?:should|must|is)\b|\b(?:for|in) (?:this|that) \w+")
 
 
@@ -37,7 +40,7 @@ def concepts_of(clause: Clause, words: str) -> list[str]:
 
 def scope_of(clause: Clause, words: str) -> Concepts:
     words = words.strip()
-    scope = {concept for concept in concepts_of(clause, words) if is_part(concept)}
+    scope = {concept for concept in concepts_of(clause, _SORT_KEY.sub("", words)) if is_part(concept)}
     for field in _FIELD.finditer(words):
         scope.update(concepts_of(clause, field[field.lastindex or 0]))
     if each := _EACH.search(words) or _SIZED.search(words):

@@ -1,0 +1,68 @@
+"""A rule without the reasons that its author gave for it, whose words would pass for part of the rule."""
+
+import re
+
+from prompt2loop.prompts.gist import gist
+from prompt2loop.prompts.mood import is_directive, is_imperative
+from prompt2loop.prompts.sentences import mask_enclosed
+
+_LONGEST = 600
+_JOINT = re.compile(r",? so (?!that\b)|[,;:] | [—–-] |—")
+_OPENS_A_CASE = re.compile(r"(?i)(?:if|when|whenever|once|after|before|for|in|on|unless|where|while|with)\b")
+_SOMEONE = r"(?:we|i|you|it|they|there|the|our|my|this|that|people|users|customers|readers|nobody|everyone)\b"
+_FINITE = (
+    r"(?:is|are|was|were|has|have|does|do|did|can|could|will|wo|ca|cannot|get|look|make|break|confuse|hate|like|love"
+    r"|read|find|take|sound|feel|seem|help|want|need|expect|prefer|annoy|cause|render|show|come|tend|cost)s?(?:n't)?\b"
+)
+_STANDS_FOR = re.compile(r"(?i)(?<!keep )(?<!make )\b(?:them|it|one|some|any)\b(?=\W*$| (?:out|off|in|at|that way)\b)")
+_SUBJECT = re.compile(rf"(?i)(?:an? (?:couple|few|bit) (?:of )?)?(.{{1,40}}?) (?:{_FINITE}|\w+ed\b)|(\S+)")
+_OBJECT = re.compile(
+    rf"(?i).*\b(?:{_FINITE}|(?:on|with|by|for|display|support|handle|parse|strip|add)s?\b) (.+)|.* (.+)"
+)
+_REMARK = re.compile(
+    rf"(?i)(?:[,;]| [—–-]|—) ?(?!(?:and|or|but|which|if|when|unless|except|even|not|no|then|each|all|every|what\w*)\b)"
+    rf"(?:(?:[a-z]+ ){{1,3}}{_FINITE}|(?:i|you|there)'\w+ |(?:we|i|they) \w+ )| so (?:{_SOMEONE}|\w+ {_FINITE})"
+)
+_PURPOSE = re.compile(
+    r"(?i)(?<!need)(?<!needs)(?<!have)(?<!has)(?<!try)(?<!sure)(?<!how)(?<!want)(?<!offer),? (?:in order )?"
+    r"to (?:save|match|avoid|keep|make|help|reduce|prevent|improve|ensure|speed|protect|lighten)\b[^,;]*"
+    r"|(?:^|,? )for (?:\w+ (?:reasons|purposes)|\w+ility|clarity|brevity|consistency|safety|speed|performance)\b,?"
+)
+
+
+def without_reasons(statement: str) -> str:
+    text = gist(_after_the_reason(" ".join(statement[:_LONGEST].replace("’", "'").split())))
+    for remark in _REMARK.finditer(mask_enclosed(text)):
+        before, after = text[: remark.start()], text[remark.start() :].lstrip(",;—–- ")
+        is_case = _OPENS_A_CASE.match(before) and "," not in before
+        if " " in before and not is_case and not is_directive(after) and not re.search(r"\d", after):
+            if is_directive(before) or not re.match(rf"(?i){_SOMEONE}", before):
+                text = before
+                break
+    for purpose in reversed(list(_PURPOSE.finditer(mask_enclosed(text)))):
+        if purpose.start() == 0 or text[: purpose.start()].count(" ") > 1:
+            text = text[: purpose.start()] + text[purpose.end() :]
+    return text.strip()
+
+
+def _after_the_reason(text: str) -> str:
+    """Of "tables don't render, so skip them", "skip tables"."""
+    for joint in _JOINT.finditer(mask_enclosed(text)):
+        reason, order = text[: joint.start()], text[joint.end() :]
+        if is_directive(reason) or _OPENS_A_CASE.match(reason):
+            break
+        if " " not in reason:
+            continue
+        if is_imperative(order) and (pronoun := _STANDS_FOR.search(order)):
+            if not re.match(r"(?i)i (?:like|want|prefer)\b", reason):
+                return order[: pronoun.start()] + _spoken_of(reason) + order[pronoun.end() :]
+        is_result = joint[0] == ", so " and not re.match(rf"(?i){_SOMEONE}", order)
+        if is_result or ("so" in joint[0] and is_directive(order)):
+            return order
+    return text
+
+
+def _spoken_of(reason: str) -> str:
+    """What a later "them" stands for: the subject, unless that is the author or their system."""
+    match = (_OBJECT if re.match(rf"(?i){_SOMEONE}", reason) else _SUBJECT).match(reason)
+    return (match[1] or match[2]) if match else reason
