@@ -1,11 +1,15 @@
 """Run a checker's source. The notebook runs the very text that export writes, so the two cannot disagree."""
 
 import hashlib
+import importlib
 import linecache
+import re
 import sys
 import threading
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from time import perf_counter
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
@@ -17,6 +21,7 @@ from prompt2loop.wording import counted
 Status = Literal["passed", "failed", "unjudged", "inapplicable", "crashed"]
 
 _LOADING = threading.RLock()
+_LATE_IMPORT = re.compile(r"^ +(?:import|from) (jsonschema|sqlglot|yaml)\b", re.MULTILINE)
 
 
 class Outcome(NamedTuple):
@@ -55,6 +60,16 @@ class Checker:
             [_adopt(violation) for violation in verdict.violations],
             [Unjudged(each.check, each.rule, each.reason) for each in verdict.unjudged],
         )
+
+    def import_libraries(self) -> None:
+        """Import now what the checks import on first use, which can take longer than a loop's whole deadline."""
+        for name in self._libraries:
+            with suppress(ImportError):  # the check that needs it says so
+                importlib.import_module(name)
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        return set(_LATE_IMPORT.findall(self.source))
 
     def outcomes(self, output: str | Message, input: str | Sequence[Message] = "") -> list[Outcome]:
         """One outcome for each of `checks`. A check that crashes does not stop the others."""

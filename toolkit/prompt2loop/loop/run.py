@@ -33,6 +33,8 @@ def run_loop(
     with each request. `record` is a JSON Lines file or an `Audit`, which gets every attempt.
     """
     loop = Loop(ready_model(model), prompt, checker, budget, feedback, repair, settings or {})
+    if hasattr(checker, "import_libraries"):
+        checker.import_libraries()
     journal = open_journal(record, loop.model.name, prompt, input)
     return finish(loop.run(input, Meter(budget, BlockingDeadline(budget.seconds), journal)))
 
@@ -54,6 +56,8 @@ async def arun_loop(
     if isinstance(chat, Model) and not chat.ready:
         await in_thread(chat.prepare)
     loop = Loop(chat, prompt, checker, budget, feedback, repair, settings or {})
+    if hasattr(checker, "import_libraries"):
+        await in_thread(checker.import_libraries)
     journal = open_journal(record, chat.name, prompt, input)
     return await loop.run(input, Meter(budget, Deadline(budget.seconds), journal))
 
