@@ -188,3 +188,11 @@ def test_a_study_survives_saving():
 def test_bad_options_name_themselves(options, cause):
     with pytest.raises(p2l.InputError, match=cause):
         audit_of().shrink(scripted.obedient, **options)
+
+
+def test_a_study_with_no_checks_and_no_answers_recommends_nothing():
+    prompt = "You sort tickets.\n\n- Be friendly.\n- Take a deep breath and double-check your work.\n"
+    study = audit_of(graded=False, prompt=prompt).shrink(scripted.obedient)
+    assert study.step("cleaned").prompt != study.prompt == prompt
+    assert repr(study).startswith("Nothing was measured")
+    assert repr(study).endswith("Lines with rules that nothing measured: 3.")

@@ -175,8 +175,6 @@ class Study:
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
         lines = [self.notice, self.headline, self.evidence, "", *lines, "", self.provenance]
         if self.unmeasured and not self.graded:
-            numbers = sorted({rule.line for rule in self.unmeasured})
-            lines.append(
-                f"Nothing measured the rules on line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}."
-            )
+            numbers = ", ".join(dict.fromkeys(str(rule.line) for rule in self.unmeasured))
+            lines.append(f"Lines with rules that nothing measured: {numbers}.")
         return "\n".join(lines).strip()

@@ -1,7 +1,7 @@
 """A study from start to end: choose on a third of the tasks, then measure every step on the rest."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 
 from prompt2loop.loop import wait
@@ -18,6 +18,11 @@ from prompt2loop.shrink.spending import Capped
 from prompt2loop.shrink.steps import Setting, Step
 from prompt2loop.shrink.tasks import split_tasks
 from prompt2loop.shrink.trimming import CLUTTER, GONE, Change, Fate, prompt_without
+
+_NOTHING_MEASURED = (
+    "Nothing was measured: no rule has a check and no task has an expected answer, so any reply passes. "
+    "Add a check or expected answers, and run the study again."
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ def run_study(
     study = wait(_study(runner, options, price))
     if progress:
         progress(runner.done, runner.done)
+    if isinstance(setup.checker, Sized) and not len(setup.checker) and not study.graded:
+        study = replace(study, preferred=False, notice=_NOTHING_MEASURED)
     return replace(study, model=model_name or model.name, source="live" if live else "replayed")
 
 
