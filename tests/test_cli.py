@@ -99,3 +99,44 @@ def test_lab_keeps_the_notebooks_that_the_user_changed(tmp_path):
     first = copy_notebooks(tmp_path / "lab")
     first.write_text("mine")
     assert copy_notebooks(tmp_path / "lab").read_text() == "mine"
+
+
+def test_a_count_is_not_repeated_as_the_cost(folder, capsys):
+    main(["audit", "prompt.md", "calls.csv"])
+    assert "      2 runs; missing feedback." in capsys.readouterr().out
+
+
+def test_a_fix_is_given_as_a_flag_that_works(folder, capsys):
+    (folder / "odd.csv").write_text("question,What came back\nFirst,Sure thing\n")
+    assert main(["audit", "prompt.md", "odd.csv"]) == 2
+    assert "--column 'output=What came back'" in capsys.readouterr().err
+    assert main(["audit", "prompt.md", "odd.csv", "--column", "output=What came back"]) == 0
+
+
+def test_verdicts_that_hide_every_breach_are_pointed_out(folder, capsys):
+    (folder / "calls.csv").write_text("question,response,success\nFirst,Sure thing,true\nSecond,{},true\n")
+    main(["audit", "prompt.md", "calls.csv", "--json"])
+    assert "Checks reject 1 run that `success` marks as passed" in capsys.readouterr().err
+    main(["audit", "prompt.md", "calls.csv", "--json", "--column", "passed="])
+    assert json.loads(capsys.readouterr().out)["runs"]["failed"] == 1
+
+
+def test_export_says_when_it_checks_nothing_or_leaves_saved_work_out(folder, capsys):
+    (folder / "prompt.md").write_text("Be kind.")
+    main(["audit", "prompt.md", "--db", "prompt.audit.db"])
+    assert main(["export", "prompt.md", "--to", "checks"]) == 0
+    notes = capsys.readouterr().err
+    assert "passes every reply" in notes
+    assert "--db prompt.audit.db" in notes
+
+
+def test_a_report_leaves_no_audit_file_behind(folder):
+    assert main(["report", "prompt.md", "calls.csv"]) == 0
+    assert names_in(folder) == {"report.html"}
+
+
+def test_runs_that_an_audit_file_kept_from_before_are_named(folder, capsys):
+    (folder / "later.csv").write_text("question,response\nFourth,No\n")
+    main(["audit", "prompt.md", "calls.csv", "--db", "team.db"])
+    main(["audit", "prompt.md", "later.csv", "--db", "team.db"])
+    assert "The runs come from calls.csv (3), later.csv (1)." in capsys.readouterr().err

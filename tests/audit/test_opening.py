@@ -100,3 +100,8 @@ def test_it_displays_as_the_workbench_with_text_to_fall_back_on():
     bundle = audit_of()._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
     assert "3 runs  missing feedback  Breaks the rule “at most 12 words”" in bundle["text/plain"]
+
+
+def test_a_misspelt_log_is_not_read_as_the_text_of_one():
+    with pytest.raises(p2l.InputError, match=r"cals\.jsonl does not exist"):
+        p2l.Audit.from_text("Be brief.", "cals.jsonl")

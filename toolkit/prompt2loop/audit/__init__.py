@@ -5,6 +5,7 @@ Its calls are grouped by the step of the job that they belong to, one class and 
 """
 
 import os
+import re
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -73,7 +74,7 @@ class Audit(LoadStep, WorkshopStep, RulesStep, FailuresStep, AssistStep, Command
                 change.prompt = text
                 audit._work.store.settings.put_all({"name": "prompt", "prompt file": {"text": text_key(text)}})
             # One line that names a file would otherwise be read, silently, as the note of an incident.
-            if isinstance(logs, str) and not os.path.exists(logs):  # noqa: PTH110 - Path.exists raises for long text
+            if isinstance(logs, str) and not _is_a_path(logs):
                 audit._take_upload(change, logs.encode(errors="replace"), "logs", None)
             elif logs is not None:
                 audit._take_logs(change, logs, None, None)
@@ -123,6 +124,11 @@ def _read_prompt(path: FilePath) -> str:
     if os.fspath(path).endswith(".audit.db"):
         raise InputError(f"{path} is an audit file, not a prompt. Open it with Audit(db={os.fspath(path)!r}).")
     return read_prompt(os.fspath(path))
+
+
+def _is_a_path(logs: str) -> bool:
+    """One word with an extension is no log's content, so a misspelt name is reported as a missing file."""
+    return os.path.exists(logs) or bool(re.fullmatch(r"[\w./\\~*:-]+\.\w{2,6}", logs))  # noqa: PTH110 - Path.exists raises for long text
 
 
 def _given_file(db: FilePath) -> Path | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.results import ImportedFile, LoggedPrompt, LogSummary
+from prompt2loop.diagnose.run_sets import union
 from prompt2loop.logs import prompt_versions, template_values
 from prompt2loop.store import Store
 from prompt2loop.tables import Table
@@ -54,7 +55,7 @@ def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[Lo
         always_fail=labels.always_fail,
         sometimes_fail=labels.sometimes_fail,
         prompt_versions=versions,
-        notes=tuple(_notes(analysis.compiled.text, versions)),
+        notes=(*_notes(analysis.compiled.text, versions), *_lenient_verdicts(analysis, files)),
     )
     return replace(found, summary=" ".join(_sentences(found)))
 
@@ -79,6 +80,18 @@ def _notes(prompt: str, versions: Table[LoggedPrompt]) -> Iterator[str]:
         yield f"The logs hold {len(versions):,} versions of the system prompt. Every run is checked against one prompt."
     if versions and prompt and not any(_is_version(prompt, version.text) for version in versions):
         yield "The prompt differs from the one in the logs, so a run may break a rule that it was never given."
+
+
+def _lenient_verdicts(analysis: Analysis, files: Table[ImportedFile]) -> Iterator[str]:
+    """A log's "success" often means only that the call returned, and would then hide every failure."""
+    column = next((file.mapping["passed"] for file in files if "passed" in file.mapping), None)
+    broken = union(analysis.tallies[spec.name].broken for spec in analysis.compiled.plan.checks)
+    excused = broken & analysis.labels.vouched & ~analysis.labels.confirmed
+    if column and excused and not broken & analysis.labels.failed & ~analysis.evidence.showing({"outage"}):
+        yield (
+            f"Checks reject {counted(excused.bit_count(), 'run')} that `{column}` marks as passed, and so no failure "
+            "counts them. If it says only that the call returned, set columns={'passed': ''}."
+        )
 
 
 def _is_version(prompt: str, logged: str) -> bool:

@@ -9,6 +9,7 @@ from prompt2loop.records import Kind
 from prompt2loop.wording import counted
 
 _FAILURES_SHOWN = 5
+_FILES_SHOWN = 4
 
 
 def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
@@ -28,6 +29,9 @@ def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
     if not analysis.trusted:
         yield "            This file holds code that has not run. Read audit.checker_source, then call audit.trust()."
     yield f"  Logs      {logs.summary}"
+    if sources := describe_sources(logs):
+        yield f"            {sources}"
+    yield from (f"            {note}" for note in logs.notes)
     failures = analysis.ranking.failures
     if failures:
         yield f"  Failures  {len(failures)}, costliest first"
@@ -35,3 +39,10 @@ def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
         for failure in failures[:_FAILURES_SHOWN]:
             title = failure.title if len(failure.title) <= 70 else f"{failure.title[:69]}…"
             yield f"    {failure.cost_text:>{width}}  {failure.diagnosis:16}  {title}"
+
+
+def describe_sources(logs: LogSummary) -> str:
+    """An audit file keeps the logs of earlier days, which is easy to forget. With one log there is nothing to say."""
+    files = [f"{file.name} ({file.runs:,})" for file in logs.files if file.runs]
+    more = f" and {len(files) - _FILES_SHOWN:,} more" * (len(files) > _FILES_SHOWN)
+    return f"The runs come from {', '.join(files[:_FILES_SHOWN])}{more}." if len(files) > 1 else ""

@@ -15,12 +15,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")  # a Windows pipe cannot take every character of a prompt
     given = parse_arguments(arguments)
     from prompt2loop.cli import commands
+    from prompt2loop.cli.printing import in_flags
 
     try:
         status = int(getattr(commands, given.command)(given) or 0)
         sys.stdout.flush()
     except InputError as error:
-        print(f"prompt2loop: {error}", file=sys.stderr)
+        print(f"prompt2loop: {in_flags(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("prompt2loop: stopped. What was saved is kept.", file=sys.stderr)

@@ -70,7 +70,7 @@ def _parser() -> ArgumentParser:
     shrink.add_argument("--estimate", action="store_true", help="print the calls and cost, and send nothing")
 
     report = command("report", "write one self-contained HTML page")
-    _add_inputs(report, "the audit file to report on; default: PROMPT's name with .audit.db")
+    _add_inputs(report, "the audit file to report on; default: PROMPT's name with .audit.db, if that exists")
     report.add_argument("--to", default="report.html", metavar="FILE", help="default: %(default)s")
     report.add_argument("--no-log-text", action="store_true", help="leave out inputs, outputs and errors")
 

@@ -1,6 +1,7 @@
 """One function a command. Each is a few calls on `Audit`."""
 
 import json
+import shlex
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from prompt2loop.audit import Audit
 from prompt2loop.cli.lab import open_lab
-from prompt2loop.cli.printing import audit_json, audit_lines, reading_notes
+from prompt2loop.cli.printing import audit_json, audit_lines, in_flags, reading_notes
 from prompt2loop.models import Model
 from prompt2loop.records import InputError
 from prompt2loop.samples import sample
@@ -41,6 +42,10 @@ def audit(given: Namespace) -> None:
 
 def export(given: Namespace) -> None:
     opened = _open(given, given.db or ":memory:")
+    if not len(opened.checker):
+        _tell("No rule of this prompt has a check, so the checker passes every reply until you add one.")
+    if not given.db and (saved := _saved_audit(given)):
+        _tell(f"To export the decisions and the study that are saved in {saved}, add --db {shlex.quote(str(saved))}")
     if given.preview:
         print(opened.preview_export(given.to, targets=given.target))
     else:
@@ -63,7 +68,8 @@ def shrink(given: Namespace) -> None:
 
 
 def report(given: Namespace) -> None:
-    print(_open(given, given.db).report(given.to, log_text=not given.no_log_text))
+    db = given.db or (None if _saved_audit(given) else ":memory:")
+    print(_open(given, db).report(given.to, log_text=not given.no_log_text))
 
 
 def _open(given: Namespace, db: str | None) -> Audit:
@@ -78,6 +84,12 @@ def _open(given: Namespace, db: str | None) -> Audit:
     return opened
 
 
+def _saved_audit(given: Namespace) -> Path | None:
+    """The file in which a notebook or a study has saved this prompt's audit, if there is one."""
+    saved = Path(f"{Path(given.prompt or '').stem}.audit.db")
+    return saved if saved.is_file() else None
+
+
 def _options(given: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(given, name) for name in names if getattr(given, name) is not None}
 
@@ -87,4 +99,4 @@ def _print_json(result: object) -> None:
 
 
 def _tell(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(in_flags(text), file=sys.stderr)

@@ -1,13 +1,19 @@
 """An audit as the shell shows it."""
 
+import re
+import shlex
 from collections.abc import Iterator
+from textwrap import indent
 from typing import Any
 
 from prompt2loop.audit import Audit
+from prompt2loop.audit.text import describe_sources
+from prompt2loop.diagnose import Failures
 from prompt2loop.records import Rule
-from prompt2loop.ui.style import clip, counted
+from prompt2loop.ui.style import clip
 
 _FAILURES_SHOWN = 10
+_COLUMNS = re.compile(r"""columns=\{'(\w+)': (['"])(.*?)\2\}""")
 
 
 def audit_json(audit: Audit) -> dict[str, Any]:
@@ -26,7 +32,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "failures": [
             {
                 name: getattr(failure, name)
-                for name in ("title", "diagnosis", "reason", "count", "cost", "basis", "draft")
+                for name in ("title", "diagnosis", "reason", "count", "occurrences", "cost", "basis", "draft")
             }
             | {"rules": list(map(_reference, failure.rules))}
             for failure in failures
@@ -36,7 +42,8 @@ def audit_json(audit: Audit) -> dict[str, Any]:
 
 
 def audit_lines(audit: Audit) -> Iterator[str]:
-    yield repr(audit)
+    told = set(reading_notes(audit))
+    yield from (line for line in repr(audit).splitlines() if line.strip() not in told)
     yield "\nRules"
     for stats in audit.rule_stats():
         rule = stats.rule
@@ -47,13 +54,17 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     for conflict in audit.conflicts:
         lines = " and ".join(str(rule.line) for rule in conflict.rules)
         yield f"  {conflict.relation}, lines {lines}: {conflict.reason}"
-    if audit.failures:
+    if failures := audit.failures:
         yield "\nFailures, costliest first"
-    for failure in audit.failures[:_FAILURES_SHOWN]:
-        yield f"  {clip(failure.title, 110)}"
-        yield f"      {counted(failure.count, 'run')}, {failure.cost_text}; {failure.diagnosis}. {failure.reason}"
-        if failure.draft:
-            yield f"      Add to the prompt: {failure.draft}"
+        yield indent(repr(Failures(failures[:_FAILURES_SHOWN])), "  ")
+    if len(failures) > _FAILURES_SHOWN:
+        yield f"  And {len(failures) - _FAILURES_SHOWN:,} more, which --json lists."
+
+
+def in_flags(message: str) -> str:
+    """Messages are written for Python, and here the same fix is a flag."""
+    message = _COLUMNS.sub(lambda found: f"--column {shlex.quote(f'{found[1]}={found[3]}')}", message)
+    return message.replace("Give db= ", "Give --db ")
 
 
 def reading_notes(audit: Audit) -> Iterator[str]:
@@ -63,7 +74,7 @@ def reading_notes(audit: Audit) -> Iterator[str]:
             yield f"{file.name}: read {', '.join(renamed)}. Change that with --column ROLE=NAME."
         yield from (f"{file.name}: {note}" for note in file.notes)
         yield from (f"skipped: {problem}" for problem in file.problems[:5])
-    yield from audit.logs.notes
+    yield from filter(None, [describe_sources(audit.logs), *audit.logs.notes])
 
 
 def _reference(rule: Rule) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """What a diagnosis hands back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
 from prompt2loop.records import Rule
 from prompt2loop.tables import Table
+from prompt2loop.wording import counted
 
 
 class Diagnosis(StrEnum):
@@ -91,6 +92,19 @@ class Failures(Table[Failure]):
         self.unexplained = unexplained  # failed runs that no check, error or expected answer accounts for
         self.wasted = wasted  # what those runs used, in the unit of `basis`, without the user's own costs
         self.basis = basis
+
+    def __repr__(self) -> str:
+        return "\n".join(line for failure in self for line in _describe(failure)) or "[]"
+
+
+def _describe(failure: Failure) -> Iterator[str]:
+    figures = dict.fromkeys([counted(failure.count, "run"), failure.cost_text])
+    passed = f", with {counted(failure.in_passed, 'run')} that passed" if failure.in_passed else ""
+    times = f" ({failure.occurrences:,} times in all{passed})" if failure.occurrences > failure.count else ""
+    yield failure.title
+    yield f"    {', '.join(figures)}{times}; {failure.diagnosis}. {failure.reason}"
+    if failure.draft:
+        yield f"    Add to the prompt: {failure.draft}"
 
 
 @dataclass(frozen=True)
