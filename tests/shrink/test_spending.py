@@ -6,6 +6,10 @@ import threading
 import pytest
 
 import prompt2loop as p2l
+from prompt2loop.loop import wait
+from prompt2loop.models import Request, as_model
+from prompt2loop.shrink import Options
+from prompt2loop.shrink.spending import Capped
 from tests.loopback import Loopback
 from tests.shrink import scripted
 from tests.shrink.scripted import audit_of
@@ -41,6 +45,15 @@ def test_a_cap_stops_the_study_and_the_next_run_pays_only_for_the_rest():
     assert 0 < model.calls <= 2000 // 90
     audit.shrink(model)
     assert model.calls == whole.calls
+
+
+def test_no_call_starts_once_the_cap_is_reached():
+    model = counting(lambda _messages: "ok")
+    capped = Capped(as_model(model), Options(tokens=100))
+    for text in ("word " * 200, "short"):
+        with pytest.raises(p2l.InputError, match="cap of 100 tokens"):
+            wait(capped.complete(Request([{"role": "user", "content": text}])))
+    assert model.calls == 0
 
 
 def test_a_dollar_cap_needs_a_price():

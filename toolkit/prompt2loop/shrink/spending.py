@@ -71,6 +71,7 @@ class Capped:
         self.spent = Usage()
         self._under_way: list[Usage] = []
         self._settled = asyncio.Condition()
+        self._ended_by: StopReason | None = None
 
     @property
     def name(self) -> str:
@@ -85,8 +86,9 @@ class Capped:
         async with self._settled:
             await self._settled.wait_for(lambda: not self._under_way or self._room(size)[0] >= _RESERVED_REPLY_TOKENS)
         room, cap = self._room(size)
-        if room < 1:
-            raise self._reached(cap)
+        # A smaller request may still fit, but the study is ending: it would be paid for, cancelled and never saved.
+        if self._ended_by or room < 1:
+            raise self._reached(self._ended_by or cap)
         # With room to spare the request goes as it is, since some providers refuse a limit above their own.
         limited = replace(request, max_tokens=int(room)) if room < _RESERVED_REPLY_TOKENS else request
         reserved = priced(Usage(size, math.ceil(min(room, _RESERVED_REPLY_TOKENS))), self.price)
@@ -106,6 +108,7 @@ class Capped:
         return room_for_reply(self.cap, sum(self._under_way, self.spent), prompt_tokens, self.model)
 
     def _reached(self, cap: StopReason) -> InputError:
+        self._ended_by = cap
         limit = f"${self.cap.dollars:g}" if cap is StopReason.DOLLARS else f"{self.cap.tokens:,} tokens"
         return InputError(
             f"The study reached its cap of {limit} before it finished. Its replies are saved: "
