@@ -42,7 +42,7 @@ class RulesStep(Step):
             change.description = f"relabel line {found.line}"
             change.decide("kinds", {found.id: None if kind is None else str(parse_kind(kind))})
             if change.decisions.kinds.get(found.id) in (Kind.JUDGEMENT, Kind.FILLER):
-                _forget_switching_on(change, found)
+                forget_switching_on(change, found)
 
     def pin(self, rule: Rule | str, pinned: bool = True) -> None:
         """Keep a rule in the prompt, whatever a study finds."""
@@ -62,7 +62,7 @@ class RulesStep(Step):
             change.description = f"settle the conflict of lines {lines}"
             change.decide("winners", {conflict_key(found): chosen and chosen.id})
             for rule in found.rules:
-                _forget_switching_on(change, rule)
+                forget_switching_on(change, rule)
 
     def winner(self, conflict: Conflict) -> Rule | None:
         analysis = self._work.analysis
@@ -101,7 +101,7 @@ class RulesStep(Step):
         return lost
 
 
-def _forget_switching_on(change: Change, rule: Rule) -> None:
+def forget_switching_on(change: Change, rule: Rule) -> None:
     """The later decision, on the rule, outranks an earlier one on its checks."""
     names = change.current.compiled.checks_of.get(rule.id, ())
     change.decide("checks", {name: None for name in names if change.decisions.checks.get(name)})

@@ -7,12 +7,13 @@ from itertools import chain, count, zip_longest
 from pathlib import Path
 from typing import Any
 
+from prompt2loop.arguments import require_limit
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.answer_files import FOLDER, file_name_for, find_answer_files, read_answers, write_answers
 from prompt2loop.audit.decisions import parse_kind
 from prompt2loop.audit.loading import FilePath
 from prompt2loop.audit.lookup import find_rule
-from prompt2loop.audit.rules import RulesStep
+from prompt2loop.audit.rules import RulesStep, forget_switching_on
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.records import InputError, Kind, Relation, Rule
 from prompt2loop.tables import Table
@@ -24,8 +25,7 @@ AnswerFiles = FilePath | Iterable[FilePath] | None
 class WorkshopStep(RulesStep):
     def quiz(self, *, limit: int | None = 12) -> "Quiz":
         """Rules to classify before you see the tool's answer. Everyone with this prompt is asked the same ones."""
-        if limit is not None and (not isinstance(limit, int) or limit < 1):
-            raise InputError(f"limit is how many rules to ask about, or None for all. It is {limit!r}.")
+        require_limit(limit, "rules to ask about")
         _require_rules(self._work.analysis)
         return Quiz(self._work, limit)
 
@@ -209,10 +209,9 @@ class Poll:
         with self._audit._work.change("accept the majority's labels") as change:
             accepted = [vote for vote in self.votes if vote.majority and not vote.decided]
             change.decide("kinds", {vote.rule.id: str(vote.majority) for vote in accepted})
-            # As with `relabel`, the later decision on a rule outranks having switched its checks on.
-            unchecked = [vote.rule.id for vote in accepted if vote.majority in (Kind.JUDGEMENT, Kind.FILLER)]
-            names = [name for rule in unchecked for name in change.current.compiled.checks_of.get(rule, ())]
-            change.decide("checks", {name: None for name in names if change.decisions.checks.get(name)})
+            for vote in accepted:
+                if vote.majority in (Kind.JUDGEMENT, Kind.FILLER):
+                    forget_switching_on(change, vote.rule)
         return Table(self._audit._work.analysis.rules[vote.rule.id] for vote in accepted)
 
     def __repr__(self) -> str:

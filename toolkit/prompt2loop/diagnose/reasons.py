@@ -11,6 +11,7 @@ from prompt2loop.diagnose.results import Diagnosis
 from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.diagnose.symptoms import Symptom
 from prompt2loop.records import Rule
+from prompt2loop.wording import listed
 
 _LOOP = "Check each reply, and retry with the check's message when it fails."
 _LOOK = "Read the examples. If code could tell them from good replies, scaffold a check."
@@ -162,7 +163,7 @@ def _lines(rules: Sequence[Rule]) -> str:
     lines = sorted({rule.line for rule in rules})
     if len(lines) == 1:
         return f"Line {lines[0]} states"
-    return f"Lines {', '.join(map(str, lines[:-1]))} and {lines[-1]} state"
+    return f"Lines {listed([str(line) for line in lines], 'and')} state"
 
 
 _EXPLAINERS: dict[str, Callable[[Symptom, Case], Explanation]] = {
