@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from prompt2loop.records import InputError
+from prompt2loop.records import FilePath, InputError
 
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
 _MARKS = (
@@ -76,7 +76,7 @@ def decode(data: bytes, name: str) -> str:
     return text
 
 
-def unreadable(path: str | os.PathLike[str], error: OSError | ValueError) -> InputError:
+def unreadable(path: FilePath, error: OSError | ValueError) -> InputError:
     """The message for a file that could not be opened."""
     name = os.fspath(path)
     if "\n" in name or len(name) > 1000:
@@ -90,7 +90,7 @@ def unreadable(path: str | os.PathLike[str], error: OSError | ValueError) -> Inp
     return InputError(f"{name} cannot be read: {reason}. Check the path and the file's permissions.")
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: FilePath) -> str:
     try:
         data = Path(path).expanduser().read_bytes()
     except (OSError, ValueError) as error:

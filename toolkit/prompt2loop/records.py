@@ -3,10 +3,16 @@
 Exported checkers and loops carry copies of the records that they use, so this module needs only the standard library.
 """
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
+
+FilePath = str | os.PathLike[str]
+
+# Where a part of a text starts and ends.
+Span = tuple[int, int]
 
 # A chat message in OpenAI's shape: role, content, and tool_calls or tool_call_id where there are any.
 Message = dict[str, Any]

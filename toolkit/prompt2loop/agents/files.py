@@ -7,16 +7,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from prompt2loop.records import InputError
+from prompt2loop.records import FilePath, InputError
 
 _LARGEST_FILE = 5_000_000
 _MOST_NAMES = 500
 _PAGE = 16_000  # under the length at which the tool loop clips a result
 
 
-def file_tools(
-    folder: str | os.PathLike[str], *, writable: Iterable[str | os.PathLike[str]] = ()
-) -> list[Callable[..., Any]]:
+def file_tools(folder: FilePath, *, writable: Iterable[FilePath] = ()) -> list[Callable[..., Any]]:
     """`list_files` and `read_file` inside `folder`, and `write_file` for the files and folders in `writable`.
 
     A path counts as where its links lead. Hidden names, such as `.env`, are closed unless `writable` has them.
@@ -27,7 +25,7 @@ def file_tools(
 
 
 class _Folder:
-    def __init__(self, folder: str | os.PathLike[str], writable: Iterable[str | os.PathLike[str]]) -> None:
+    def __init__(self, folder: FilePath, writable: Iterable[FilePath]) -> None:
         self.root = Path(folder).expanduser().resolve()
         if not self.root.is_dir():
             raise InputError(f"{folder} is not a folder. Create it, or give another.")

@@ -14,14 +14,14 @@ from prompt2loop.audit.assisting import AssistStep
 from prompt2loop.audit.commands import CommandsStep
 from prompt2loop.audit.exporting import ExportStep
 from prompt2loop.audit.failures import FailuresStep
-from prompt2loop.audit.loading import Columns, FilePath, LoadStep, usable_prompt
+from prompt2loop.audit.loading import Columns, LoadStep, usable_prompt
 from prompt2loop.audit.reviewing import ReviewStep
 from prompt2loop.audit.rules import RulesStep
 from prompt2loop.audit.text import describe
 from prompt2loop.audit.workshop import WorkshopStep
 from prompt2loop.audit.workspace import Workspace, text_key
 from prompt2loop.prompts import read_prompt
-from prompt2loop.records import InputError, Progress
+from prompt2loop.records import FilePath, InputError, Progress
 from prompt2loop.store import Store
 
 __all__ = ["Audit"]

@@ -10,10 +10,9 @@ from pathlib import Path
 import tomli_w
 
 from prompt2loop.audit.decisions import from_toml, parse_kind
-from prompt2loop.audit.loading import FilePath
 from prompt2loop.decoding import read_text
 from prompt2loop.masking import environment_secrets, mask_secrets
-from prompt2loop.records import InputError, Kind, Rule
+from prompt2loop.records import FilePath, InputError, Kind, Rule
 from prompt2loop.store.peeking import is_database, peek_at_settings
 
 FOLDER = Path("answers")

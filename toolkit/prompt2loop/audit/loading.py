@@ -14,12 +14,11 @@ from prompt2loop.diagnose import Evidence
 from prompt2loop.logs import Logs, read_log_bytes, read_logs
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.prompts import prompt_from_bytes, read_prompt
-from prompt2loop.records import InputError, Progress, Run
+from prompt2loop.records import FilePath, InputError, Progress, Run
 from prompt2loop.store import StoredFile, import_logs
 from prompt2loop.tables import Table
 
 Columns = Mapping[str, str]
-FilePath = str | os.PathLike[str]
 
 
 class LoadStep(Step):

@@ -7,7 +7,7 @@ from prompt2loop.agents.allowance import Allowance
 from prompt2loop.arguments import require_limit
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.comparing import VersionStudy, study_versions
-from prompt2loop.audit.loading import FilePath, usable_prompt
+from prompt2loop.audit.loading import usable_prompt
 from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.studying import ShrinkStep
 from prompt2loop.audit.versions import Version, weakening
@@ -17,7 +17,7 @@ from prompt2loop.diagnose.run_sets import union
 from prompt2loop.loop import Budget
 from prompt2loop.loop.run import ready_model
 from prompt2loop.models import AnyModel, Recorded
-from prompt2loop.records import InputError, Progress
+from prompt2loop.records import FilePath, InputError, Progress
 from prompt2loop.shrink import Options
 from prompt2loop.shrink.spending import Capped
 

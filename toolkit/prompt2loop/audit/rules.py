@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import overload
 
 from prompt2loop.audit.decisions import conflict_key, from_toml, parse_kind
-from prompt2loop.audit.loading import FilePath
 from prompt2loop.audit.lookup import find_conflict, find_rule
 from prompt2loop.audit.results import RuleStats
 from prompt2loop.audit.workspace import Change, Step
 from prompt2loop.decoding import read_text
-from prompt2loop.records import Conflict, InputError, Kind, Rule
+from prompt2loop.records import Conflict, FilePath, InputError, Kind, Rule
 from prompt2loop.tables import Table
 
 

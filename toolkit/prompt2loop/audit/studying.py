@@ -9,12 +9,11 @@ from typing import Any
 from prompt2loop.arguments import require_limit
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.compiled import Extension
-from prompt2loop.audit.loading import FilePath
 from prompt2loop.audit.lookup import find_rule
 from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.workspace import Step, text_key
 from prompt2loop.models import AnyModel, ChatModel, Completion, Model, NotRecorded, Replies, as_model
-from prompt2loop.records import InputError, Progress, Rule
+from prompt2loop.records import FilePath, InputError, Progress, Rule
 from prompt2loop.shrink import (
     Estimate,
     Options,

@@ -11,11 +11,10 @@ from prompt2loop.arguments import require_limit
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.answer_files import FOLDER, file_name_for, find_answer_files, read_answers, write_answers
 from prompt2loop.audit.decisions import parse_kind
-from prompt2loop.audit.loading import FilePath
 from prompt2loop.audit.lookup import find_rule
 from prompt2loop.audit.rules import RulesStep, forget_switching_on
 from prompt2loop.audit.workspace import Workspace
-from prompt2loop.records import InputError, Kind, Relation, Rule
+from prompt2loop.records import FilePath, InputError, Kind, Relation, Rule
 from prompt2loop.tables import Table
 from prompt2loop.wording import counted
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from prompt2loop.records import InputError
+from prompt2loop.records import FilePath, InputError
 from prompt2loop.tables import Table
 
 # The hash of each file as it was last written, which tells the user's changes from ours.
@@ -44,7 +44,7 @@ class Preview(Table[PlannedFile]):
         return "\n".join([*lines, *(f"\n{file.diff.rstrip()}" for file in self if file.diff)])
 
 
-def preview(files: Mapping[str, str], folder: str | os.PathLike[str]) -> Preview:
+def preview(files: Mapping[str, str], folder: FilePath) -> Preview:
     """What writing `files` would do to the folder."""
     root = _folder(folder)
     hashes = _read_manifest(root)
@@ -62,7 +62,7 @@ def preview(files: Mapping[str, str], folder: str | os.PathLike[str]) -> Preview
     return planned
 
 
-def write_export(files: Mapping[str, str], folder: str | os.PathLike[str], overwrite: bool = False) -> list[Path]:
+def write_export(files: Mapping[str, str], folder: FilePath, overwrite: bool = False) -> list[Path]:
     """Return the path of each of `files`. Raises, with the diff, if one would replace the user's work unasked."""
     root = _folder(folder)
     planned = preview(files, root)
@@ -82,7 +82,7 @@ def write_export(files: Mapping[str, str], folder: str | os.PathLike[str], overw
     return [root / name for name in files]
 
 
-def _folder(folder: str | os.PathLike[str]) -> Path:
+def _folder(folder: FilePath) -> Path:
     if not str(folder).strip() or "\0" in str(folder):
         raise InputError("The export needs a folder. Give its path, such as my_project/checks.")
     root = Path(folder).expanduser()

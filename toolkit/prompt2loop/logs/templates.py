@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import takewhile
 
+from prompt2loop.records import Span
+
 # {{name}}, ${name} and {name}. A JSON example has quotes or colons inside its braces, so it does not match.
 _PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_][\w.-]*)\s*\}\}|\$?\{([A-Za-z_][\w.]*)\}")
 _TOKEN = re.compile(r"\w+(?:[-:/.@,']\w+)*|\s+|.")
@@ -16,8 +18,6 @@ _INSTRUCTION = re.compile(r"\b(?:must|never|always|should|do not|don't|only|at (
 _SAMPLED = 12  # texts that are compared to find a template; the rest are only matched against it
 _MOST_TEMPLATES = 50
 _MANY = 4  # a place that holds this many different values is not being edited by hand
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -13,22 +13,20 @@ from prompt2loop.checks.runtime import text_of
 from prompt2loop.loop.budget import LoopFailed
 from prompt2loop.masking import environment_secrets, mask_strings
 from prompt2loop.models.chat import Completion
-from prompt2loop.records import Attempt, InputError, Message, Run
+from prompt2loop.records import Attempt, FilePath, InputError, Message, Run
 
 
 class Recorder(Protocol):
     def record(self, run: Run) -> Any: ...
 
 
-RecordTarget = str | os.PathLike[str] | Recorder | None
+RecordTarget = FilePath | Recorder | None
 
 
 class Journal:
     """The attempts of one loop, on their way to a JSON Lines file or to an audit."""
 
-    def __init__(
-        self, target: str | os.PathLike[str] | Recorder, model: str, prompt: str, input: str | Sequence[Message]
-    ) -> None:
+    def __init__(self, target: FilePath | Recorder, model: str, prompt: str, input: str | Sequence[Message]) -> None:
         self.target = _appendable(Path(target)) if isinstance(target, str | os.PathLike) else target
         if not isinstance(self.target, Path) and not hasattr(self.target, "record"):
             raise InputError(f"Cannot record to {type(target).__name__}. Give a path ending in .jsonl, or an Audit.")

@@ -17,7 +17,8 @@ from prompt2loop.prompts.lead_ins import (
 )
 from prompt2loop.prompts.lines import TITLE_LEVEL, Line, read_lines
 from prompt2loop.prompts.mood import is_directive, is_imperative
-from prompt2loop.prompts.sentences import Span, clause_spans, sentence_spans
+from prompt2loop.prompts.sentences import clause_spans, sentence_spans
+from prompt2loop.records import Span
 
 Form = Literal["sentence", "item", "example", "code", "table", "variable"]
 

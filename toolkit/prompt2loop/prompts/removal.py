@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from prompt2loop.prompts.outline import Piece, outline
-from prompt2loop.prompts.sentences import Span
-from prompt2loop.records import InputError, Rule
+from prompt2loop.records import InputError, Rule, Span
 
 _REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n|\r|\n|\Z)")
 _SPACE_IN_PARAGRAPH = re.compile(r"[ \t]*")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_verb
-
-Span = tuple[int, int]
+from prompt2loop.records import Span
 
 # Every repeat is bounded, so that a quote or bracket left open costs little and hides nothing.
 _ENCLOSED = re.compile(

@@ -1,17 +1,17 @@
 """Open a sample as an audit, with its recording attached."""
 
-import os
 from pathlib import Path
 
 from prompt2loop.audit import Audit
 from prompt2loop.audit.studying import SampleKit, attach_kit
 from prompt2loop.audit.workspace import forget_history
 from prompt2loop.models import Recording
+from prompt2loop.records import FilePath
 from prompt2loop.samples.catalogue import Sample, find_sample
 from prompt2loop.shrink import Study
 
 
-def sample(name: str = "invoices", *, db: str | os.PathLike[str] | None = None) -> Audit:
+def sample(name: str = "invoices", *, db: FilePath | None = None) -> Audit:
     """A bundled sample: "invoices", "support", "sql" or "coding-agent". The first three replay a real model.
 
     Your work on it is saved in `db`: by default `<name>.audit.db` in the current folder, and nowhere with ":memory:".
@@ -20,9 +20,7 @@ def sample(name: str = "invoices", *, db: str | os.PathLike[str] | None = None) 
     return open_sample(found, f"{name}.audit.db" if db is None else db)
 
 
-def open_sample(
-    found: Sample, db: str | os.PathLike[str], *, folder: Path | None = None, fallback: bool = True
-) -> Audit:
+def open_sample(found: Sample, db: FilePath, *, folder: Path | None = None, fallback: bool = True) -> Audit:
     """`folder` holds the logs and the recording. With `fallback`, edits that leave it get the sample's own study."""
     folder = folder or found.folder
     audit = Audit(db=db)

@@ -3,13 +3,12 @@
 import hashlib
 import heapq
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from prompt2loop.logs import fill_template, read_logs, template_values, turns
-from prompt2loop.records import Message, Run
+from prompt2loop.records import FilePath, Message, Run
 
 _CHOOSING_SHARE = 1 / 3
 
@@ -51,7 +50,7 @@ def tasks_from_runs(runs: Iterable[Run], prompt: str, limit: int | None = 80) ->
     return [_task(id, prompt, *found[id]) for id in best()]
 
 
-def read_tasks(path: str | os.PathLike[str], prompt: str, limit: int | None = None) -> list[Task]:
+def read_tasks(path: FilePath, prompt: str, limit: int | None = None) -> list[Task]:
     """Read a table of inputs, with expected answers if there are any, or any log."""
     return tasks_from_runs(read_logs(path, outputs=False), prompt, limit)
 

@@ -18,9 +18,7 @@ from prompt2loop.compiler.actions.commands import RuleCommand
 from prompt2loop.loop.meter import Meter
 from prompt2loop.loop.verdicts import AnyChecker, as_verdict, metered_check, takes_input
 from prompt2loop.masking import environment_secrets, mask_secrets
-from prompt2loop.records import InputError, Message, Unjudged, Verdict, Violation
-
-FilePath = str | os.PathLike[str]
+from prompt2loop.records import FilePath, InputError, Message, Unjudged, Verdict, Violation
 
 _LONGEST_FEEDBACK = 2000
 _NAME = "command"

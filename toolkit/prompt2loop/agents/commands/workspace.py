@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
-from prompt2loop.records import InputError
+from prompt2loop.records import FilePath, InputError
 
 # History and caches, which only slow a copy down, and the files that hold keys.
 _LEFT_OUT = {".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints", ".tox", ".nox", ".env", ".env.local"}
@@ -15,7 +15,7 @@ _MOST_FILES, _MOST_BYTES = 100_000, 2_000_000_000
 
 
 class Workspace:
-    def __init__(self, folder: str | os.PathLike[str] | None) -> None:
+    def __init__(self, folder: FilePath | None) -> None:
         self.root = None if folder is None else Path(folder).expanduser().resolve()
         if self.root and not self.root.is_dir():
             raise InputError(f"The workspace {folder} is not a folder. Give the folder in which the command runs.")
@@ -76,7 +76,7 @@ class Workspace:
                 yield from self._walk(path, f"{prefix}{path.name}/", (*entered, real))
 
 
-def file_name(write_to: str | os.PathLike[str]) -> str:
+def file_name(write_to: FilePath) -> str:
     path = PurePath(os.path.normpath(write_to))
     if path.anchor or not path.name or ".." in path.parts or "\0" in str(path):
         raise InputError(f'write_to is a file within the workspace, such as "src/solution.py". It is {write_to!r}.')

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from prompt2loop.compiler.actions import lexicon
-from prompt2loop.compiler.actions.reach import Span
 from prompt2loop.compiler.actions.topic import Topic
 from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.grammar.vocabulary import VERB, any_of
+from prompt2loop.records import Span
 
 Sort = Literal["command", "module", "python", "table", "column", "tool", "path", "fragment", ""]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.checks import python_rules as checks
-from prompt2loop.compiler.actions.reach import Span
 from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given
+from prompt2loop.records import Span
 
 _CONSTRUCTS = {
     "bare except": r"(?:bare|naked|blank|empty|blanket)[- ]excepts?:?|except:(?! ?pass)",

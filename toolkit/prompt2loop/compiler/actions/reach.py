@@ -9,8 +9,7 @@ from dataclasses import replace
 
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS, word_set
 from prompt2loop.compiler.grammar import Clause
-
-Span = tuple[int, int]
+from prompt2loop.records import Span
 
 _OTHER = "¤"  # stands for another thing that the clause names
 _NEGATIONS = word_set("""

@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from prompt2loop.compiler.actions.names import Names, Sort, find_names
-from prompt2loop.compiler.actions.reach import Span, rules_out
+from prompt2loop.compiler.actions.reach import rules_out
 from prompt2loop.compiler.actions.topic import Topic
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
+from prompt2loop.records import Span
 
 _INSISTS = r"every|each|all|always|needs?|requires?|required|mandatory|only|your|names are"
 

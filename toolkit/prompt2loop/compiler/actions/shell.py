@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from prompt2loop.checks.path_rules import protected_paths, read_before_edit
 from prompt2loop.checks.shell_rules import command_before_finishing, command_comes_first, no_commands, one_command
-from prompt2loop.compiler.actions.reach import Span
 from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given, overlap
+from prompt2loop.records import Span
 from prompt2loop.wording import listed
 
 _INSTALLS = ["pip install", "uv add", "poetry add", "npm install", "yarn add", "pnpm add", "apt-get install"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prompt2loop.audit import Audit
 from prompt2loop.masking import environment_secrets, mask_secrets
-from prompt2loop.records import InputError
+from prompt2loop.records import FilePath, InputError
 from prompt2loop.ui.charts import CONFIG
 from prompt2loop.ui.report.sections import body
 from prompt2loop.ui.style import STYLESHEET, Html, html
@@ -14,7 +14,7 @@ from prompt2loop.ui.style import STYLESHEET, Html, html
 _OPENING = '<!doctype html>\n<html lang="en">\n<meta name="generator" content="prompt2loop">\n'
 
 
-def write_report(audit: Audit, path: str | os.PathLike[str], log_text: bool = True) -> Path:
+def write_report(audit: Audit, path: FilePath, log_text: bool = True) -> Path:
     """An existing file is replaced only if it is a report."""
     target = Path(path).expanduser()
     try:
