@@ -1,7 +1,6 @@
 """One self-contained HTML page of an audit, for those without Jupyter."""
 
 import json
-import os
 from pathlib import Path
 
 from prompt2loop.audit import Audit
