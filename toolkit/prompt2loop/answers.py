@@ -86,7 +86,7 @@ def _same(given: Any, wanted: Any) -> bool:
 
 def _json_in(text: str) -> Any:
     """The JSON object or array that `text` holds, bare or among other text; else None."""
-    for opening, closing in sorted(("{}", "[]"), key=lambda pair: text.find(pair[0]) % (len(text) + 1)):
+    for opening, closing in sorted((("{", "}"), ("[", "]")), key=lambda pair: text.find(pair[0]) % (len(text) + 1)):
         try:
             return json.loads(text[text.index(opening) : text.rindex(closing) + 1])
         except (ValueError, RecursionError):
