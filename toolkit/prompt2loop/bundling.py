@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _PACKAGE = "prompt2loop"
+_RUFF_WIDTH = 88
 
 # What to install for an import, where that is more than the module's name. `referencing` comes with jsonschema.
 _DISTRIBUTIONS = {
@@ -233,11 +234,18 @@ def _sorted_imports(imports: set[_Import]) -> str:
             line = f"from {module} import {name} as {alias}" if is_from else f"import {module} as {alias}"
         elif is_from:
             names = {each.name for each in imports if each.module == module and each.name and not each.alias}
-            line = f"from {module} import {', '.join(sorted(names, key=_isort_key))}"
+            line = _import_from(module, sorted(names, key=_isort_key))
         else:
             line = f"import {module}"
         sections.setdefault(0 if module == "__future__" else 1 if _is_standard(module) else 2, []).append(f"{line}\n")
     return "\n".join("".join(sections[number]) for number in sorted(sections))
+
+
+def _import_from(module: str, names: list[str]) -> str:
+    """Wrapped at ruff's default width. The last comma keeps it so for a team that allows longer lines."""
+    line = f"from {module} import {', '.join(names)}"
+    wrapped = "".join(f"    {name},\n" for name in names)
+    return line if len(line) <= _RUFF_WIDTH else f"from {module} import (\n{wrapped})"
 
 
 def _isort_key(name: str) -> tuple[int, str]:
