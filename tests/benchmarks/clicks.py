@@ -24,7 +24,7 @@ _STOPWATCH = """() => {
   const watch = (window.stopwatch = { pressed: 0, changed: 0 });
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, (e) => (watch.pressed = e.timeStamp), true);
   new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => (watch.changed = performance.now()))))
-    .observe(document.querySelector(".p2l-workbench"), { subtree: true, childList: true, characterData: true });
+    .observe(document.querySelector(".p2l-workbench"), { subtree: true, childList: true, attributes: true });
 }"""
 _SETTLED = "stopwatch.changed > stopwatch.pressed && performance.now() - stopwatch.changed > 2000"
 

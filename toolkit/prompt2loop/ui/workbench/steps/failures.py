@@ -95,7 +95,7 @@ class FailuresStep(Step):
         self.audit.analyze(progress=progress)
         if failures := self.audit.failures:
             top = failures[0]
-            found = html("The costliest failure, at {}, is “{}”.", top.cost_text, prose(top.title.rstrip("."), 110))
+            found = html("The costliest failure, at {}: {}.", top.cost_text, prose(top.title.rstrip("."), 110))
             kinds = f"{failures.runs:,} of {counted(logs.read, 'run')} went wrong, in {counted(len(failures), 'way')}."
             self.say(found, f"{kinds} Click a bar to see real examples and what to do.")
         else:
