@@ -20,7 +20,7 @@ def export(folder, prompt, targets=(), **more):
 
 def python(folder, *arguments, input="", **variables):
     """-S skips the .pth file of an editable install; the other packages stay in reach through PYTHONPATH."""
-    paths = [path for path in sys.path if path and not (Path(path) / "prompt2loop").exists()]
+    paths = [path for path in sys.path if path and not (Path(path) / "prompt2loop" / "__init__.py").exists()]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     return subprocess.run(
         [sys.executable, "-S", *map(str, arguments)],

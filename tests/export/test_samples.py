@@ -31,7 +31,7 @@ def exported(request, tmp_path_factory):
 
 def test_it_passes_its_own_tests(exported):
     _, _, folder = exported
-    assert "ModuleNotFoundError" in python(folder, "-c", "import prompt2loop").stderr
+    assert "ModuleNotFoundError" in python(folder, "-c", "import prompt2loop.records").stderr
     assert "CASES: list[Case] = [\n" in (folder / "test_checker.py").read_text(encoding="utf-8")
     succeeds(python(folder, "-m", "pytest", "-q"))
 
