@@ -39,10 +39,16 @@ def test_the_estimate_sends_nothing_and_bounds_the_calls():
 def test_a_cap_stops_the_study_and_the_next_run_pays_only_for_the_rest():
     whole = counting(scripted.needs_the_rule)
     audit_of().shrink(whole)
-    model, audit = counting(scripted.needs_the_rule), audit_of()
+    sent = []
+
+    def metered(messages):
+        sent.append(Request(messages).estimate_tokens())
+        return scripted.needs_the_rule(messages)
+
+    model, audit = counting(metered), audit_of()
     with pytest.raises(p2l.InputError, match="cap of 2,000 tokens"):
         audit.shrink(model, tokens=2000)
-    assert 0 < model.calls <= 2000 // 90
+    assert 1000 < sum(sent) <= 2000
     audit.shrink(model)
     assert model.calls == whole.calls
 
