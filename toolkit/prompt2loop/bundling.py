@@ -165,7 +165,6 @@ def _lazy_imports(definition: _Definition) -> list[_Import]:
     return found
 
 
-@cache
 @lru_cache(maxsize=1024)
 def globals_in(code: str) -> frozenset[str]:
     """The global names that code reads. A parameter called `field` is no use of `dataclasses.field`."""
@@ -178,6 +177,7 @@ def globals_in(code: str) -> frozenset[str]:
     return frozenset(names)
 
 
+@cache
 def _names_used(definition: _Definition) -> set[str]:
     names = set(globals_in(definition.text))
     for node in ast.walk(definition.node):
