@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prompt2loop.ui.style import clip, code, diff_html, dollars, fold, html, join, marked, note, share, table, tag, tile
+from prompt2loop.ui.style import code, diff_html, fold, html, join, marked, note, table, tag, tile
+from prompt2loop.wording import clip, dollars, share
 
 MARKUP = """<img src=x onerror="alert('x')"> & </pre></td> {0} {name}"""
 

@@ -10,7 +10,7 @@ from prompt2loop.audit import Audit
 from prompt2loop.audit.text import describe_sources
 from prompt2loop.diagnose import Failures
 from prompt2loop.records import Rule
-from prompt2loop.ui.style import clip
+from prompt2loop.wording import clip
 
 _FAILURES_SHOWN = 10
 _COLUMNS = re.compile(r"""columns=\{'(\w+)': (['"])(.*?)\2\}""")

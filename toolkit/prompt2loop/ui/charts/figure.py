@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from prompt2loop.shrink.intervals import Interval
-from prompt2loop.ui.style import clip
+from prompt2loop.wording import clip
 
 Spec = dict[str, Any]
 

@@ -15,7 +15,6 @@ from prompt2loop.ui.style import (
     Html,
     bullets,
     code,
-    counted,
     fold,
     group,
     heading,
@@ -32,6 +31,7 @@ from prompt2loop.ui.style import (
     tile,
 )
 from prompt2loop.ui.views import study as study_views
+from prompt2loop.wording import counted
 
 _FAILURES_SHOWN = 15
 _TASKS_SHOWN = 5

@@ -1,4 +1,4 @@
-"""What the workbench and the report share: colours, markup that keeps users' text as text, and figures in words."""
+"""What the workbench and the report share: colours, layout, and markup that keeps users' text as text."""
 
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from prompt2loop.ui.style.markup import (
     tag,
     tile,
 )
-from prompt2loop.ui.style.wording import clip, counted, dollars, share
 
 STYLESHEET = Path(__file__).with_name("style.css")  # applies inside an element of class "p2l"
 
@@ -29,11 +28,8 @@ __all__ = [
     "Html",
     "Tone",
     "bullets",
-    "clip",
     "code",
-    "counted",
     "diff_html",
-    "dollars",
     "facts",
     "fold",
     "group",
@@ -47,7 +43,6 @@ __all__ = [
     "paragraph",
     "prose",
     "scrolling",
-    "share",
     "source",
     "table",
     "tag",

@@ -7,7 +7,7 @@ from typing import Literal, LiteralString
 from markupsafe import Markup
 
 from prompt2loop.records import Kind
-from prompt2loop.ui.style.wording import clip
+from prompt2loop.wording import clip
 
 Html = Markup
 Tone = Literal["plain", "good", "warn", "bad", "info"]

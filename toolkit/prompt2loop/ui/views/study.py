@@ -9,10 +9,7 @@ from prompt2loop.shrink.steps import Step as StudyStep
 from prompt2loop.ui.style import (
     Html,
     bullets,
-    clip,
     code,
-    counted,
-    dollars,
     fold,
     heading,
     html,
@@ -27,6 +24,7 @@ from prompt2loop.ui.style import (
     tag,
     tile,
 )
+from prompt2loop.wording import clip, counted, dollars
 
 
 def steps_table(study: Study) -> Html:

@@ -8,12 +8,13 @@ import ipywidgets as widgets
 from prompt2loop import samples
 from prompt2loop.audit import Audit
 from prompt2loop.records import InputError
-from prompt2loop.ui.style import counted, html, note
+from prompt2loop.ui.style import html, note
 from prompt2loop.ui.workbench.parts.controls import button, column, tabs
 from prompt2loop.ui.workbench.parts.host import Host
 from prompt2loop.ui.workbench.parts.panel import Panel, action
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps import STEPS
+from prompt2loop.wording import counted
 
 
 class Workbench(widgets.VBox):  # type: ignore[misc]

@@ -6,9 +6,10 @@ import ipywidgets as widgets
 
 from prompt2loop.audit.workshop import Poll, Vote, WorkshopStep
 from prompt2loop.records import Kind
-from prompt2loop.ui.style import Html, bullets, clip, counted, heading, html, join, line, note, prose, source, tag
+from prompt2loop.ui.style import Html, bullets, heading, html, join, line, note, prose, source, tag
 from prompt2loop.ui.workbench.parts.panel import Panel, action
 from prompt2loop.ui.workshop.page import Page, kind_button, rule_text
+from prompt2loop.wording import clip, counted
 
 
 class PollView(Page):

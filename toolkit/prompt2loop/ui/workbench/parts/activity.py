@@ -11,9 +11,10 @@ import ipywidgets as widgets
 
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.records import InputError, Progress
-from prompt2loop.ui.style import Html, code, fold, html, note, share
+from prompt2loop.ui.style import Html, code, fold, html, note
 from prompt2loop.ui.workbench.parts.controls import across, button, column, reveal
 from prompt2loop.ui.workbench.parts.panel import Panel
+from prompt2loop.wording import share
 
 _SECONDS_BEFORE_SHOWING = 0.4  # so that nothing flickers on a click
 _SECONDS_BETWEEN_UPDATES = 0.15  # Jupyter drops the messages of a kernel that sends too many

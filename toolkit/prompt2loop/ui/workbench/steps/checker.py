@@ -12,7 +12,6 @@ from prompt2loop.ui.style import (
     Html,
     bullets,
     code,
-    counted,
     facts,
     group,
     heading,
@@ -34,6 +33,7 @@ from prompt2loop.ui.workbench.parts.panel import Panel, action, row, switch
 from prompt2loop.ui.workbench.parts.sections import Sections
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.examples import example_card, parse_label
+from prompt2loop.wording import counted
 
 _ORIGINS = {"data": "proposed from the logs", "stub": "for you to fill in", "user": "written by you"}
 _UNTRUSTED = (

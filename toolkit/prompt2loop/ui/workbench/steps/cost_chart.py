@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from prompt2loop.diagnose.results import Diagnosis, Failure
-from prompt2loop.ui.style import clip, counted
+from prompt2loop.wording import clip, counted
 
 _ROW_HEIGHT = 58
 _MUTED = "#858b94"  # reads on light and dark

@@ -12,9 +12,7 @@ from prompt2loop.records import InputError, Progress
 from prompt2loop.ui.style import (
     Html,
     Tone,
-    clip,
     code,
-    counted,
     diff_html,
     group,
     heading,
@@ -33,6 +31,7 @@ from prompt2loop.ui.workbench.parts.controls import across, button, column, fiel
 from prompt2loop.ui.workbench.parts.panel import Panel, action, row, switch
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.examples import verdict_tag
+from prompt2loop.wording import clip, counted
 
 _HOOKS = "claude-code"
 _BLOCKS_SHOWN = 50

@@ -4,20 +4,7 @@ import ipywidgets as widgets
 
 from prompt2loop.diagnose.results import Diagnosis, Failure, Failures
 from prompt2loop.records import Progress
-from prompt2loop.ui.style import (
-    Html,
-    Tone,
-    counted,
-    facts,
-    heading,
-    html,
-    join,
-    line,
-    paragraph,
-    prose,
-    source,
-    tag,
-)
+from prompt2loop.ui.style import Html, Tone, facts, heading, html, join, line, paragraph, prose, source, tag
 from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled, number_in, reveal, text_box
 from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
 from prompt2loop.ui.workbench.parts.plot import Plot
@@ -28,6 +15,7 @@ from prompt2loop.ui.workbench.steps.examples import example_card, parse_label
 from prompt2loop.ui.workbench.steps.findings import FindingsView
 from prompt2loop.ui.workbench.steps.health import HealthView
 from prompt2loop.ui.workbench.steps.runs import RunsView
+from prompt2loop.wording import counted
 
 _BARS = 8
 _TONES: dict[Diagnosis, Tone] = {Diagnosis.MISSING_FEEDBACK: "warn", Diagnosis.MISSING_CONTEXT: "info"}

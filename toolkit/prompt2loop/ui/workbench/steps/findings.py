@@ -8,7 +8,6 @@ from prompt2loop.records import Progress
 from prompt2loop.ui.style import (
     Html,
     code,
-    counted,
     facts,
     heading,
     html,
@@ -26,6 +25,7 @@ from prompt2loop.ui.workbench.parts.model_picker import ModelPicker
 from prompt2loop.ui.workbench.parts.panel import Panel, action, row
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.examples import example_card, parse_label
+from prompt2loop.wording import counted
 
 _INVITATION = "Looks past pass and fail: repeated calls, outliers, recoveries, secrets. It needs no model."
 _ANSWERS = {"accept": True, "force": True, "reject": False, "reopen": None}

@@ -12,27 +12,12 @@ from prompt2loop.audit.results import ImportedFile, LogSummary
 from prompt2loop.logs import ROLES, UnmappedTable
 from prompt2loop.records import InputError, Progress
 from prompt2loop.tokens import estimate_tokens
-from prompt2loop.ui.style import (
-    Html,
-    bullets,
-    clip,
-    code,
-    counted,
-    fold,
-    group,
-    heading,
-    html,
-    join,
-    line,
-    marked,
-    note,
-    source,
-    tag,
-)
+from prompt2loop.ui.style import Html, bullets, code, fold, group, heading, html, join, line, marked, note, source, tag
 from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, path_in, text_box, title
 from prompt2loop.ui.workbench.parts.panel import Panel, action, menu, pager
 from prompt2loop.ui.workbench.parts.upload import Upload, Uploaded
 from prompt2loop.ui.workbench.step import Step
+from prompt2loop.wording import clip, counted
 
 _ADVICE_FOR_CODE = re.compile(r" [^.`]{,60}columns=\{.*")  # here the menus below the note do that
 _FILES_SHOWN = 12

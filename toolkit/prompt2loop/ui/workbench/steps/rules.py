@@ -7,12 +7,11 @@ import ipywidgets as widgets
 
 from prompt2loop.agents.commands.offers import CommandOffer
 from prompt2loop.audit.results import RuleStats
+from prompt2loop.compiler.kinds import UNSURE_BELOW
 from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
 from prompt2loop.ui.style import (
     Html,
-    clip,
     code,
-    counted,
     facts,
     heading,
     html,
@@ -22,7 +21,6 @@ from prompt2loop.ui.style import (
     note,
     paragraph,
     prose,
-    share,
     source,
     tag,
 )
@@ -31,8 +29,8 @@ from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
 from prompt2loop.ui.workbench.parts.prompt_view import PromptView
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.assistant import AssistantView
+from prompt2loop.wording import clip, counted, share
 
-_UNSURE_BELOW = 0.6
 _REMEDIES = {
     Kind.CONTEXT: "Only you know it: stays",
     Kind.FEEDBACK: "Code can check it",
@@ -272,7 +270,7 @@ def _advice(stats: Sequence[RuleStats], contradictions: int) -> str:
 
 
 def _is_unsure(stats: RuleStats) -> bool:
-    return stats.rule.confidence < _UNSURE_BELOW and not stats.relabelled
+    return stats.rule.confidence < UNSURE_BELOW and not stats.relabelled
 
 
 def _interest(stats: RuleStats) -> tuple[float, int]:

@@ -7,25 +7,12 @@ from typing import Any
 from prompt2loop.audit.results import LoggedRun
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.records import Message
-from prompt2loop.ui.style import (
-    Html,
-    clip,
-    code,
-    counted,
-    fold,
-    heading,
-    join,
-    line,
-    marked,
-    note,
-    scrolling,
-    source,
-    table,
-)
+from prompt2loop.ui.style import Html, code, fold, heading, join, line, marked, note, scrolling, source, table
 from prompt2loop.ui.workbench.parts.controls import across
 from prompt2loop.ui.workbench.parts.panel import Panel, action, menu, pager, row
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.examples import label_controls, parse_label, verdict_tag
+from prompt2loop.wording import clip, counted
 
 _PAGE = 10
 _TURNS_SHOWN = 200

@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from prompt2loop.records import Progress, Relation
 from prompt2loop.shrink import Study
-from prompt2loop.ui.style import Html, clip, html, join, line, note, source
+from prompt2loop.ui.style import Html, html, join, line, note, source
 from prompt2loop.ui.workbench.parts.controls import (
     across,
     button,
@@ -23,6 +23,7 @@ from prompt2loop.ui.workbench.parts.model_picker import ModelPicker
 from prompt2loop.ui.workbench.parts.panel import Panel, action
 from prompt2loop.ui.workbench.step import Step
 from prompt2loop.ui.workbench.steps.study import StudyView
+from prompt2loop.wording import clip
 
 _UNDECIDED = "Some rules still contradict each other, so a study keeps them and does not check them. {}"
 _CANCELLED = "Cancelled. Every reply so far is saved: run the study again to resume without paying twice."
