@@ -10,6 +10,7 @@ from pathlib import Path
 
 from prompt2loop.compiler import find_conflicts, split_rules
 from prompt2loop.decoding import read_text
+from prompt2loop.prompts import read_prompt
 
 BATCHES = Path(__file__).parent / "conflict_pairs"
 
@@ -22,7 +23,7 @@ def read_batch(path: Path) -> list[Pair]:
 
 
 def relation_found(first: str, second: str) -> str:
-    conflicts = find_conflicts(split_rules(f"- {first}\n- {second}\n"))
+    conflicts = find_conflicts(split_rules(f"{first}\n{second}"))
     return next((each.relation for each in conflicts if each.rules[0].line != each.rules[1].line), "none")
 
 
@@ -38,14 +39,22 @@ def _score(pairs: list[Pair]) -> str:
 
 
 def report(data: Path | None = None) -> list[str]:
-    batches = {path.stem: read_batch(path) for path in sorted(BATCHES.glob("*.txt"))}
+    paths = sorted(BATCHES.glob("*.txt"), key=lambda path: int(path.stem.removeprefix("batch")))
+    batches = {path.stem: read_batch(path) for path in paths}
     if data:
         rows = map(json.loads, read_text(data / "labels" / "conflicts.jsonl").splitlines())
         batches["labelled"] = [(row["relation"], row["a"], row["b"]) for row in rows]
-    return [f"conflicts, {name}: {_score(pairs)}" for name, pairs in batches.items()]
+    lines = [f"conflicts, {name}: {_score(pairs)}" for name, pairs in batches.items()]
+    return [*lines, _in_whole_prompts(data)] if data else lines
+
+
+def _in_whole_prompts(data: Path) -> str:
+    prompts = [split_rules(read_prompt(path)) for path in sorted((data / "prompts").glob("*/*")) if path.suffix]
+    count = sum(each.relation == "contradiction" for rules in prompts for each in find_conflicts(rules))
+    return f"conflicts, whole prompts: {count} contradictions in {len(prompts)}"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, help="the folder that holds labels/conflicts.jsonl")
+    parser.add_argument("--data", type=Path, help="the folder that holds labels/ and prompts/")
     print("\n".join(report(parser.parse_args().data)))

@@ -17,11 +17,18 @@ _SAYS_BOUND = re.compile(
     r"\b(?:long(?:er)?|length|limit\w*|cap(?:s|ped)?|max\w*|min(?:imum)?|exceed|short|brief|hard|count|places?|round\w*|list"
     r"|at a time|(?:per|each|every|in a(?: single)?) (?:turn|step|reply|response|message))\b"
 )
+_AFTER_THE_NOUN = re.compile(r" (?:under|per|about|from|beneath|within)\b.*")
 _NAMES_A_VERSION = re.compile(r"\b(?:iso|pep|rfc|python|utf|step|version|level|tier)[ -]?$|\d[/.:-]$")
 
 
 def bounds_in(clause: Clause) -> list[Quantity]:
-    return [quantity for quantity in clause.quantities if _is_bound(quantity, clause)]
+    return [_up_to_its_noun(quantity) for quantity in clause.quantities if _is_bound(quantity, clause)]
+
+
+def _up_to_its_noun(quantity: Quantity) -> Quantity:
+    """In "3 bullets under Risks" the number counts bullets, and the rest says where."""
+    noun = _AFTER_THE_NOUN.sub("", quantity.noun)
+    return replace(quantity, noun=noun, end=quantity.end - len(quantity.noun) + len(noun))
 
 
 def _is_bound(quantity: Quantity, clause: Clause) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
 
+from prompt2loop.compiler.conflicts.closed_lists import names_clash
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_part, is_setting
 from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Concepts, Force, Stance
 
@@ -39,9 +40,12 @@ _EXCLUDES = {"format=prose": {"list=bullets", "list=numbers"}, "format=JSON": {"
 _HANDLES = frozenset(
     concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
 )
-_BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install"))
+_UPKEEP = frozenset(concepts_in("edit delete pin verify fix"))
+_BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install follow select"))
 _PRIVATE = frozenset({"secret", "personal_data", "system_prompt", "tool"})
 _COURTESIES = frozenset({"greeting", "sign-off", "apology", "thanks"})
+# Verbs that make the thing whatever their object: to bold a word is to use bold.
+_MAKES_ONE = _COURTESIES | {"bold", "italics", "link", "citation", "alias", "join", "question"}
 _SITUATIONS = frozenset({"unsure", "unclear", "missing", "angry"})
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
@@ -61,6 +65,8 @@ def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
     def rarest(concepts: Concepts) -> str:
         return min(concepts, key=lambda concept: (uses[concept], concept), default="")
 
+    if stance.names:
+        return _keys([stance.names.kind], [stance.names.kind] if stance.names.closed else [])
     names = {setting.partition("=")[0] for setting in _settings(stance)}
     names |= {other.partition("=")[0] for concept in stance.topic for other in _EXCLUDES.get(concept, ())}
     if (bound := stance.bound) and bound.unit not in _MEASURES:
@@ -111,6 +117,8 @@ def contradiction(first: Stance, second: Stance, *, far_apart: bool = False) -> 
     """Why no reply can satisfy both, or "" if one can. `far_apart`: they stand in sections on different matters."""
     if not _same_occasion(first, second):
         return ""
+    if first.names and second.names:
+        return names_clash(first.names, second.names) or names_clash(second.names, first.names)
     if first.bound and second.bound:
         return _bounds_clash(first, first.bound, second, second.bound)
     for one, other in ((first, second), (second, first)):
@@ -162,7 +170,10 @@ def _measured(stance: Stance) -> Concepts:
 def _measure_the_same(first: Stance, second: Stance, unit: str) -> bool:
     ours, theirs = _measured(first), _measured(second)
     if unit not in _MEASURES:
-        ours, theirs = ours - {first.verb}, theirs - {second.verb}  # to suggest three is to give three
+        verbs = {first.verb, second.verb} & (ours ^ theirs)
+        if unit not in LENGTH_UNITS and not all(map(is_known, verbs)):
+            return False  # to suggest three ideas is to give three, and to mark three is not
+        ours, theirs = ours - verbs, theirs - verbs
     if first.case and second.case and first.case != second.case:
         return False  # one number for members, another for gold members
     if unit in _MEASURES and (unit or ours or theirs):
@@ -218,7 +229,11 @@ def _asked(stance: Stance) -> Concepts:
 
 def _banned(ban: Stance) -> Concepts:
     """Code is incidental to "no comments in code" and not to "never translate code"; "new" is the other way round."""
-    incidental = _INCIDENTAL - {"list", "item", "code"} | ({"code"} & ban.case) | ({"new"} - ban.case)
+    incidental = _INCIDENTAL - {"list", "item", "code", "problem"} | ({"code"} & ban.case) | ({"new"} - ban.case)
+    if any("_" in concept and not is_known(concept) for concept in ban.topic):
+        incidental |= {"@table", "@column", "tool"}  # its name says which thing is meant
+    if ban.topic & _COURTESIES:
+        incidental |= {"position=top", "position=bottom", "begin", "end"}
     return ban.topic - incidental or ban.topic
 
 
@@ -226,6 +241,13 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
     """Whether the demand is a narrow case beside a loose ban: "no capitals", but "write acronyms in capitals"."""
     if "how_to" in demand.topic - ban.topic:
         return True  # to tell how is not to do
+    if "new" in ban.topic - demand.topic and demand.topic & _UPKEEP:
+        return True  # to mend what is there adds nothing new
+    others = subject_matter(demand) - ban.topic
+    if ban.aside and ban.case - ban.topic and others and others.isdisjoint(ban.case):
+        return True
+    if ban.owner and demand.owner and ban.owner != demand.owner:
+        return True
     if ban.case - demand.topic:
         return bool(demand.case - ban.topic)
     if ban.absolute:
@@ -233,7 +255,7 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
     if demand.verb and demand.verb not in ban.topic:
         return not (demand.verb in _BRINGS_IN or is_known(demand.verb) or ban.deed == "say")
     objects = demand.topic - ban.topic - demand.case - _INCIDENTAL - _BRINGS_IN - {"after"}
-    bans_a_manner = (ban.topic == {demand.verb} and demand.verb not in _COURTESIES) or any(
+    bans_a_manner = (ban.topic == {demand.verb} and demand.verb not in _MAKES_ONE) or any(
         concept.startswith("case=") for concept in ban.topic
     )
     return bans_a_manner and bool(objects)
@@ -291,7 +313,7 @@ def _setting_clash(first: Stance, second: Stance) -> str:
         for rival in sorted(theirs - ours):
             other_name, _, other = rival.partition("=")
             one_extends = name in ("opening", "ending") and (value in other or other in value)
-            if apart and name not in ("length", "tone", "opening", "ending"):
+            if apart and name not in ("opening", "ending", "dialect"):
                 continue
             if (name == other_name and not one_extends) or rival in _EXCLUDES.get(setting, ()):
                 return f"they differ on the {name}: {value} against {other}"

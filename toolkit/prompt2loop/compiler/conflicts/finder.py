@@ -25,12 +25,16 @@ _GENERAL_HEADING = re.compile(
     r"and|the|of|a|for|&|-|rules|guidelines|instructions|notes|format(?:ting)?|style|output|response|general|important"
     r"|additional|more|other|final|extra|added|after|new|old|requirements|constraints|reminders|updates?"
 )
+_QUOTED = re.compile(r"""["“`]([^"”`]{1,80})["”`]""")
 _PATH = re.compile(r"[\w.-]{1,80}/[\w./-]{1,200}")
 
 
 def conflicts_among(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[Conflict]:
     """The pairs of rules that cannot both hold, then each repeat with the rule that first said it."""
-    stances = [read_stances(rule) for rule in rules]
+    stances = [
+        read_stances(rule, previous.text if previous and previous.line == rule.line else "")
+        for previous, rule in zip([None, *rules], rules, strict=False)
+    ]
     clashes = _contradictions(rules, stances, checks)
     repeats = {pair: why for pair, why in _repeats(rules, stances, checks) if pair not in clashes}
     return [
@@ -124,7 +128,10 @@ def _leave_little_out(first: Rule, second: Rule) -> bool:
     """Stances skip asides and what the grammar cannot read. A repeat must not differ much even there."""
     ours, theirs = (Counter(concepts_in(plainly(without_reasons(_said(rule))).lower())) for rule in (first, second))
     same_paths = set(_PATH.findall(_said(first))) == set(_PATH.findall(_said(second)))
-    return (ours - theirs).total() + (theirs - ours).total() <= 5 and same_paths
+    # Synonyms are one concept, but a ban on the word "cheap" does not repeat a ban on "inexpensive".
+    quoted = [{text.casefold().strip(".,!:") for text in _QUOTED.findall(_said(rule))} for rule in (first, second)]
+    same_quotes = quoted[0] == quoted[1] or not all(quoted)
+    return (ours - theirs).total() + (theirs - ours).total() <= 5 and same_paths and same_quotes
 
 
 @lru_cache(maxsize=1024)

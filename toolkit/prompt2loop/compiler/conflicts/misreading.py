@@ -8,7 +8,7 @@ from prompt2loop.compiler.conflicts.comparison import subject_matter
 from prompt2loop.compiler.conflicts.concepts import concepts_in
 from prompt2loop.compiler.conflicts.planned import rival_checks
 from prompt2loop.compiler.conflicts.reading import read_stances
-from prompt2loop.compiler.conflicts.stance import Concepts
+from prompt2loop.compiler.conflicts.stance import Concepts, Stance
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 # A summary or a description may be all that the reply is. These are only ever a piece of it.
@@ -25,7 +25,7 @@ def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[De
     @cache
     def subject(rule_id: str) -> Concepts:
         stances = [stance for stance in read_stances(by_id[rule_id]) if not stance.implied]
-        concepts = (concept for stance in stances for concept in subject_matter(stance))
+        concepts = (concept for stance in stances for concept in subject_matter(stance) | _repeated(stance))
         # Numbers are what clashes, and the thesaurus is English: only English words show that subjects differ.
         return frozenset(concept for concept in concepts if concept.isascii() and not concept.isdigit())
 
@@ -34,7 +34,7 @@ def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[De
         if one.function.__name__ not in ("starts_with", "ends_with"):
             for (rule,), (rival,) in permutations((one.rules, other.rules)):
                 own, theirs = subject(rule) - subject(rival), subject(rival) - subject(rule)
-                if (own and theirs) or own & _NEVER_THE_WHOLE:
+                if (own and theirs) or own & _NEVER_THE_WHOLE or any(each.startswith("each ") for each in own):
                     others.setdefault(rule, rival)
     return [
         Declined(
@@ -42,3 +42,9 @@ def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[De
         )
         for rule, other in others.items()
     ]
+
+
+def _repeated(stance: Stance) -> Concepts:
+    """What a number is counted for, where that is not its own unit: the topics of "one paragraph per topic"."""
+    unit = stance.bound.unit if stance.bound else ""
+    return frozenset(part for part in stance.scope if unit and part.startswith("each ") and part != f"each {unit}")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from prompt2loop.compiler.conflicts.bounds import bounds_in, read_bounds
+from prompt2loop.compiler.conflicts.closed_lists import read_names
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_part, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.reasons import without_reasons
 from prompt2loop.compiler.conflicts.stance import Concepts, Force, Stance
-from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_of
+from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, owner_of, scope_of
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse
 from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_verb
 from prompt2loop.records import Rule
@@ -18,20 +19,25 @@ _CONTRAST = re.compile(
     r",? (?:rather than|instead of|but not|and not|without|with no)\b"
     r"|[,:] (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
 )
+_RELATIVE = re.compile(
+    r" (?:that|which) (?=i |we |you |they |it |this )| (?:saying|explaining|telling|showing|listing) "
+)
 _ALTERNATIVE = re.compile(r",? (?:or|nor|and) |, ")
 _EVEN_IF = re.compile(r",? ?\b(?:even (?:if|when|for|though)|no matter|regardless|whatever (?:language )?the)\b[^,]*")
 _ILLUSTRATION = re.compile(r"(?<= )\([^()]*\)|,? \b(?:e\.g|for example|such as)\b.*")
 _ABSOLUTE = re.compile(r"\b(?:always|never|ever|under (?:no|any) circumstances|no matter|regardless|at all times)\b")
 _EDGE = re.compile(
     rf"\b(?:(start|begin|open|lead)|(?<!the )end|finish|close|conclude|sign)(?:s|ed)?\b"
-    rf"(?:(?: \w+){{0,5}} (?:with|as|by saying)(?: \w+){{0,3}}:?| off) ({LITERAL})"
+    rf"(?:(?: \w+){{0,5}} (?:with|as|by saying)(?: \w+){{0,3}}:?| off) ({LITERAL})(?! tool| command)"
 )
 _OWN_NAME = re.compile(r"\b(?:your name is|you are called|(?:call|introduce|refer to) yourself(?: as)?) (\w+)")
 _SEQUENCE = re.compile(
-    r"^(.+?) (?:(before|above|precedes?)|after|below|follows?) (.+)|^(.+?) (first)\b,? (?:and |then )(.+)"
+    r"^(.+?) (?:(before|above|ahead of|prior to|precedes?)|after|below|follows?) (.+)"
+    r"|^(.+?) (first)\b,? (?:and |then )(.+)"
 )
 _NOTHING_ELSE = re.compile(
-    r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b|^json only\b"
+    r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b(?!.* (?:may|can|is|are)\b)|^json only\b"
+    r"|\b(?:no|without(?: any)?) (?:surrounding|other|extra|additional) (?:text|prose|words)\b"
     r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with|json|valid|yes)"
     r"|\bonly (?:output|return|print) (?:the|a|json|valid)\b"
 )
@@ -60,14 +66,14 @@ _DEED = re.compile(
 )
 _THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
 _LONGEST = 240
-_STANDS_IN = frozenset(concepts_in("section last part second list begin end topmost bottommost place order"))
+_STANDS_IN = frozenset(concepts_in("section last part second list begin end topmost bottommost after place order"))
 # "Never quote these figures" and "...; do not ask before running it" ban one thing in particular.
 _POINTS_BACK = re.compile(r"\b(?:these|those) (?!instructions|rules|words|phrases)\w|(?<!make )(?<!keep )\bit\b(.*)")
 _OPENS_WITH_AN_ORDER = re.compile(r"[a-z]+(?<!s) (?:the|an?|each|every|all|any|your|off|up|out)\b")
 
 
-def read_stances(rule: Rule) -> list[Stance]:
-    text = plainly(without_reasons(rule.statement or rule.text))
+def read_stances(rule: Rule, before: str = "") -> list[Stance]:
+    text = plainly(without_reasons(rule.statement or rule.text, before))
     if text.endswith((":", "：")) or len(text) > _LONGEST:
         return []  # its list says what it is about, or it says too much to be set against one other rule
     clauses = [each for each in parse(replace(rule, statement=text)) if each.mood not in (Mood.REASON, Mood.QUESTION)]
@@ -82,7 +88,9 @@ def read_stances(rule: Rule) -> list[Stance]:
         joined = replace(clauses[0], words=f"{clauses[0].words} and {clauses[1].words}")
         stances += _read_sequence(joined, Stance(Force.REQUIRED, frozenset()))
     section = frozenset(filter(is_part, concepts_in(rule.headings[-1].lower()))) if rule.headings else frozenset()
-    return list(dict.fromkeys(_within(section, stance) for stance in stances if stance.topic or stance.bound))
+    return list(
+        dict.fromkeys(_within(section, stance) for stance in stances if stance.topic or stance.bound or stance.names)
+    )
 
 
 def _describes(clause: Clause) -> bool:
@@ -102,10 +110,10 @@ def _narrowed(stance: Stance, clause: Clause, *, is_first: bool) -> Stance:
     """The stance with what its clause leaves to the rest of the rule, or to an earlier one."""
     if clause.subject not in clause.words and not stance.bound and not stance.implied:
         stance = replace(stance, topic=stance.topic | set(concepts_of(clause, clause.subject)))
-    if stance.force is Force.FORBIDDEN and (pointer := _POINTS_BACK.search(clause.words)):
-        # In "return JSON and don't wrap it in a fence", what follows "it" is what is banned.
-        if pointer[1] is None or not (is_first or any(map(is_known, concepts_in(pointer[1])))):
-            return replace(stance, topic=stance.topic | {f"what “{clause.words}” points to"})
+    pointer = _POINTS_BACK.search(clause.words) if stance.force is Force.FORBIDDEN else None
+    # In "return JSON and don't wrap it in a fence", what follows "it" is what is banned.
+    if pointer and (pointer[1] is None or not (is_first or any(map(is_known, concepts_in(pointer[1]))))):
+        return replace(stance, topic=stance.topic | {f"what “{clause.words}” points to"})
     if any(concept.startswith("blank=") for concept in stance.topic):
         # How to write a blank is a rule about missing values, whether it says so or not.
         topic, case, condition = (each - {"missing"} for each in (stance.topic, stance.case, stance.condition))
@@ -133,6 +141,7 @@ def _read_clause(clause: Clause) -> Iterator[Stance]:
     if is_imperative(clause.text):
         clause = replace(clause, subject="")
     yield from _read_sequence(clause, frame)
+    yield from read_names(clause, frame)
     if quantities := bounds_in(clause):
         yield from read_bounds(clause, quantities, replace(frame, verb=_verb_of(clause.words)))
     else:
@@ -194,7 +203,8 @@ def _read_contrasts(clause: Clause, frame: Stance) -> Iterator[Stance]:
         words = words.replace(" over ", ", not ")
     cut = _CONTRAST.search(words)
     main, tail = (words[: cut.start()], words[cut.end() :]) if cut else (words, "")
-    forbidden = clause.forbids(len(main.rstrip()) - 1) or clause.forbids(0)
+    head = _RELATIVE.split(main)[0]
+    forbidden = clause.forbids(len(head.rstrip()) - 1) or clause.forbids(0)
     if forbidden and frame.force is Force.PERMITTED:
         return  # "no need to" asks nothing
     frame = replace(frame, scope=scope_of(clause, main))
@@ -203,8 +213,14 @@ def _read_contrasts(clause: Clause, frame: Stance) -> Iterator[Stance]:
         yield replace(frame, topic=frozenset(concepts_of(clause, f"{main} {tail}")))
         return
     yield from _read_segment(clause, main, replace(frame, force=Force.FORBIDDEN) if forbidden else frame)
+    if head != main and not forbidden:
+        # To ask for "a table that I can print" is to ask for a table, but to ban one is not to ban all.
+        yield from _read_segment(clause, head, replace(frame, scope=scope_of(clause, head), implied=True))
     for piece in _CONTRAST.split(tail):
-        yield from _read_segment(clause, piece, replace(frame, force=Force.FORBIDDEN, aside=not forbidden))
+        for ban in _read_segment(clause, piece, replace(frame, force=Force.FORBIDDEN, aside=not forbidden)):
+            # "Search without asking" bans asking for searches only.
+            is_local = cut and "without" in cut[0] and not any(map(is_setting, concepts_of(clause, main)))
+            yield replace(ban, case=frozenset(concepts_of(clause, main))) if is_local else ban
 
 
 def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]:
@@ -218,7 +234,7 @@ def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]
     if name := _OWN_NAME.search(words):
         yield replace(frame, topic=frozenset({f"name={name[1]}"}), scope=frozenset(), fact=False)
         return
-    frame = replace(frame, verb=_verb_of(words), case=case_of(clause, words))
+    frame = replace(frame, verb=_verb_of(words), owner=owner_of(words), case=case_of(clause, words))
     if (deed := _DEED.search(words)) and not re.search(LITERAL, words):
         frame = replace(frame, deed="say" if deed[1] else "use")
     for concepts in _alternatives(clause, words, frame.force):

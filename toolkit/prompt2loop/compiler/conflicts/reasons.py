@@ -15,13 +15,16 @@ _FINITE = (
     r"|read|find|take|sound|feel|seem|help|want|need|expect|prefer|annoy|cause|render|show|come|tend|cost)s?(?:n't)?\b"
 )
 _STANDS_FOR = re.compile(r"(?i)(?<!keep )(?<!make )\b(?:them|it|one|some|any)\b(?=\W*$| (?:out|off|in|at|that way)\b)")
-_SUBJECT = re.compile(rf"(?i)(?:an? (?:couple|few|bit) (?:of )?)?(.{{1,40}}?) (?:{_FINITE}|\w+ed\b)|(\S+)")
+_THEY_MUST = re.compile(r"(?:they|those)(?= (?:must|should|are (?:not|banned|forbidden)))")
+_SUBJECT = re.compile(rf"(?i)(?:an? (?:couple|few|bit) (?:of )?)?(.{{1,40}}?) (?:{_FINITE}|\w+ed\b)|(`[^`]+`|\S+)")
 _OBJECT = re.compile(
     rf"(?i).*\b(?:{_FINITE}|(?:on|with|by|for|display|support|handle|parse|strip|add)s?\b) (.+)|.* (.+)"
 )
 _REMARK = re.compile(
     rf"(?i)(?:[,;]| [—–-]|—) ?(?!(?:and|or|but|which|if|when|unless|except|even|not|no|then|each|all|every|what\w*)\b)"
-    rf"(?:(?:[a-z]+ ){{1,3}}{_FINITE}|(?:i|you|there)'\w+ |(?:we|i|they) \w+ )| so (?:{_SOMEONE}|\w+ {_FINITE})"
+    rf"(?:(?:[a-z]+ ){{1,3}}{_FINITE}|(?:i|you|there)'\w+ |(?:we|i|they|(?:other )?people) \w+ )"
+    rf"| so (?:{_SOMEONE}|\w+ {_FINITE})"
+    r"| or (?:(?:it|they|we) \w|the \w+ (?:will|breaks|fails|splits|crashes|rejects)\b)"
 )
 _PURPOSE = re.compile(
     r"(?i)(?<!need)(?<!needs)(?<!have)(?<!has)(?<!try)(?<!sure)(?<!how)(?<!want)(?<!offer),? (?:in order )?"
@@ -30,15 +33,19 @@ _PURPOSE = re.compile(
 )
 
 
-def without_reasons(statement: str) -> str:
+def without_reasons(statement: str, before: str = "") -> str:
+    """`before` is the previous sentence, which may be the reason: "Tables don't render" before "Skip them"."""
+    if before and _STANDS_FOR.search(statement[:_LONGEST]) and not is_directive(before):
+        joined = f"{before[:_LONGEST].rstrip('.!')}; {statement[:_LONGEST]}"
+        statement = order if (order := _after_the_reason(joined)) != joined else statement
     text = gist(_after_the_reason(" ".join(statement[:_LONGEST].replace("’", "'").split())))
     for remark in _REMARK.finditer(mask_enclosed(text)):
         before, after = text[: remark.start()], text[remark.start() :].lstrip(",;—–- ")
         is_case = _OPENS_A_CASE.match(before) and "," not in before
-        if " " in before and not is_case and not is_directive(after) and not re.search(r"\d", after):
-            if is_directive(before) or not re.match(rf"(?i){_SOMEONE}", before):
-                text = before
-                break
+        is_rule = is_directive(before) or not re.match(rf"(?i){_SOMEONE}", before)
+        if " " in before and is_rule and not is_case and not is_directive(after) and not re.search(r"\d", after):
+            text = before
+            break
     for purpose in reversed(list(_PURPOSE.finditer(mask_enclosed(text)))):
         if purpose.start() == 0 or text[: purpose.start()].count(" ") > 1:
             text = text[: purpose.start()] + text[purpose.end() :]
@@ -53,9 +60,11 @@ def _after_the_reason(text: str) -> str:
             break
         if " " not in reason:
             continue
-        if is_imperative(order) and (pronoun := _STANDS_FOR.search(order)):
-            if not re.match(r"(?i)i (?:like|want|prefer)\b", reason):
-                return order[: pronoun.start()] + _spoken_of(reason) + order[pronoun.end() :]
+        pronoun = _STANDS_FOR.search(order)
+        if pronoun and is_imperative(order) and not re.match(r"(?i)i (?:like|want|prefer)\b", reason):
+            return order[: pronoun.start()] + _spoken_of(reason) + order[pronoun.end() :]
+        if "so" in joint[0] and (pronoun := _THEY_MUST.match(order)):
+            return _spoken_of(reason) + order[pronoun.end() :]
         is_result = joint[0] == ", so " and not re.match(rf"(?i){_SOMEONE}", order)
         if is_result or ("so" in joint[0] and is_directive(order)):
             return order
@@ -63,6 +72,7 @@ def _after_the_reason(text: str) -> str:
 
 
 def _spoken_of(reason: str) -> str:
-    """What a later "them" stands for: the subject, unless that is the author or their system."""
-    match = (_OBJECT if re.match(rf"(?i){_SOMEONE}", reason) else _SUBJECT).match(reason)
+    """What a later "them" stands for: the subject, unless that is who or what suffers from it."""
+    is_object = re.search(rf"(?i)^{_SOMEONE}|\b(?:struggl|chok|fail|crash|trip)\w* (?:with|on) ", reason)
+    match = (_OBJECT if is_object else _SUBJECT).match(reason)
     return (match[1] or match[2]) if match else reason

@@ -23,6 +23,14 @@ class Bound:
 
 
 @dataclass(frozen=True)
+class Names:
+    kind: str  # "key", "table", "value of status"
+    members: frozenset[str]
+    closed: bool = False  # no other of the kind is allowed
+    any_of: bool = False  # one of them will do
+
+
+@dataclass(frozen=True)
 class Stance:
     force: Force
     topic: Concepts  # every concept, those of `scope` and `case` included
@@ -30,6 +38,8 @@ class Stance:
     case: Concepts = frozenset()  # "for beginners", "in emails"
     condition: Concepts = frozenset()
     bound: Bound | None = None
+    names: Names | None = None
+    owner: str = ""  # "the customer's address" is not "our address"
     verb: str = ""  # what it orders done, if that is more than to say or include something
     deed: Literal["", "say", "use"] = ""  # one may have to use a thing and never mention it
     absolute: bool = False  # "always", "never": it leaves no room for a special case

@@ -7,20 +7,27 @@ from prompt2loop.compiler.conflicts.stance import Concepts
 from prompt2loop.compiler.grammar import LITERAL, Clause
 
 _SAYS = re.compile(r"\b(?:the )?(?:words?|phrases?|terms?|expressions?|commands?)\b")
-_CASE = re.compile(
-    r"\b(?:for|with|to|in|on) (?!the point|\w+est\b)([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)"
-)
+_CASE = re.compile(r"\b(?:for|with|to|in|on) ([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)")
 _PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
 _EACH = re.compile(
     rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b"
     rf"|^(?:keep |all |the |your |make |limit |max(?:imum)? )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
 )
+_PER = re.compile(
+    r"\b(?:per|for each) (?!(?:repl|answer|response|message|turn|output|email|post|tweet|query|ticket|request))(\w+)"
+)
 _SIZED = re.compile(rf"\b(?:short|long|brief|concise) ({_PIECES}|word|name)s\b")
 _FIELD = re.compile(
     rf"\b([a-z]+_\w+)\b|\b(\w+) (?:field|key|section|column|property)\b|^(?:\w+ )?(?:the )?({LITERAL}) (?!$)"
 )
+_OWNER = re.compile(
+    r"\b(?!it'|that'|let'|there'|what')(\w+)(?:'s|s') |\b(our|their|your own|personal|(?:an)?other(?= \w+'))\b"
+)
+_SAME_OWNER = {"customer": "their", "user": "their", "client": "their", "personal": "your own", "another": "other"}
 _SORT_KEY = re.compile(r"\bby \w+")
-_POINTS_ELSEWHERE = re.compile(r"^this (?:should|must|is)\b|\b(?:for|in) (?:this|that) \w+")
+_POINTS_ELSEWHERE = re.compile(
+    r"^this (?:should|must|is)\b|\b(?:for|in) (?:this|that) (?!codebase|repo|project|app|chat|conversation)\w+"
+)
 
 
 def concepts_of(clause: Clause, words: str) -> list[str]:
@@ -43,7 +50,7 @@ def scope_of(clause: Clause, words: str) -> Concepts:
     scope = {concept for concept in concepts_of(clause, _SORT_KEY.sub("", words)) if is_part(concept)}
     for field in _FIELD.finditer(words):
         scope.update(concepts_of(clause, field[field.lastindex or 0]))
-    if each := _EACH.search(words) or _SIZED.search(words):
+    if each := _EACH.search(words) or _SIZED.search(words) or _PER.search(words):
         scope.add(f"each {each[each.lastindex or 0]}")
     else:
         scope.update(
@@ -54,6 +61,14 @@ def scope_of(clause: Clause, words: str) -> Concepts:
     return frozenset(concept for concept in scope if not is_setting(concept) and concept not in ("extra", "path"))
 
 
+def owner_of(words: str) -> str:
+    if not (owner := _OWNER.search(words)):
+        return ""
+    name = owner[1] or owner[2]
+    return _SAME_OWNER.get(name, name)
+
+
 def case_of(clause: Clause, words: str) -> Concepts:
     found = (concept for phrase in _CASE.findall(words) for concept in concepts_of(clause, phrase))
-    return frozenset(concept for concept in found if not is_setting(concept))
+    # A preposition may lie inside a phrase, as in "to the point" or "call to action".
+    return frozenset(concept for concept in found if not is_setting(concept)) & set(concepts_of(clause, words))
