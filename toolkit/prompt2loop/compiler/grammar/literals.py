@@ -12,6 +12,8 @@ LITERAL = "[\ue000-\uf8ff]"
 _QUOTED = re.compile(
     r"""```[\w+-]{0,20}\n(?P<fence>.{1,4000}?)```
     | (?<!`)`(?P<backtick>[^`\n]{1,300})`(?!`)
+    | (?<![^\s(\[:])(?:”|“(?![^“”]{0,2000}”)|"(?![^"“]{0,300}“))  # editors curl one mark of a pair, or the wrong way
+        (?P<mismatched>[^\s"“”][^"“”\n]{0,300})(?<![\s(\[])["“”](?![0-9A-Za-z])
     | (?<![0-9A-Za-z])"(?P<double>[^"]{0,2000})"
     | “(?P<curly>[^“”]{0,2000})”
     | „(?P<low>[^“”]{1,300})[“”]

@@ -25,7 +25,7 @@ _EXCEPTS = r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)|(?:this
 # "Not in the docs?" and "Is the user angry?" set up a case. Any other full question is the task itself.
 _AUXILIARY = any_of("is are was were do does did can could would will should has have")
 _TASK_QUESTION = rf"(?:^|(?<=, )){_AUXILIARY}(?= (?!not\b|(?:the |an? )?{INPUT}\b))"
-_ASKS_FOR_MORE = r"(?:.*, |\w+ )?(?:what|why|how|which|who|where)"
+_ASKS_FOR_MORE = rf"(?:.*, |\w+ )?(?:what|why|how|which|who|where|when {_AUXILIARY})"
 _LONGEST_CASE = 70
 
 

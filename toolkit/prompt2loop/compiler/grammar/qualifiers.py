@@ -2,6 +2,7 @@
 
 import re
 
+from prompt2loop.checks.language import LANGUAGES_BY_SCRIPT
 from prompt2loop.compiler.grammar.clause import Mood
 from prompt2loop.compiler.grammar.matching import (
     any_of,
@@ -44,6 +45,7 @@ _LEADING_PHRASE = rf"(?:{OPENER},? )*(?:for|on|in|with|after|before) ([^,:\x00]{
 _MOTIVE = any_of("""
     reasons? sake purposes? compliance consistency clarity readability accessibility privacy security safety brevity
     addition other_words short total now the_record love_of exceptions? circumstances end last_time process meantime
+    particular fact conclusion
 """)
 _EVERY_REPLY = either(
     r"(?:(?:the|your|this|each|every|all|any|of|entire|whole|final|following) )*"
@@ -51,9 +53,15 @@ _EVERY_REPLY = either(
         OUTPUT, any_of("task requests? cases? times json sql code quer(?:y|ies) bullets? items? lines? sentences?")
     ),
     r"(?:you )?(?:answer|reply|respond|begin|start|finish)(?:ing)?(?: (?:to )?(?:it|the \w+))?",
+    r"(?:you )?(?:answer|reply|respond|say|writ|do|giv)\w*(?: with)? (?:any(?:thing| \w+)(?: else)?|your \w+)",
+    r"(?:the|an?) (?:[\w-]+,? ){0,3}(?:style|tone|voice|manner|spirit)(?: of .*)?|(?:\w+ )?(?:detail|terms)",
+    r"(?:any|either) case|any event|summary|brief|all|top of that",
+    r"(?:an?|my|our) (?:\w+ )?(?:group|bunch|class|audience|crowd|room) of .*",  # who it is for, which is no case
     r"anything else|that|this|it|doing (?:so|this|that)",
     rf".*\b{_MOTIVE}\b.*",
 )
+_SETS_A_TASK = r"(?:please )?(?:(?:write|create|compose|draft)(?: me)? an?|explain|describe|tell me)"
+_LANGUAGES = {name for names in LANGUAGES_BY_SCRIPT.values() for name in names}
 _EXCEPTION = either(
     any_of(
         "unless except(?:ing)? other_than apart_from aside_from besides save_for but_only not_counting barring exempt"
@@ -115,7 +123,11 @@ def find_condition(words: str) -> str:
     if condition := find(_CONDITION, marked) or compiled(_CHINESE_CONDITION).search(marked):
         return _phrase(words, condition.start())
     lead = compiled(_LEADING_PHRASE).match(marked)
-    return lead[0].rstrip(",:") if lead and not is_just(_EVERY_REPLY, lead[1]) else ""
+    if lead is None or is_just(_EVERY_REPLY, lead[1]):
+        return ""
+    # "For my aunt, write a poem" and "in Welsh, explain tides" set one task. "In Welsh, use the polite form" does not.
+    is_occasion = opens("my", lead[1]) or (opens("in", lead[0]) and lead[1].title() in _LANGUAGES)
+    return "" if is_occasion and opens(_SETS_A_TASK, marked[lead.end() :]) else lead[0].rstrip(",:")
 
 
 def find_exception(words: str) -> str:

@@ -67,7 +67,8 @@ _OR_SO = r"[-,]? ?(?:ish|or so|give or take|or thereabouts|more or less|roughly)
 # Words that make a bare number a bound, wherever in the clause they stand.
 _CEILING = either(
     any_of("limit(?:ed|s)? cap(?:ped|s)? max(?:imum)? ceiling budget restrict(?:ed)? confine fits? upper_bound"),
-    r"(?:room|space) for|all the (?:room|space)|you (?:only )?(?:get|have)|the most(?= you| we| i | allowed|$)",
+    r"(?:room|space) for|all the (?:room|space)|the most(?= you| we| i | allowed|$)",
+    r"(?<!sure )(?<!that )you (?:only )?(?:get|have)",
     r"(?:truncat|cut|chop|clip|wrap)\w* (?:\w+ ){0,3}(?:at|after)"
     r"|(?:keep|hold|cut|trim|boil|condense)\b[^,;]{0,40}? to",
 )

@@ -8,7 +8,7 @@ from prompt2loop.compiler.grammar.matching import any_of, closes, compiled, eith
 from prompt2loop.compiler.grammar.spelling import lower
 from prompt2loop.compiler.grammar.vocabulary import FINITE, MODAL, OPENER, VERB
 
-_SENTENCE_END = rf"[.!?]{{1,5}}\)? |\n+|(?<={LITERAL}) (?=[A-Z][a-z])"
+_SENTENCE_END = rf"[.!?]{{1,5}}\)? |\n+|(?<={LITERAL}) (?=[A-Z][a-z])|(?<=P\.S) (?=[A-Z][a-z]+ )"
 _ABBREVIATION = r"e\.g|i\.e|eg|ie|vs|mr|mrs|ms|dr|approx|p\.s|u\.s|cf|^\d+|(?<=[(;] )\d|(?<=\()\d"
 
 # A verb that is followed by a list's "and" is a noun: "name, address and link".
@@ -64,6 +64,8 @@ def split_sentences(masked: str, literals: Sequence[Quoted]) -> Iterator[str]:
 
 
 def _ends_sentence(before: str, mark: str, literals: Sequence[Quoted]) -> bool:
+    if before.endswith("P.S") and mark == " ":  # a marker that closes one order, before the next
+        return closes(r"with:? (?:p\.)?p\.s", before.lower())
     if mark == " ":  # after a quotation, which may hold the full stop
         return literals_in(before[-1:], literals)[0].text.endswith((".", "!", "?"))
     if mark.startswith("\n"):

@@ -6,7 +6,7 @@ from prompt2loop.compiler.grammar.vocabulary import OPENER
 
 _MAKES = any_of("write create compose draft generate make give produce craft come_up_with tell provide plan rewrite")
 _TASK = rf"(?:{OPENER},? |(?:i|we) (?:need|want|would like) you to )*" + either(
-    rf"(?:{_MAKES}(?: me| us)?|i (?:need|want)) (?:an?|two|three|some)",
+    rf"(?:{_MAKES}(?: me| us)?|describe|i (?:need|want)) (?:an?|two|three|some)",
     r"(?:explain|describe|discuss|tell me) (?:to \w+ )?(?=why|how|what|about)\w+",
 )
 _FORM_VERB = any_of("does_not never must should contains? includes? has is uses ends starts begins avoids mentions")
@@ -17,7 +17,7 @@ _OPENS_TOPIC = either(
         "explaining describing asking telling arguing discussing announcing saying convincing complaining comparing"
     ),
     r"where(?! you| (?:the|each|every|all) (?:word|letter|line|sentence|paragraph))",
-    r"to (?:my|an?|your|our)",
+    r"to (?:my|an?|your|our)|on \w+ing|(?:(?<=day )|(?<=time )|(?<=moment ))when",
 )
 # The words with which a task goes on from its subject to its form.
 _RETURNS_TO_FORM = either(

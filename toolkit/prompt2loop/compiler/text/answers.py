@@ -25,7 +25,8 @@ _ONLY = any_of("""
     the_(?:words?|letter|label) one_word word label
 """)
 _FROM_A_LIST = rf"(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: \w+){{0,5}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[)"
-_CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?(?P<colon> ?[:(-])? ?"
+_CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?(?P<colon> ?[:(-](?: ?\()?)? ?"
+_OFFERS = rf"^(?:choose|pick|select) from (?:the following|these)(?: answers| replies| phrases)?: \(?(?={LITERAL})"
 _CLASSIFIES = (
     r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of[\w ]*:?)? "
 )
@@ -38,7 +39,10 @@ _NOTHING_ELSE = either(
     r"(?:only|just) (?:with )?(?:the|that|a single|one) (?:\w+ )?(?:label|category|word|class|name)",
     r"(?:label|category|word|name) (?:only|alone)",
 )
-_MORE_FOLLOWS = any_of("then followed_by explain explanation justif\\w+ reason(?:s|ing)? why first start begin")
+_MORE_FOLLOWS = any_of("""
+    then followed_by explain explanation justif\\w+ reason(?:s|ing)? why first start begin
+    think_(?:it_over|it_through|out_loud|aloud|step_by_step)
+""")
 _NUMBER = (
     rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^just|^only) (?:(?:an?|the|one|single|bare|plain"
     r"|final) )*"
@@ -49,7 +53,16 @@ _NUMBER = (
 def read_answers(clause: Clause, setting: Setting) -> Iterator[Finding]:
     alone = setting.says(_NOTHING_ELSE)
     orders = (each for each in setting.neighbours(clause) if not (each.doubt or each.subject))
-    if setting.has_parts or (not alone and any(has(_MORE_FOLLOWS, each.words) and not each.negated for each in orders)):
+    has_more = not alone and any(has(_MORE_FOLLOWS, each.words) and not each.negated for each in orders)
+    if setting.has_parts:
+        return
+    if setting.is_short and (offer := compiled(_OFFERS).search(clause.words)) and not alone:
+        yield from _read_choices(Mention(clause, *offer.span()), setting, is_listed=True, is_part=True)
+        return
+    if has_more:  # "think it over, then answer A or B": the answer is in the reply, and is not all of it
+        lead = compiled(_CHOICES).search(clause.words)
+        if lead and lead["list"] and clause.literals(lead.end()):
+            yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=True, is_part=True)
         return
     if (number := find(_NUMBER, clause.words)) and not clause.forbids(number.end() - 1):
         if alone or has("only|just|single|bare|must be", clause.words):
@@ -73,7 +86,7 @@ def _read_number(mention: Mention, is_whole: bool, setting: Setting) -> Finding:
     return Finding(number_only, arguments, description, mention.span, scope, asks=True)
 
 
-def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool) -> Iterator[Finding]:
+def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool, is_part: bool = False) -> Iterator[Finding]:
     clause = lead.clause
     listing = re.split(_ENDS_CHOICES, lead.after)[0]
     answers = _choices(lead, listing, is_listed) if listing else setting.lines_after(clause)
@@ -84,7 +97,8 @@ def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool) -> Iterat
     scope = Scope() if opens(_DEFINES, lead.words) else find_scope(mention, setting, places=False)
     # A whole sentence to choose from may stand inside a longer reply.
     is_strict = setting.says(_NOTHING_ELSE) or has("only|just|single|one word|nothing but", clause.words)
-    if has("contain|include", lead.words) or (not is_strict and all(len(answer.split()) > 2 for answer in answers)):
+    is_part = is_part or has("contain|include", lead.words)
+    if is_part or (not is_strict and all(len(answer.split()) > 2 for answer in answers)):
         answers = [answer.rstrip(".") or answer for answer in answers]
         yield Finding(required_phrase, {"any_of": answers}, f"includes {either_phrase(answers)}", mention.span, scope)
         return

@@ -14,6 +14,7 @@ from prompt2loop.compiler.text.setting import Setting
 
 _SEPARATES = r"(?:separat|seperat|divid|delimit|split)\w*|between"
 _MARKS = {"asterisk": "*", "star": "*", "dash": "-", "hyphen": "-", "equal": "="}
+_MEASURES = any_of("second minute hour day night week month year page star")
 _PARTS = either(OUTPUT, any_of("sections? parts? versions? scenes? stanzas? verses? options? variants? alternatives?"))
 
 
@@ -41,6 +42,9 @@ def _counts_parts(clause: Clause, quantity: Quantity) -> bool:
         return False
     if has(r"highlight\w*|italic\w*|bold", clause.words[: quantity.end]) or closes("first|last|following", before):
         return False
+    # In "a 3 day itinerary" and "two 5-minute speeches" the number measures one part.
+    if quantity.plain and (closes("an?", before) or opens(_MEASURES, quantity.noun)):
+        return opens("part|section|paragraph|stanza|verse|scene", quantity.noun)
     # "Two different critiques, separated by ..." needs no known noun.
     is_divided = opens(r"different|distinct", quantity.noun) or find(r"separated", quantity.noun)
     is_unit = has(r"words?|sentences?|lines?|bullets?|placeholders?|times|\w*sks?|dashes|hyphens", quantity.noun)
@@ -51,12 +55,13 @@ def _divider_in(clause: Clause) -> str:
     separates = find(_SEPARATES, clause.words)
     if separates is None or clause.forbids(separates.start()):
         return ""
-    if marks := re.search(r"([*=~#_+-])\1{2,}", clause.text):
-        return marks[0]
+    dividers = [marks[0] for marks in re.finditer(r"([*=~#_+-])\1{2,}", clause.text)][:1]
     for quantity in clause.quantities:
         mark = next((mark for name, mark in _MARKS.items() if quantity.noun.startswith(name)), "")
         if mark and 3 <= (quantity.low or 0) <= 20:
-            return mark * int(quantity.low or 0)
+            dividers.append(mark * int(quantity.low or 0))
+    if dividers:  # where the marks shown and their stated number differ, the shorter divider is part of both
+        return min((each for each in dividers if each[0] == dividers[0][0]), key=len)
     named = find(rf"(?:with|by|using)(?: \w+){{0,3}}:? ({LITERAL})", clause.words)
     text = clause.literals_or_text(named[1]) if named else ""
     return text if len(text.strip()) > 1 and "\\n" not in text else ""

@@ -3,13 +3,15 @@
 import re
 from dataclasses import replace
 
-from prompt2loop.checks.characters import punctuation
-from prompt2loop.checks.phrases import banned_phrases
+from prompt2loop.checks.characters import letter_case, punctuation
+from prompt2loop.checks.lengths import length_in
+from prompt2loop.checks.phrases import banned_phrases, letter_count, phrase_count
 from prompt2loop.compiler.grammar import Clause, Mood
 from prompt2loop.compiler.grammar.matching import any_of, either, find, has
 from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB
 from prompt2loop.compiler.text.coverage import NAMES_THE_REPLY, content_words
 from prompt2loop.compiler.text.finding import Finding
+from prompt2loop.compiler.text.grounding import read_repetition
 from prompt2loop.compiler.text.setting import Setting
 
 _OTHER_WRITING = any_of("""
@@ -35,6 +37,7 @@ def doubt_about(finding: Finding, clause: Clause, setting: Setting) -> str:
         or _is_about_other_writing(finding, clause, setting)
         or _is_about_data(finding, clause, setting)
         or _is_overridden(finding, clause, setting)
+        or _is_broken_by_repeating(finding, setting)
     )
 
 
@@ -76,6 +79,20 @@ def _is_about_data(finding: Finding, clause: Clause, setting: Setting) -> str:
     is_layout = bool(finding.scope.part) or finding.name in ("no_greeting", "no_sign_off")
     is_part = setting.wants_data and (is_syntax or is_layout or has(_PART_OF_DATA, clause.words))
     return "it is about a part of the data, not the reply's text" if is_part else ""
+
+
+def _is_broken_by_repeating(finding: Finding, setting: Setting) -> str:
+    """A reply that opens with the request holds the request's words, whatever its own part does."""
+    is_limit = finding.function in (length_in, phrase_count, letter_count) and "most" in finding.arguments
+    is_limit = is_limit and finding.arguments.get("unit") != "bullet"
+    if not setting.is_short or not (is_limit or finding.function in (banned_phrases, letter_case)):
+        return ""
+    repetitions = (found for clause in setting.orders for found in read_repetition(clause, setting))
+    request = " ".join(found.arguments.get("request", "") for found in repetitions).strip().lower()
+    if finding.function is banned_phrases and not any(each.lower() in request for each in finding.arguments["phrases"]):
+        return ""
+    is_counted = setting.says(r"(?:including|counting) (?:\w+ ){1,2}(?:request|question|prompt|repetition)")
+    return "the reply must also repeat the request, which could break it" if request and not is_counted else ""
 
 
 def _is_overridden(finding: Finding, clause: Clause, setting: Setting) -> str:

@@ -113,7 +113,7 @@ def read_wrapping(clause: Clause, setting: Setting) -> Iterator[Finding]:
         whole_reply = rf"(?:your|entire|whole|the|every|each|all) (?:[\w-]+ ){{0,2}}{OUTPUT}|everything|it"
         if not (has(_WRAPS, marks.before) or is_around) or has(r"placeholders?|citations?", clause.words):
             return
-        if not has(whole_reply if wanted else rf"{OUTPUT}|it|titles?|^no", clause.words):
+        if not has(whole_reply if wanted else rf"{OUTPUT}|it|titles?|^no", f"{clause.words} {clause.subject}"):
             return
         opening, closing = "[]" if "square" in marks.words else "()" if "paren" in marks.words else '""'
         arguments = {"opening": opening, "closing": closing, **({} if wanted else {"wanted": False})}

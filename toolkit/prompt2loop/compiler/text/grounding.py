@@ -37,7 +37,7 @@ _NAMES = r"(?<!file )(?<!column )(?<!table )(?<!function )(?<!tool )(?<!field )n
 _ADDRESSES = {"links": "links?|urls?", "email addresses": "e-?mail address(?:es)?"}
 _REQUEST = "(?:request|question|prompt|query)s?"
 _REPEATS = (
-    rf"(?:repl?eat|restate|echo|copy|parrot)(?:ing)?(?: back)? (?:[\w']+ ){{0,4}}?(?:{_REQUEST}|(?:sentence|text"
+    rf"(?:repl?eat|restate|echo|copy|parrot)(?:ing)?(?: back)? (?:[\w']+,? ){{0,4}}?(?:{_REQUEST}|(?:sentence|text"
     r"|line|message|instruction)s?)"
 )
 _UNCHANGED = rf"{_VERBATIM}|exact\w*|(?:without|not|don't) (?:\w+ )?chang\w+|as (?:it )?is|above|below"

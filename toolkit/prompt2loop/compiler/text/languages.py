@@ -33,10 +33,15 @@ _WRITES = any_of("""
     compose create is are entirely make tell
 """)
 _ABOUT_OTHERS = r"(?:no matter|regardless|even|whatever language|think)\b[^,]*|who (?:\w+ ){0,2}(?:speak|talk|writ).*"
+_ASKS_FOR_A_WORD = (
+    r"how (?:to|do \w+|would \w+|\w+ would|you) (?:say|write|spell|pronounce)\b[^,]*|(?:means?|called) in"
+)
 _FOR_SOME = (
     r"(?:to|for|with)(?! (?:all |every |the |our )?(?:users?|customers?|everyone|questions?|messages?|me)\b(?! from"
     r"| in| who))"
 )
+_ANOTHER_TASK = r"then|and (?:also )?\w+ (?:it|them|its|the|your|an?|any|each|why|how|what|on)"
+_NEXT_TASK = r"^(?:then|next|after that|afterwards),? (?:explain|comment|discuss|critique|analy[sz]e|describe|tell)"
 _THEIRS = any_of("user customer client caller sender input question") + "(?:'s|s'|s)?"
 _SAME_LANGUAGE = either(
     rf"same language|(?:in|use|match|mirror) (?:the )?(?:{_THEIRS}|their) (?:own )?language",
@@ -62,6 +67,8 @@ def _is_language_of_reply(mention: Mention, setting: Setting) -> bool:
     is_noun = not re.match(" [a-z]", mention.after) or mention.precedes(_AFTER_IT)
     if not (is_led and is_noun and has(_WRITES, mention.clause.words)) or mention.is_example:
         return False
+    if mention.follows(_ASKS_FOR_A_WORD):
+        return False
     if mention.follows("to") and not has("translate|stick|switch|keep", mention.before):
         return False
     is_of_words = mention.follows("(?:words?|terms?|names?|phrases?|quotes?|comments?|(?:is|are) written) in")
@@ -70,18 +77,32 @@ def _is_language_of_reply(mention: Mention, setting: Setting) -> bool:
     return not (mention.follows(_ABOUT_OTHERS) or is_for_some or (is_of_words and not mention.clause.subject))
 
 
+def _has_second_language(mention: Mention, setting: Setting) -> bool:
+    """As in "first in German, then in English"."""
+    orders = (each for each in setting.sentence_of(mention.clause) if not each.doubt)
+    others = (other for each in orders for other in mentions(_NAMED, each) if other.words != mention.words)
+    return any(
+        one.follows("(?:then|and|also|again)(?: also| again)? in") and not one.is_forbidden
+        for other in others
+        for one in (mention, other)
+    )
+
+
 def _finding(mention: Mention, setting: Setting) -> Finding:
     names = list(dict.fromkeys(_NAMES[name] for name in re.findall(_LANGUAGE, mention.words)))
     wanted = not mention.is_forbidden
     is_translation = setting.is_short and has("translate", mention.before) and not mention.clause.subject
     scope = Scope() if is_translation else find_scope(mention, setting, places=False).whole_reply()
     orders = [each for each in setting.sentence_of(mention.clause) if not (each.subject or each.doubt or each.negated)]
-    if (
-        len(orders) > 1
-        and any(has("translate", each.words) for each in orders)
-        and has("and", setting.rule_of(mention.clause).text)
-    ):
+    has_more = (
+        (len(orders) > 1 and has("and|then", setting.rule_of(mention.clause).text))
+        or has(_ANOTHER_TASK, mention.after.partition(":")[0])
+        or (setting.is_short and setting.says(_NEXT_TASK))
+    )
+    if has_more and any(has("translate", each.words) for each in orders):
         scope = Scope(doubt="a translation is only one part of the reply")
+    if wanted and _has_second_language(mention, setting):
+        scope = Scope(doubt="the reply is to be in more than one language")
     return Finding(
         written_in,
         {"languages": names, **({} if wanted else {"wanted": False})},

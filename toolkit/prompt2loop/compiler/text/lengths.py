@@ -55,6 +55,8 @@ _NARROWED = either(
     r"of(?! text| prose| plain| output| no | at | up to| under| max| \d)",
     r"from(?! you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap\w*",
 )
+_PIECES_OF = r"(?:stanzas|verses|sections|chapters|scenes|slides|parts|(?:a|one) section),? (?:of|with)"
+_NEXT_TASK = r"^(?:then|next|after that|afterwards|finally),? (?:write|give|add|list|explain|provide|create|suggest)"
 _EACH = r"(?:\w+ )?(?:per|(?:for|on|about|in) (?:each|every)|each(?! \w+ed\b))\b"
 _SEQUEL = r"then|followed by|after that|plus|below it|underneath|and (?:an?|\d+|two|three|four|five)|first"
 _MORE_PARTS = r"asterisks?|separate them|postscript|^(?:use|include|add) .*bullet\w*"
@@ -170,6 +172,8 @@ def _is_for_each(count: Mention, setting: Setting) -> bool:
 
 
 def _is_piece(count: Mention, quantity: Quantity, unit: str) -> bool:
+    if count.follows(_PIECES_OF):  # "two stanzas of four lines"
+        return True
     if unit == "bullet" and count.follows("with|then|add|by"):  # whatever else there is, the bullets can be counted
         return False
     own_verb = re.split(r" and (?=$|have|contain|use|keep)", count.before)[-1][-60:]
@@ -189,7 +193,7 @@ def _has_sequel(count: Mention, setting: Setting) -> bool:
     """Whether the sentence asks for more than what is counted: "one line, then three bullets"."""
     others = setting.sentence_of(count.clause)
     if has("then|followed by", setting.rule_of(count.clause).text.lower()) or (
-        setting.is_short and setting.says(_MORE_PARTS)
+        setting.is_short and (setting.says(_MORE_PARTS) or setting.says(_NEXT_TASK))
     ):
         return True
     orders = [each for each in others if each is not count.clause and not each.subject and not each.negated]

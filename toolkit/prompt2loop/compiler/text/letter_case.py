@@ -38,7 +38,7 @@ def _is_for_some_words(mention: Mention) -> bool:
     is_of_words = mention.follows(r"(?:words?|phrases?) (?:\w+ ){0,3}(?:with|in)") and not is_every_word
     is_counted = any(opens(TIMES, quantity.noun) for quantity in mention.clause.quantities) and "cap" in mention.words
     is_emphasis = mention.precedes(r"(?:to|for) (?:highlight|emphasi|stress|make|mark)\w*") or mention.follows("some")
-    is_by_others = mention.follows(r"(?:people|they|who|users?|customers?)(?: \w+){1,2} in")
+    is_by_others = mention.follows(r"(?:people|they|whom?|users?|customers?)(?: \w+){1,2} in")
     is_of_words = is_of_words or mention.follows(rf"{LITERAL} (?:\w+ )?in")
     return is_of_words or is_counted or is_emphasis or is_by_others
 

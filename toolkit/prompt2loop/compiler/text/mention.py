@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from prompt2loop.compiler.grammar import LITERAL, Clause, Quantity
-from prompt2loop.compiler.grammar.matching import any_of, closes, either, find, find_all, has, is_just, opens
+from prompt2loop.compiler.grammar.matching import any_of, blank, closes, either, find, find_all, has, is_just, opens
 from prompt2loop.compiler.grammar.vocabulary import MODAL
-from prompt2loop.compiler.text.wording import AFTER_NAME, BARS, DETERMINER, DETERMINERS, ENDS, PUTS, STARTS
+from prompt2loop.compiler.text.wording import AFTER_NAME, BARS, DETERMINER, DETERMINERS, ENDS, PUTS, REPLY, STARTS
 
 _SHOWS = any_of("render support handle parse pronounce read chokes?_on rejects?")
 _COMPOSES = any_of("""
@@ -24,7 +24,7 @@ _INCLUDES = any_of("""
 IS_REQUIRED = r"(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)"
 _APPEARS = r"(?:\([^()]*\) )?(?:\w+ )?" + either(
     rf"{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|there))",
-    rf"{IS_REQUIRED}|appears?|goes",
+    rf"{IS_REQUIRED}|appears?|goes|(?:is|are) (?:included|present|in (?:it|there|(?:the|your) {REPLY}))",
 )
 _EDGE_VERB = (
     rf"(?:(?P<start>{STARTS})|(?P<end>{ENDS}))(?: [^ ,;:]+){{0,6}}? "
@@ -33,7 +33,8 @@ _EDGE_VERB = (
 _EDGE_WORD = r"(?:(?P<start>leading|prepend)|(?P<end>trailing|final|closing|append))(?: the \w+| an?)?(?= $)"
 _EDGE_NOUN = (
     r"(?:(?:at|to|on|onto|as) the |^|(?<=the )|(?<=your ))(?:very )?"
-    r"(?:(?P<start>start|beginning|top|front|first (?:words?|thing|characters?))"
+    r"(?:(?P<start>start|beginning|(?:top|front)(?! \d| (?:three|five|ten|page|door)\b)"
+    r"|first (?:words?|thing|characters?))"
     r"|(?P<end>end|bottom|(?:last|final) (?:words?|thing|characters?)))(?! users?| with)"
 )
 TIMES = r"(?:\w+ )?(?:times?|occurrences?|instances?)"
@@ -99,7 +100,9 @@ class Mention:
         verbs = find_all(_EDGE_VERB, self.before)
         if verbs and len(re.split(",| or ", self.before[verbs[-1].end() :])[0].split()) <= 6:
             return verbs[-1].lastgroup or ""
-        named = find(_EDGE_WORD, self.before) or find(_EDGE_NOUN, self.before) or find(_EDGE_NOUN, self.after[:40])
+        words = blank(self.clause.words, *self.clause.topic)  # "a poem about the end of summer" names no place
+        before, after = words[: self.start], words[self.end :]
+        named = find(_EDGE_WORD, before) or find(_EDGE_NOUN, before) or find(_EDGE_NOUN, after[:40])
         return (named.lastgroup or "") if named else ""
 
     @property

@@ -30,7 +30,7 @@ _QUALIFIES = any_of("""
 # The words that lead up to a value and belong with it: "the exact phrase", "words such as".
 _ANNOUNCED = (
     rf"(?:\b{_QUALIFIES} )*(?:\b{NAMING}(?: (?:and|or) {NAMING})?(?: verbatim| exactly| that says| that reads"
-    r"| reading)?)?"
+    r"| reading| of)?)?"
     r"(?:,? ?\(?(?:like|such as|e\.g\.?,?))?(?:exactly|verbatim)?[:,]? ?$"
 )
 _AFTER_COLON = (
@@ -55,6 +55,7 @@ _PLAIN_BAN = r"(?:\w+\W+){0,4}?" + either(
     r".{0,40}\b(?:words?|phrases?|terms?|expressions?)\b[\w ,.]{0,25}",
 )
 _ONE_USE = r"as (?:an?|the)|without|to (?:mean|describe|refer)|about|unless|alone|on its own|by itself|before|after"
+_THEN_A_POSTSCRIPT = r"(?:then|after (?:that|it|this)|afterwards),? (?:\w+ ){1,3}(?:post-?script|p\.s)"
 _CHOICE_OF_TERM = r"instead|rather|in place of|replace|swap|refer|call|spell"
 
 
@@ -114,7 +115,7 @@ def _read_values(mention: Mention, values: Values, setting: Setting) -> Iterator
     if is_just("last (?:line|sentence)|(?:line|sentence) 1", scope.part) and (is_equated or mention.precedes("on|as")):
         edge, scope = edge or ("end" if scope.part.startswith("last") else "start"), Scope()
     if edge:
-        yield from _read_edge(mention, values, scope, edge)
+        yield from _read_edge(mention, values, scope, edge, setting)
     elif is_forbidden:
         if setting.is_short or is_just(rf"(?:{_PLAIN_BAN}:?)?", clause.words[: values.start]):
             yield from _read_ban(mention, values, scope)
@@ -161,17 +162,20 @@ def _is_choice(mention: Mention) -> bool:
     return has("or", mention.words) or "/" in mention.words or has("(?:one|any) of", mention.before + mention.words)
 
 
-def _read_edge(mention: Mention, values: Values, scope: Scope, edge: str) -> Iterator[Finding]:
+def _read_edge(mention: Mention, values: Values, scope: Scope, edge: str, setting: Setting) -> Iterator[Finding]:
     clause, wanted = mention.clause, not mention.clause.forbids(values.start)
     is_direct = not mention.before or mention.follows(rf"{_WRITES}(?: exactly| only)?:?|\w+:")
     if has(r"postscript|p\.s|sections?|highlight\w*|headings?", mention.before):
         return
+    if scope.part == "each bullet" and edge == "start" and all(text in "-*+•" for text in values.texts):
+        return  # the list's marker, which is no part of an item
     if wanted and (not is_direct or (len(values.texts) > 1 and not _is_choice(mention))):
         return
     texts = [_with_slots(text, trim=" " if edge == "end" and wanted else "… ") for text in values.texts]
     listed = either_phrase(texts)
     arguments: dict[str, Any] = {"any_of": texts, **(_case(clause, texts) if wanted else {"wanted": False})}
-    if edge == "end" and wanted and mention.precedes(r",? ?(?:followed by|and (?:then )?(?:your|the|a)|plus)"):
+    is_followed = mention.precedes(r",? ?(?:followed by|and (?:then )?(?:your|the|a)|plus)")
+    if edge == "end" and wanted and (is_followed or (not scope.arguments and setting.says(_THEN_A_POSTSCRIPT))):
         yield Finding(required_phrase, arguments, f"includes {listed}", mention.span, scope, asks=True, whole=False)
         return
     description = f"{edge}s with {listed}" if wanted else f"does not {edge} with {listed}"

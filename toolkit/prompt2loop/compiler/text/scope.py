@@ -124,6 +124,8 @@ def _object(mention: Mention, words: str, setting: Setting) -> str:
     clause, before = mention.clause, words[: mention.start]
     objects = [match for match in find_all(_OBJECT, before) if match.end("verb") > len(clause.subject)]
     objects = [match for match in objects if not before.startswith(":", match.end())]  # "Output language: ..."
+    if purpose := re.match(r"to (?:make|keep) [^,]*, ", before):  # "To keep it simple, ..."
+        objects = [match for match in objects if match.start("verb") >= purpose.end()]
     if opens("(?:end|finish) with", before):  # "start headers with A and end with B"
         earlier = takewhile(lambda other: other is not clause, setting.sentence_of(clause))
         found = (find(_OBJECT, other.words) for other in earlier)

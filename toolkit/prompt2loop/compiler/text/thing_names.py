@@ -30,7 +30,9 @@ def _mark(noun: str, pattern: str = "") -> Thing:
     return Thing(f"{noun}|{plural}", pattern, characters.punctuation, {"mark": noun})
 
 
-_CAPITALS = r"(?:all[- ])?(?:caps|capitals|capital letters|upper[- ]?case(?: letters)?|capitali[sz]ed)"
+_CAPITALS = (
+    r"(?:all[- ])?(?:caps|capitals|capital letters|(?<=all[- ])capital|upper[- ]?case(?: letters)?|capitali[sz]ed)"
+)
 _SINGULAR, _PLURAL = "first-person singular", "first-person plural"
 
 # Where two patterns match at one place, the earlier wins.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from prompt2loop.checks import characters, manners, markup
@@ -10,7 +11,7 @@ from prompt2loop.compiler.grammar import LITERAL, Clause, Quantity
 from prompt2loop.compiler.grammar.matching import any_of, compiled, has, is_just, opens
 from prompt2loop.compiler.text.citations import citation_style
 from prompt2loop.compiler.text.finding import Finding, Scope, bounds
-from prompt2loop.compiler.text.mention import Mention
+from prompt2loop.compiler.text.mention import Mention, mentions
 from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 from prompt2loop.compiler.text.thing_names import THINGS, Thing
@@ -31,6 +32,11 @@ _CODE_IS_THE_REPLY = (
     r"(?:wrap|put|enclose|surround|place) (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|json) \w+(?: an?)?"
 )
 _BRACKETS = {"square": r"square|\[", "curly": r"curly|braces|\{", "angle": r"angle|angular|<"}
+_SETS_APART = r"(?:sep[ae]rat|divid|delimit|split|wrap|enclos|surround)\w*|between"
+_RULES_A_LINE = r"(?:asterisk|dash|hyphen|underscore|backtick|line[- ]?break|new-?line|blank|empty)\w*"
+_POINTS_BACK = r"(?:such|those|these) (?:[\w-]+ )?words"
+_IN_CAPITALS = r"caps|capitals|capital letters|upper[- ]?case|capitali[sz]ed"
+_PLAIN_GREETING = any_of("an? the your with short brief simple polite formal friendly warm professional proper")
 _LISTS = ("numbered item", "bullet point", "list")
 
 
@@ -44,6 +50,18 @@ def read_things(clause: Clause, setting: Setting) -> Iterator[Finding]:
         arguments = _arguments(mention, thing, occurs, setting) if occurs else None
         if arguments is not None:
             yield _finding(mention, thing, {**arguments, **occurs}, setting)
+    yield from _read_capitals_again(clause, setting)
+
+
+def _read_capitals_again(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    """Read "use at most five such words", after a sentence on words in capitals."""
+    for mention in mentions(_POINTS_BACK, clause)[:1]:
+        earlier = list(takewhile(lambda other: other is not clause, setting.neighbours(clause)))[-1:]
+        is_capitals = any(has(_IN_CAPITALS, each.words) and has("words", each.words) for each in earlier)
+        if is_capitals and not earlier[0].literals() and not earlier[0].doubt and (quantity := mention.quantity):
+            thing = next(each for each in THINGS if each.function is characters.capitalised_words)
+            if occurs := _counted(mention, thing, quantity):
+                yield _finding(mention, thing, occurs, setting)
 
 
 def _is_form_of_another(mention: Mention, *, is_first: bool) -> bool:
@@ -52,6 +70,9 @@ def _is_form_of_another(mention: Mention, *, is_first: bool) -> bool:
         return True
     wraps_another = has(rf"{LITERAL}|(?:wrap|enclos|surround|separat)\w*", mention.before)
     is_fence = has(r"code|fence\w*", mention.words)
+    is_run = any(each.end >= mention.end > each.start and (each.low or 0) > 1 for each in mention.clause.quantities)
+    if is_run and has(_SETS_APART, mention.clause.words) and has(_RULES_A_LINE, mention.words):
+        return True
     is_form = mention.follows("(?:in|inside|with|by|between|using|as|into)(?: an?| double| single)?")
     return is_form and (not is_first or (wraps_another and not is_fence))
 
@@ -90,6 +111,8 @@ def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, An
             return {}
         return place | {"most": 0} if edge or is_just(_NEEDS_NO_VERB, mention.words) or mention.is_put_in_reply else {}
     if mention.is_example or mention.is_topic or has("or|either", clause.words):
+        return {}
+    if thing.name == "greeting" and not mention.follows(_PLAIN_GREETING):  # a witty one may take any form
         return {}
     if edge and (
         thing.function is characters.punctuation or thing.name in ("emoji", "heading", "citation", "greeting")
