@@ -48,7 +48,9 @@ _COURTESIES = frozenset({"greeting", "sign-off", "apology", "thanks"})
 _MAKES_ONE = _COURTESIES | {"bold", "italics", "link", "citation", "alias", "join", "question"}
 _SITUATIONS = frozenset({"unsure", "unclear", "missing", "angry"})
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
-_BROAD = frozenset({"test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"})
+_BROAD = frozenset(
+    {"tool", "test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"}
+)
 # Beside another concept these add nothing to a ban: "no comments in the code", "never run git push".
 _INCIDENTAL = frozenset(concepts_in("code topic import turn git careful think problem same query list item"))
 _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}

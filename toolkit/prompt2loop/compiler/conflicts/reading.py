@@ -101,6 +101,8 @@ def _describes(clause: Clause) -> bool:
     main = clause.text.rpartition(": ")[2]
     if any(is_directive(part) or opens_with_verb(part) for part in (clause.text, main, main.partition(", ")[2])):
         return False
+    if re.match(r"\w+(?:ion|ment|ence|ance) of ", clause.words) and not clause.negated:
+        return True  # it names a thing, as an entry of a list does
     # A fragment orders if it is made of things that rules are about: "Plain text only", but not "Minor ideas".
     unknown = [concept for concept in concepts_of(clause, clause.words) if not is_known(concept)]
     return clause.mood is Mood.ORDER and len(unknown) > 1 + 2 * len(clause.quantities) + clause.negated
