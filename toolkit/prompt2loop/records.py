@@ -60,6 +60,9 @@ class Rule:
     confidence: float = 0.0
     safety: bool = False  # guards against harm that a retry cannot undo, so it stays in the prompt even when checked
 
+    def __repr__(self) -> str:
+        return f"Rule(line={self.line}, kind={str(self.kind)!r}, text={self.text!r})"
+
 
 @dataclass(frozen=True)
 class Conflict:
