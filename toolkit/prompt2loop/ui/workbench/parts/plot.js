@@ -79,9 +79,16 @@ function render({ model, el }) {
     drawn = state;
     const { data, layout, config } = JSON.parse(figure);
     await Plotly.react(chart, data, themed(layout, el), { ...CONFIG, ...config });
-    chart.removeAllListeners("plotly_click");
-    chart.on("plotly_click", ({ points }) => model.send({ clicked: points[0].customdata ?? null }));
   }
+
+  // Plotly's own click event is lost when the chart redraws under the pointer, as it does after each choice.
+  function choose({ button, clientX: x, clientY: y }) {
+    const bars = [...chart.querySelectorAll(".barlayer .trace:first-child .point")];
+    const boxes = bars.map((bar) => bar.getBoundingClientRect());
+    const index = boxes.findIndex((box) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom);
+    if (button === 0 && index >= 0) model.send({ clicked: chart.data[0].customdata?.[index] ?? null });
+  }
+  chart.addEventListener("pointerdown", choose, true);
 
   el.classList.add("p2l", "p2l-plot");
   const drawSoon = () => requestAnimationFrame(() => requestAnimationFrame(draw));

@@ -13,7 +13,7 @@ from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 
 class Plot(Scripted):
-    """Works inside the workbench or alone in a cell. `clicked` is given the `customdata` of a point."""
+    """Works inside the workbench or alone in a cell. `clicked` gets the `customdata` of a first-trace bar."""
 
     _css = STYLESHEET.read_text(encoding="utf-8") + ".p2l-plot { overflow: hidden; }"
     figure = traitlets.Unicode().tag(sync=True)
