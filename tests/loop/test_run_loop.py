@@ -316,3 +316,21 @@ except LoopFailed as failure:
     script.write_text(f"{bundled.imports}\n{bundled.body}\n{use}", encoding="utf-8")
     done = subprocess.run([sys.executable, "-I", "-S", script], capture_output=True, text=True, timeout=120)
     assert (done.stdout.split(), done.stderr) == (["ok", "seconds"], "")
+
+
+def by_keyword(output, *, input=""):
+    return None if output == input else "say it back"
+
+
+def after_an_option(output, strict=True, input=""):
+    return by_keyword(output, input=input)
+
+
+async def awaited(output, *, input):
+    return by_keyword(output, input=input)
+
+
+@pytest.mark.parametrize("checker", [by_keyword, after_an_option, awaited, lambda a, b: by_keyword(a, input=b)])
+def test_a_checker_gets_the_input_wherever_it_names_it(checker):
+    result = run_loop(Scripted("", "Echo."), "", "Echo.", checker)
+    assert [attempt.passed for attempt in result.attempts] == [False, True]

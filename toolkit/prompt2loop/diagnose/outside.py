@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from prompt2loop.checks.runtime import CannotJudge, Check, NotApplicable, Reply
-from prompt2loop.loop.verdicts import as_verdict, takes_input
+from prompt2loop.loop.verdicts import as_verdict, with_input
 from prompt2loop.records import Violation
 
 
@@ -13,8 +13,7 @@ class OutsideChecker:
     """One check. Its code is not known, so its outcomes cannot be kept."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self._takes_input = takes_input(function)
+        self._call_for = with_input(function)
         self.checks = [Check(getattr(function, "__name__", type(function).__name__), "", self._violations)]
 
     @property
@@ -23,7 +22,7 @@ class OutsideChecker:
 
     def _violations(self, reply: Reply) -> list[Violation]:
         given = reply.input if len(reply.history) == 1 else reply.history
-        verdict = as_verdict(self._function(reply.text, given) if self._takes_input else self._function(reply.text))
+        verdict = as_verdict(self._call_for(reply.text, given)())
         if verdict.passed and verdict.unjudged:
             raise CannotJudge(verdict.unjudged[0].reason)
         return verdict.violations

@@ -16,10 +16,10 @@ MeteredCheck = Callable[[str | Message], Awaitable[Verdict]]
 def metered_check(checker: AnyChecker, input: str | Sequence[Message], meter: Meter) -> MeteredCheck:
     if hasattr(checker, "check_within"):  # a judge asks a model, and that is paid from the loop's budget
         return partial(checker.check_within, meter, input)
-    given = (input,) if takes_input(checker) else ()
+    call_for = with_input(checker)
 
     async def check(output: str | Message) -> Verdict:
-        found = await meter.check(checker, output, *given)
+        found = await meter.check(call_for(output, input))
         try:
             return as_verdict(found)
         except TypeError as error:
@@ -28,22 +28,33 @@ def metered_check(checker: AnyChecker, input: str | Sequence[Message], meter: Me
     return check
 
 
-def takes_input(checker: AnyChecker) -> bool:
-    """Whether the checker has a second parameter that is required, or that is named `input`."""
+def with_input(checker: AnyChecker) -> Callable[[Any, Any], Callable[[], Any]]:
+    """From an output and its input to the checker's call, ready to be made.
+
+    The input goes to a parameter that is named `input`, or else to a second one that is required.
+    """
     if not callable(checker):
         raise InputError(
             f"{type(checker).__name__} is not a checker. Give compile_checker(rules), "
             "or a function of the output that returns an error text or None."
         )
-    if inspect.isfunction(checker) and checker.__code__.co_argcount == 1:  # the usual case, and `signature` is slow
-        return False
+    for position, parameter in enumerate(_parameters(checker)[1:], 1):
+        is_second = position == 1 and parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+        if is_second and (parameter.name == "input" or parameter.default is parameter.empty):
+            return lambda output, input: partial(checker, output, input)
+        if parameter.name == "input" and parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            return lambda output, input: partial(checker, output, input=input)
+    return lambda output, input: partial(checker, output)
+
+
+def _parameters(checker: AnyChecker) -> list[inspect.Parameter]:
+    code = checker.__code__ if inspect.isfunction(checker) else None
+    if code and code.co_argcount == 1 and not code.co_kwonlyargcount:  # the usual case, and `signature` is slow
+        return []
     try:
-        parameters = list(inspect.signature(checker).parameters.values())
+        return list(inspect.signature(checker).parameters.values())
     except ValueError:  # some built-in functions have no signature
-        return False
-    if len(parameters) < 2 or parameters[1].kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
-        return False
-    return parameters[1].name == "input" or parameters[1].default is inspect.Parameter.empty
+        return []
 
 
 def as_verdict(found: Any) -> Verdict:

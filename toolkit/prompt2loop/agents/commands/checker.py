@@ -16,7 +16,7 @@ from prompt2loop.agents.commands.workspace import Workspace, file_name
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.compiler.actions.commands import RuleCommand
 from prompt2loop.loop.meter import Meter
-from prompt2loop.loop.verdicts import AnyChecker, as_verdict, metered_check, takes_input
+from prompt2loop.loop.verdicts import AnyChecker, as_verdict, metered_check, with_input
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.records import FilePath, InputError, Message, Unjudged, Verdict, Violation
 
@@ -63,7 +63,7 @@ class CommandChecker:
         _refuse_own_judge(command, files)
         command.program()
         self._command, self.checker = command, checker
-        self._takes_input = checker is not None and takes_input(checker)
+        self._first_call_for = None if checker is None else with_input(checker)
         self._seal = Seal(files, command.protected, command.write_to)
         self._listing = threading.Lock()
         self._tests_before: TestRecord | None = None
@@ -76,9 +76,7 @@ class CommandChecker:
         return f"<Command checker: {mask_secrets(str(self._command), environment_secrets())}{written}>"
 
     def __call__(self, output: str | Message, input: str | Sequence[Message] = "") -> Verdict:
-        first = Verdict()
-        if self.checker is not None:
-            first = as_verdict(self.checker(output, input) if self._takes_input else self.checker(output))
+        first = as_verdict(self._first_call_for(output, input)()) if self._first_call_for else Verdict()
         return first if not first.passed else _both(first, self._verdict(output, None))
 
     async def check_within(self, meter: Meter, input: str | Sequence[Message], output: str | Message) -> Verdict:
