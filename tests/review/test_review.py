@@ -233,3 +233,14 @@ def test_bad_input_names_the_fix():
         audit_of().review(limit=0)
     with pytest.raises(p2l.InputError, match=r"audit\.findings"):
         audit_of().decide("nothing", True)
+
+
+@pytest.mark.parametrize(("parts", "repeats"), [(["tyre", "tyre"], 1), (["tyre", "bell"], 0)])
+def test_a_repeated_call_is_found_where_each_step_is_a_run(parts, repeats):
+    def stock(part: str) -> str:
+        return "3 left"
+
+    replies = iter([*({"tool_calls": [tool_call("stock", part=part)]} for part in parts), "We have it."])
+    audit = audit_with()
+    p2l.run_agent(lambda messages: next(replies), "", "Any left?", [stock], record=audit)
+    assert sum("`stock` is called again" in finding.observation for finding in audit.review()) == repeats

@@ -53,11 +53,13 @@ def _repeated_calls(run: Run, journey: Journey) -> Iterator[Observation]:
     """The same call with the same result. After an edit or a pause, asking again is reasonable."""
     last: dict[str, Call] = {}
     repeats: Counter[str] = Counter()
-    for call in journey.calls:
+    for position, call in enumerate(journey.calls):
         earlier = last.get(call.key)
-        if earlier and call.is_own and call.result is not None and call.result == earlier.result:
-            is_outage = call.failed and read_error(call.result).family == "outage"
-            repeats[call.key] += not is_outage
+        if earlier and call.is_own and earlier.result is not None:
+            # Where each step is logged as a run, the run ends before its call has a result.
+            is_same = call.result == earlier.result or (call.result is None and earlier is journey.calls[position - 1])
+            is_outage = earlier.failed and read_error(earlier.result).family == "outage"
+            repeats[call.key] += is_same and not is_outage
         if _WAITS.search(call.tool.name) or (not call.failed and any(files_changed_by(call.tool))):
             last.clear()
         last[call.key] = call
