@@ -65,3 +65,10 @@ def test_a_loop_records_into_the_audit():
     p2l.run_loop(lambda messages: next(replies), audit.prompt, "Ready?", audit.checker, record=audit)
     assert audit.health().passed_at == {2: 1}
     assert [each.count for each in audit.failures] == [1]
+
+
+def test_a_period_of_few_trials_has_students_interval():
+    trials = [[GOOD], [LONG, GOOD], [LONG, CHEAP, GOOD]]
+    rows = [each for n, outputs in enumerate(trials) for each in attempts(f"t{n}", 1e9, outputs)]
+    (period,) = audit_of(rows).health().periods
+    assert (period.low, period.mean_attempts, round(period.high, 2)) == (1, 2, 4.48)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import groupby
 from math import sqrt
-from statistics import NormalDist, fmean, pvariance, stdev
+from statistics import NormalDist, fmean, pvariance
 from typing import NamedTuple
 
+from prompt2loop import intervals
 from prompt2loop.diagnose.ledger import Labels, Ledger
 from prompt2loop.diagnose.results import Drift, Health, Period
 from prompt2loop.diagnose.run_sets import RunSet, members, set_of
@@ -74,10 +75,9 @@ def _by_period(trials: list[_Trial]) -> dict[float, list[_Trial]]:
 
 def _period(start: float, trials: Sequence[_Trial]) -> Period:
     attempts = [trial.attempts for trial in trials]
-    mean = fmean(attempts)
-    margin = 1.96 * stdev(attempts) / sqrt(len(attempts)) if len(attempts) > 1 else 0.0
+    mean, low, high = intervals.mean(attempts) if len(attempts) > 1 else attempts * 3
     gave_up = sum(trial.passed is False for trial in trials)
-    return Period(start, len(trials), mean, max(1.0, mean - margin), mean + margin, gave_up)
+    return Period(start, len(trials), mean, max(1.0, low), high, gave_up)
 
 
 def _drift(periods: Mapping[float, Sequence[_Trial]], causes: Mapping[str, RunSet]) -> Drift | None:

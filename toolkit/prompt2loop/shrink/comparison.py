@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
-from prompt2loop.shrink import intervals
-from prompt2loop.shrink.intervals import Interval
+from prompt2loop import intervals
+from prompt2loop.intervals import Interval
 from prompt2loop.shrink.steps import Step
 
 _MOST_TASKS = 100_000

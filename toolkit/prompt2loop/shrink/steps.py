@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
+from prompt2loop import intervals
+from prompt2loop.intervals import Interval
 from prompt2loop.records import Attempt, Usage
-from prompt2loop.shrink import intervals
-from prompt2loop.shrink.intervals import Interval
 from prompt2loop.tokens import estimate_tokens
 
 Strategy = Literal["reply", "restate", "blind"]

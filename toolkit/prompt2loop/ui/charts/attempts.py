@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from prompt2loop.diagnose.results import Health
+from prompt2loop.intervals import Interval
 from prompt2loop.shrink import Study
-from prompt2loop.shrink.intervals import Interval
 from prompt2loop.ui.charts.figure import AFTER, BAD, BEFORE, Spec, caption, error_bars, figure, plain
 
 _MOST_CAUSES = 10

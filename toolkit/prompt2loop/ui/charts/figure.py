@@ -5,7 +5,7 @@ from functools import cache
 from html import escape
 from typing import Any
 
-from prompt2loop.shrink.intervals import Interval
+from prompt2loop.intervals import Interval
 from prompt2loop.wording import clip
 
 Spec = dict[str, Any]

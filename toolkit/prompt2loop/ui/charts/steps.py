@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from prompt2loop.intervals import Interval
 from prompt2loop.shrink import Step, Study
-from prompt2loop.shrink.intervals import Interval
 from prompt2loop.ui.charts.attempts import attempt_bars
 from prompt2loop.ui.charts.figure import AFTER, BEFORE, OTHER, Spec, caption, error_bars, figure, plain
 

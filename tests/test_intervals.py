@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from prompt2loop.shrink import intervals
+from prompt2loop import intervals
 
 ROUNDS = 1500
 

@@ -1,4 +1,4 @@
-"""95% intervals for a study's figures, each over tasks.
+"""95% intervals, each over tasks or trials.
 
 These are closed forms of a few lines each, which keeps SciPy out of the install. The tests simulate their coverage.
 """
