@@ -309,3 +309,18 @@ def test_edits_that_leave_the_recording_are_said_so_beside_the_recorded_study():
     assert "not in the recording" in user.sees
     assert f"Replayed from a recording of {audit.recorded_model}" in user.sees
     assert user.find(widgets.Accordion)[0].selected_index == 0  # the choice of a live model
+
+
+def test_the_unexplained_are_not_announced_as_the_costliest_failure():
+    vague = [{"input": f"Poem {n}", "output": "Roses.", "passed": False} for n in range(3)]
+    long = {"input": "Poem", "output": "Roses are red and so on.", "passed": False}
+    user = User(p2l.Audit.from_text("Use at most 3 words.", [*vague, long]), "failures")
+    assert user.headline.startswith("The costliest failure with a known cause, at")
+    assert "Roses are red and so on." in user.sees
+    user = User(p2l.Audit.from_text("Use at most 3 words.", vague), "failures")
+    assert user.headline == "No check or error explains 3 failed runs."
+
+
+def test_a_check_that_another_rule_also_gives_is_marked_as_a_repeat():
+    audit = p2l.Audit.from_text("- No emoji.\n- Use at most 3 words.\n- Never use emojis.")
+    assert User(audit, "checker").sees.count("repeat") == 1

@@ -12,7 +12,7 @@ from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.results import CheckState
 from prompt2loop.audit.workspace import Change, Step, text_key
 from prompt2loop.compiler import Checker
-from prompt2loop.diagnose import UNEXPLAINED, Backtest, Diagnosis, Failure, backtest, propose_rules
+from prompt2loop.diagnose import Backtest, Diagnosis, Failure, backtest, costliest_of, propose_rules
 from prompt2loop.diagnose.run_sets import spread, union
 from prompt2loop.loop.verdicts import AnyChecker
 from prompt2loop.masking import environment_secrets, mask_contacts, mask_secrets
@@ -154,10 +154,10 @@ def _target(analysis: Analysis, given: Failure | Rule | str | None) -> Failure |
         return find_failure(analysis, given)
     mendable = (Diagnosis.MISSING_FEEDBACK, Diagnosis.UNKNOWN)
     failures = [each for each in analysis.ranking.failures if each.diagnosis in mendable]
-    # The unexplained are the remainder, and seldom have one cause between them.
-    costliest = min(failures, key=lambda each: each.id == UNEXPLAINED, default=None)
-    if costliest or analysis.checks:
-        return costliest
+    if failures:
+        return costliest_of(failures)
+    if analysis.checks:
+        return None
     return next((rule for rule in analysis.rules.values() if rule.kind is Kind.FEEDBACK), None)
 
 

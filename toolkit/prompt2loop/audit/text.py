@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.results import LogSummary
 from prompt2loop.records import Kind
+from prompt2loop.tokens import estimate_tokens
 from prompt2loop.wording import counted
 
 _FAILURES_SHOWN = 5
@@ -17,7 +18,7 @@ def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
     kinds = Counter(rule.kind for rule in analysis.rules.values())
     if kinds:
         by_kind = ", ".join(f"{kinds[kind]} {kind.label}" for kind in Kind if kinds[kind])
-        yield f"  Rules     {kinds.total()}, about {sum(analysis.compiled.tokens.values()):,} tokens: {by_kind}"
+        yield f"  Rules     {kinds.total()}, in about {estimate_tokens(analysis.compiled.text):,} tokens: {by_kind}"
     else:
         yield "  Rules     No prompt is loaded."
     if relations := Counter(conflict.relation for conflict in analysis.conflicts):

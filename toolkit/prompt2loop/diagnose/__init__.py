@@ -2,7 +2,7 @@
 
 from prompt2loop.diagnose.backtests import backtest, doubt_about
 from prompt2loop.diagnose.evidence import Evidence, Probe, probes_of
-from prompt2loop.diagnose.failures import UNEXPLAINED, Ranking, Witness, rank_failures
+from prompt2loop.diagnose.failures import UNEXPLAINED, Ranking, Witness, costliest_of, rank_failures
 from prompt2loop.diagnose.health import health_of
 from prompt2loop.diagnose.ledger import Labels, Ledger
 from prompt2loop.diagnose.proposals import compile_proposal, propose_rules
@@ -28,6 +28,7 @@ __all__ = [
     "Witness",
     "backtest",
     "compile_proposal",
+    "costliest_of",
     "doubt_about",
     "health_of",
     "probes_of",

@@ -47,6 +47,11 @@ class Ranking:
     runs: Mapping[str, RunSet]  # by failure id
 
 
+def costliest_of(ranked: Sequence[Failure]) -> Failure:
+    """The unexplained come last here: they are the remainder, and seldom have one cause between them."""
+    return min(ranked, key=lambda each: each.id == UNEXPLAINED)
+
+
 def rank_failures(
     evidence: Evidence,
     labels: Labels,

@@ -185,6 +185,8 @@ def _table(checks: Sequence[CheckState], backtest: Backtest, selected: str) -> H
     totals = {"Catches": backtest.failed, "Rejects": backtest.passed, "Flags": backtest.unlabelled}
     columns = [name for name, runs in totals.items() if runs]
 
+    first_of = {check.description: check for check in reversed(checks) if check.enabled}
+
     def cells(check: CheckState) -> list[object]:
         result = results.get(check.name)
         figures = {"Catches": result.caught, "Rejects": result.rejected, "Flags": result.flagged} if result else {}
@@ -192,10 +194,11 @@ def _table(checks: Sequence[CheckState], backtest: Backtest, selected: str) -> H
         return [
             switch(f"Use {check.name}", "enable", check.name, on=check.enabled),
             html(
-                '<span class="{}">{}</span> {}',
+                '<span class="{}">{}</span> {} {}',
                 "" if check.enabled else "p2l-muted",
                 prose(check.description or check.name, 100),
                 tag("doubted", "warn") if doubted else tag(_ORIGINS[check.origin]) if check.origin != "rule" else "",
+                tag("repeat") if check.description and check.enabled and first_of[check.description] != check else "",
             ),
             *(_figure(figures.get(name), alarming=name == "Rejects") for name in columns),
         ]

@@ -2,6 +2,7 @@
 
 import ipywidgets as widgets
 
+from prompt2loop.diagnose import UNEXPLAINED, costliest_of
 from prompt2loop.diagnose.results import Diagnosis, Failure, Failures
 from prompt2loop.records import Progress
 from prompt2loop.ui.style import Html, Tone, facts, heading, html, join, line, paragraph, prose, source, tag
@@ -82,10 +83,8 @@ class FailuresStep(Step):
             return
         self.audit.analyze(progress=progress)
         if failures := self.audit.failures:
-            top = failures[0]
-            found = html("The costliest failure, at {}: {}.", top.cost_text, prose(top.title.rstrip("."), 110))
             kinds = f"{failures.runs:,} of {counted(logs.read, 'run')} went wrong, in {counted(len(failures), 'way')}."
-            self.say(found, f"{kinds} Click a bar to see real examples and what to do.")
+            self.say(_headline(failures), f"{kinds} Click a bar to see real examples and what to do.")
         else:
             self.say(f"No failure shows in {counted(logs.read, 'run')}.", "Go on to the checker, which keeps it so.")
         self._sections.draw()
@@ -96,7 +95,8 @@ class FailuresStep(Step):
         self._none.show("" if failures else paragraph("No run failed, and none breaks a check.", muted=True))
         if not failures:
             return
-        index = next((index for index, each in enumerate(failures) if each.id == self._selected), 0)
+        ids = [each.id for each in failures]
+        index = ids.index(self._selected if self._selected in ids else costliest_of(failures).id)
         failure = failures[index]
         self._selected = failure.id
         first = index - index % _BARS
@@ -162,6 +162,14 @@ def _describe(failure: Failure) -> Html:
             "" if failure.diagnosis == Diagnosis.INFRASTRUCTURE else line(scaffold),
         ]
     )
+
+
+def _headline(failures: Failures) -> Html:
+    top = costliest_of(failures)
+    if top.id == UNEXPLAINED:
+        return html("No check or error explains {}.", counted(top.count, "failed run"))
+    which = "failure" if top is failures[0] else "failure with a known cause"
+    return html("The costliest {}, at {}: {}.", which, top.cost_text, prose(top.title.rstrip("."), 110))
 
 
 def _totals(failures: Failures, first: int) -> Html:
