@@ -35,7 +35,11 @@ def valid_csv(reply: Reply, *, delimiter: str = ",", columns: int | None = None)
     for number, count in uneven[:3]:
         yield Violation(f"row {number}", f"{width} column{'' if width == 1 else 's'}", str(count))
     is_sentence = len(rows) == 1 and rows[0][-1].endswith((".", "!", "?")) and width == 1
-    if not uneven and not columns and width == 1 and (is_sentence or re.search(r"[|\t;]|^\s*[{\[<]", reply.text)):
+    has_commas = (
+        delimiter != "," and len(rows) > 1 and {row[0].count(",") for row in rows} == {rows[0][0].count(",") or 1}
+    )
+    is_other_format = has_commas or re.search(r"[|\t;]|^\s*[{\[<]", reply.text)
+    if not uneven and not columns and width == 1 and (is_sentence or is_other_format):
         yield Violation("reply", f"columns separated by {delimiter!r}", "one column")
 
 

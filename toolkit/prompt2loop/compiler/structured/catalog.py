@@ -49,7 +49,8 @@ class Catalog:
             return paths[0] if len(paths) == 1 else None
         if paths:
             return paths[0]
-        return child(self.owner(clause, [], position) or self.root, name)
+        owner = self.owner(clause, [], position) or self.root
+        return child(self.root if leaf(owner.removesuffix("[]")) == name else owner, name)  # no list lies in itself
 
     def owner(self, clause: Clause, mentioned: list[str], position: int) -> str | None:
         """The object whose keys the clause lists at `position`, or None if there is no telling."""

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from prompt2loop.compiler.grammar import LITERAL
 from prompt2loop.compiler.structured.needs import Ask
 from prompt2loop.compiler.structured.phrase import FIELD, Phrase, scalar
 from prompt2loop.compiler.structured.types import ANY_TYPE
@@ -13,7 +14,8 @@ _ONE = (
     r"one (?:of|from|out of)|(?:choose|chosen|pick(?:ed)?|select(?:ed)?) (?:from|between|among)"
     r"|(?:limited|restricted) to|(?:allowed|valid|possible|permitted|accepted|acceptable|legal|supported|only) "
     rf"(?:\w+ )?(?:values?|options?|choices?)(?: (?:for|of) (?:the )?{FIELD}+(?: field)?)?(?: are| is)?"
-    r"|(?:options|choices|values)(?: are|:)|only (?:these|the following)|enum|either|among"
+    r"|(?:options|choices|values)(?: are|:)|(?<=two )(?:options|choices),|(?<=three )(?:options|choices),"
+    r"|(?:accepts|takes|allows) only|only (?:accepts|takes|allows)|only (?:these|the following)|enum|either|among"
     r"|(?:comes?|be) from(?= (?:th\w+ \w+)?:)|stick to|∈"
     rf"|(?<={FIELD})(?: value| field)? from(?= \D)"
 )
@@ -35,11 +37,15 @@ _OPEN_ENDED = re.compile(r"\betc\b|\.\.\.|…|so on|(?:or|and) (?:any|some|what)
 _NO_OPTION = re.compile(
     rf"{ANY_TYPE}|empty|blank|absent|missing|omitted|present|more|less|fewer|higher|lower|above|below|greater|not|the"
     rf"|an?|it|required|optional|short|concise|brief|long|clear|simple|upper-?case|lower-?case|so"
-    rf"|\W*|(?:an?|the|no) .*|.*{FIELD}.*"
+    rf"|letters|digits|characters|spaces|dashes|hyphens|underscores|\W*|(?:an?|the|no) .*|.*{FIELD}.*"
 )
 _FIXED = re.compile(
     r"\b(?:(?:must|should|has to)(?: always)? (?:be|equal)|is always)(?: (?:always|exactly|set to|the \w+))*$"
     rf"|^always set (?:the )?{FIELD}+(?: field)? to$"
+)
+_WILL_NOT_DO = re.compile(
+    rf" ?{LITERAL}(?:(?:/|, | or | and ){LITERAL})* (?:(?:will|does|do|is|are) not|(?:is|are) (?:wrong|invalid)"
+    rf"|breaks?)"
 )
 _LAYOUT = re.compile(r"YY|HH:|^\^|\\[dw]|##|XXX")
 
@@ -48,6 +54,8 @@ def read_choice(phrase: Phrase) -> Ask | None:
     for match in _CHOICE.finditer(phrase.words):
         options, quoted = phrase.list_at(match.end())
         if not options or phrase.illustrates(match.end() + 1) or _OPEN_ENDED.search(phrase.words, match.end()):
+            continue
+        if _WILL_NOT_DO.match(phrase.words, match.end()):
             continue
         if any(_LAYOUT.search(each) for each in options):
             return None

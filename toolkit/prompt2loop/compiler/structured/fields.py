@@ -28,7 +28,9 @@ _REQUIRED = re.compile(
     r"\b(?:required|mandatory|compulsory|present|be (?:there|included|set|filled)|always (?:include|set|fill|return))"
     r"|^(?:always )?(?:set|fill)\b"
 )
-_OMITTED = re.compile(r"\b(?:never|not)\b[^,]*\b(?:omit\w*|leave out|left out|drop\w*|skip\w*|missing|absent)\b")
+_OMITTED = re.compile(
+    r"\b(?:never|not)\b[^,]*\b(?:omit\w*|leave out|left out|drop\w*|skip\w*|missing|absent|optional)\b"
+)
 _TECHNICAL = re.compile(
     r"\b(?:bool|boolean|float|integer|int|string|array|null|json|numeric|(?:a|whole) number)\b|between -?\d"
 )
@@ -177,9 +179,10 @@ class _Reader:
             phrase = Phrase(clause, leaf(path), *span, [each.span for each in listed.mentions])
             self._read_phrase(rule, phrase, path, whole=False)
             self.found.absence.read_gloss(path, phrase.text)
+        is_closed = listed.is_closed and not listed.is_cut_short
         for owner in dict.fromkeys(map(parent_of, paths)):  # a key may be written as `address.city`
             required = tuple(leaf(path) for path in paths if parent_of(path) == owner and listed.is_required)
-            self.found.keys.append(Keys(rule, owner, required, closed=listed.is_closed and owner == parent))
+            self.found.keys.append(Keys(rule, owner, required, closed=is_closed and owner == parent))
         return None
 
     def _read_without_names(self, rule: Rule, clause: Clause) -> list[str]:
@@ -250,6 +253,8 @@ class _Reader:
             clause = replace(clause, exception="")  # "no size except S or L"
         if choices and clause.mood == Mood.PERMISSION and re.search(r"\b(?:can|may) be\b(?!.*\balso)", clause.words):
             clause = replace(clause, mood=Mood.ORDER)  # '`size` can be "S" or "L"' lists all that it can be
+        if clause.mood == Mood.PERMISSION and re.search(r"\b(?:can|may) be no \w+ than\b", clause.words):
+            clause = replace(clause, mood=Mood.ORDER)
         if asks and not clause.doubt:
             whole = whole and is_covered(clause, [*self.catalog.paths, phrase.name, *choices])
             self._add([Need(rule, path, ask, whole=whole) for ask in asks])

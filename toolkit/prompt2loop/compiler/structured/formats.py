@@ -32,13 +32,13 @@ _DETAILS = re.compile(r"\b(?:with|so|for|keys?|fields?|that|containing)\b|[:(]")
 _REFUSED = re.compile(
     r"(?:\b(?:not|never) (?:ever )?(?:\w+ ){1,3}?(?:in |with |as )?|\b(?:no|not|never|avoid) )(?:raw |any )?$"
 )
-_DOUBLE_NEGATIVE = re.compile(r"invalid|malformed|broken|not valid|(?:anything|nothing)\b.* (?:but|than|except)")
+_DOUBLE_NEGATIVE = re.compile(r"invalid|malformed|broken|not valid|(?:anything|nothing)\b.* (?:but|than|except|is not)")
 _A_PART = re.compile(r"'s| (?:bool|number|string|value|key|field|null|int|cell|tags?\b)")
 _A_PLACE = re.compile(r"\b(?:in|inside|of|from|to|around|outside|after|before) (?:the|your|this|any) (?:\w+ )?$")
 _A_LAYOUT = re.compile(r" (?:format|struct|schema|shape|template)")
 _THE_REPLY = re.compile(
     r"\b(?:outputs?|responses?|repl(?:y|ies)|answers?|results?|everything|it|that|whatever|anything|all|this"
-    r"|format|you)\b"
+    r"|format|you|thing|message|body|payload)\b"
 )
 _WAY_OUT = re.compile(
     r"\b(?:reply|respond|answer|say|output|return|print)(?: (?:with|only|just|exactly|the (?:single )?\w+))*:? "
@@ -89,7 +89,15 @@ def _read_clause(found: Formats, rule: Rule, clause: Clause) -> None:
     words = clause.words
     mentions = list(_FORMAT.finditer(words))
     wanted = [each for each in mentions if _DOUBLE_NEGATIVE.search(words) or not _is_refused(each)]
-    if mentions and not wanted and mentions[0][1] == "json" and not clause.doubt and "wrap" not in words:
+    is_of_reply = clause.subject in ("", "you") or _THE_REPLY.search(clause.subject)
+    if (
+        mentions
+        and not wanted
+        and mentions[0][1] == "json"
+        and is_of_reply
+        and not clause.doubt
+        and "wrap" not in words
+    ):
         found.bans.append((rule, clause))
     if not wanted:
         return

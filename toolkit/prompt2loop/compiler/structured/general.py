@@ -61,6 +61,10 @@ def read_top_level(rule: Rule, clause: Clause, *, is_demand: bool) -> list[Need]
 
 
 def forbids_other_keys(clause: Clause) -> bool:
+    if re.fullmatch(
+        r"(?:extras|others|anything (?:else|extra|more)) (?:gets?|will be|are|is) (?:rejected|an error)", clause.words
+    ):
+        return not clause.condition
     if other := _OTHER_KEYS.search(clause.words):
         return (clause.forbids(other.end() - 1) or "reject" in clause.words) and not clause.condition
     return bool(_THESE_KEYS.search(clause.words)) and not clause.doubt and not clause.negated
@@ -97,7 +101,10 @@ def _key_style(clause: Clause) -> Iterator[Ask]:
 def _key_count(clause: Clause) -> Iterator[Ask]:
     for quantity in clause.quantities:
         if (bound := clause.required(quantity)) and re.fullmatch(r"(?:top-level )?keys", quantity.noun):
-            limits = zip(("minProperties", "maxProperties"), bound.counts, strict=True)
+            is_open = quantity.plain and not re.search(r"\b(?:only|just|no more|no others?)\b", clause.words)
+            limits = zip(
+                ("minProperties", "maxProperties"), (bound.counts[0], None if is_open else bound.counts[1]), strict=True
+            )
             yield Ask({keyword: limit for keyword, limit in limits if limit is not None})
 
 

@@ -11,7 +11,8 @@ from prompt2loop.compiler.structured.types import ADJECTIVES, ANY_TYPE
 
 _ANCHOR = re.compile(
     rf"(?P<named>\b{KEY_WORD}(?: (?:named|called|are|is|must be|should be|only|exactly|allowed|required|in this order"
-    r"|and no \w+|and nothing else|of the \w+|in the \w+|present|i need|we need"
+    r"|and no \w+|and nothing else|(?:of|in) (?:the|your) \w+(?: object| output| reply| response)?|present|i need"
+    r"|we need"
     r"|besides|other than|except|beyond|to include|to return))*(?: ?[:,(—–-])? ?|字段[:：]?)"
     r"|\b(?:with|has|have|contains?|containing|holding|includes?|including|needs?|carr(?:y|ies)|requires?|add|json:|extract"
     r"|i need|we need|forget|omit|leave out|no|return|gets?)(?: (?:exactly|only|just|both|at least|always))*:? "
@@ -20,7 +21,8 @@ _ITEM = re.compile(
     rf"(?P<lead>(?:the |an? )?(?:{ADJECTIVES}{ANY_TYPE} |top-level )?(?:{KEY_WORD} )?(?:(?:called|named) )?)"
     rf"(?P<name>{LITERAL}|[a-z_][a-z0-9_-]{{0,60}})(?P<kind> (?:{KEY_WORD}|{ANY_TYPE})\b)?"
     r"(?P<gloss> ?\((?:[^()]|\([^()]*\))*\))?"
-    r"(?P<tail> (?:as|set to|which|that|holding|containing|with|from|between|of|for|in|under)\b(?:[^,;(]|\([^()]*\))*?"
+    r"(?P<tail> (?:as|set to|to(?= (?:the|your) )|which|that|holding|containing|with|from|between|of|for|in"
+    r"|under)\b(?:[^,;(]|\([^()]*\))*?"
     rf"(?=,|;|$| and (?:an? |the )?(?:{LITERAL}|\w+_\w+|\w+ (?:as|\())))?"
 )
 _SEPARATOR = re.compile(r",? (?:and|plus|&|\+) |[,;] ?|、|和| ?/ ?")
@@ -29,11 +31,14 @@ _NAMES_ONE_KEY = re.compile(rf"called|named|:|(?:one|single|the) key|{KEY_WORD}$
 _OBJECT = re.compile(r"json|yaml|object")
 _NOT_OF_KEYS = re.compile(r"\b(?:values?|one of|start\w*|begin\w*|end\w*|prefix\w*|table|database|forms?)\b")
 _ONLY = re.compile(
-    rf"\b(?:exactly|only|just|precisely|solely|single|nothing but)\b(?: (?!json\b)[\w-]+){{0,4}} {KEY_WORD}"
+    rf"\b(?:exactly|only|just|precisely|sole(?:ly)?|single|nothing but)\b(?: (?!json\b)[\w-]+){{0,4}} {KEY_WORD}"
     rf"|{KEY_WORD} only\b|\b(?:exactly|only|just) (?:has |have |contains? |includes? )?(?={LITERAL})"
     r"|\b(?:with|has|have|contains?) (?:exactly|only|just)\b|\bonly (?:has|have|contains?)\b"
 )
 _NO_MORE = re.compile(r"\bno (?:others?|more|extras?)\b|\bnothing (?:else|more|beyond|besides)\b|^ only\b")
+_GOES_ON = re.compile(
+    r"(?:,? (?:and|plus) |, )(?!no\b|not|never|in\b|that|all\b|each|both|with|exactly|please|so\b|as\b|and )\w"
+)
 _ALL_BUT = re.compile(r"other than|besides|beyond|except|apart from")
 
 
@@ -65,6 +70,11 @@ class KeyList(NamedTuple):
         after = words[self.spans[-1][1] :]
         is_last_word = _NO_MORE.search(after) and (self.says_keys or re.search(KEY_WORD, after))
         return bool(_ONLY.search(words) or is_last_word) and "at least" not in words
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the list goes on with something that was not read as a key, and that may be one."""
+        return bool(_GOES_ON.match(self.clause.words, self.spans[-1][1]))
 
     @property
     def is_required(self) -> bool:

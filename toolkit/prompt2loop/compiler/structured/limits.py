@@ -33,7 +33,7 @@ def read_limits(phrase: Phrase, *, is_list: bool) -> Iterator[Ask]:
             yield from _length(phrase, quantity, unit[1], is_list or phrase.is_about_items(stated.start))
         elif _counts_items(phrase, stated, noun, is_list):
             yield Ask(_counted(quantity, "minItems", "maxItems"), implies="array")
-        elif not quantity.plain and _NO_UNIT.fullmatch(noun):
+        elif not quantity.plain and _NO_UNIT.fullmatch(noun) and "no decimals" not in phrase.words:
             ranges.append(quantity)
     # In "0 to 10, where above 7 means urgent" only the first is a limit.
     if ranges and _EXPLAINS_SCALE.search(phrase.words, ranges[0].end):
@@ -95,7 +95,7 @@ def _other_bounds(phrase: Phrase) -> dict[str, float]:
     """Bounds that the grammar does not see: "from 1 (worst) to 5", "in [0, 1]", "never negative"."""
     if ends := re.search(rf"(?:from|between) {_END} (?:\([^()]*\) (?:to|and)|up to) {_END}(?! ?\w)", phrase.words):
         return {"minimum": scalar(ends[1]), "maximum": scalar(ends[2])}
-    if interval := re.search(r"(?:in|range|within) \[(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)\]", phrase.text):
+    if interval := re.search(r"(?:in|range|within|to|interval) \[(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)\]", phrase.text):
         return {"minimum": float(interval[1]), "maximum": float(interval[2])}
     sign = _SIGN.search(phrase.words)
     if not sign or re.search("senti|tone|polar|label", phrase.name) or re.search(r"\bfor\b|/|neutral", phrase.words):

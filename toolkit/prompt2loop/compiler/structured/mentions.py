@@ -89,7 +89,8 @@ def find_mentions(clause: Clause, known: Collection[str]) -> list[Mention]:
             is_first = start in (0, lead.end() if lead else 0)
             word = _Word(clause.words[:start], name, clause.words[end:], quote, is_first, found[-1].end if found else 0)
             if (sure := word.is_field(name in known)) is not None:
-                found.append(Mention(name if sure or quote or not name.istitle() else name.lower(), start, end, sure))
+                is_plain = not quote and (not sure or (start == 0 and name not in known))  # it opens the sentence
+                found.append(Mention(name.lower() if is_plain and name.istitle() else name, start, end, sure))
     return found
 
 
@@ -147,8 +148,11 @@ class _Word:
             return is_marked or bool(is_one)
         if re.match(r" (?:array|list|value|string|object|number)\b", self.after) and self.quote:
             return True
+        if re.match(r" array\b", self.after) and re.search(r"\bin the $", self.before) and self.name.endswith("s"):
+            return True
         called = re.search(rf"\b{KEY_WORD}( called| named)? $", self.before)
-        return bool(called and (is_marked or called[1]))
+        is_of_json = re.search(rf"\bjson {KEY_WORD} $", self.before) and re.match(rf" (?:to|is|{MODAL})\b", self.after)
+        return bool(called and (is_marked or called[1] or is_of_json))
 
     def _is_value(self) -> bool:
         if self.previous_end:

@@ -14,6 +14,7 @@ from prompt2loop.compiler.structured.coverage import is_covered
 from prompt2loop.compiler.structured.examples import Examples, read_examples
 from prompt2loop.compiler.structured.fields import SHORT, read_fields
 from prompt2loop.compiler.structured.formats import Formats, Parsed, find_formats
+from prompt2loop.compiler.structured.restating import restate
 from prompt2loop.compiler.structured.tables import read_tables
 from prompt2loop.compiler.structured.tags import read_tags
 from prompt2loop.compiler.structured.wrapping import read_wrapping
@@ -21,7 +22,7 @@ from prompt2loop.records import CheckSpec, Declined, Rule
 
 
 def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
-    parsed = parse_rules(rules)
+    parsed = restate(parse_rules(rules))
     formats = find_formats(parsed)
     on_fields = _read_fields(parsed, formats)
     has_fields = any(isinstance(each, CheckSpec) for each in on_fields)

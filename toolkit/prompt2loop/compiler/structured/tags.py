@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.checks.xml_text import has_tags, no_tags, valid_xml
-from prompt2loop.compiler.grammar import Clause, Mood
+from prompt2loop.compiler.grammar import Clause, Mood, parse_text
 from prompt2loop.compiler.grammar.vocabulary import any_of
 from prompt2loop.compiler.structured.coverage import is_covered
 from prompt2loop.compiler.structured.formats import Formats, Parsed
@@ -12,6 +12,20 @@ from prompt2loop.records import CheckSpec, Declined, Rule
 
 _TAG = re.compile(r"(?<![\w<])<([A-Za-z_][\w.-]{0,40})(?: [\w-]+=\"[^\"<>]*\")*>(?!>)")
 _NAMED_TAG = re.compile(r"\b(?:in|inside|within|between) (?:an? |the )?[`\"']?([a-z_]+)[`\"']? (?:XML )?tags\b")
+_PART = re.compile(r"<([a-z_][\w-]{0,40})>(.{0,1000}?)</\1>", re.DOTALL)
+_TEMPLATE = re.compile(rf"```(?:xml|text)?\s*+(?>{_PART.pattern}\s*+)++```\s*", re.DOTALL)
+_INTRODUCES = re.compile(
+    r"^(?:always |please |you (?:must|should) )?(?:respond|reply|answer|(?:format|structure) (?:your"
+    r"|the) (?:\w+ )?(?:reply|response|answer|output)"
+    r"|your (?:\w+ )?(?:reply|response|answer|output) (?:must|should))\b.*\b(?:format|like this|as follows"
+    r"|structure|template)"
+)
+_REPLIES = re.compile(r"\b(?:reply|respond|answer|say|output|return|ask)\b")
+_PAGES = re.compile(
+    r"\b(?:React|Vue|Svelte|Angular|Next\.js|Astro|Tailwind|[JT]SX|[Ff]ront-?end|components?|semantic HTML)\b"
+    r"|<[A-Z]\w+ ?/>"
+)
+_OF_REPLY = re.compile(r"(?i)\b(?:repl(?:y|ies)|respon(?:d|ses?)|answer\w*|output|reasoning|think\w*|thoughts|plan)\b")
 _PUTS = re.compile(
     r"\b(?:put|place|wrap|enclose|surround|write|give|output|return|provide|present|respond|reply|answer|show|think"
     r"|reason|do|use|include|emit|format|end|start|begin|state|list|go|goes|belongs?|sits?|have|has|contain|be|need"
@@ -27,7 +41,7 @@ _READS = re.compile(
 _OWN = re.compile(r"\byour (?:\w+ ){0,2}\w+|\b(?:put|place|wrap|enclose|surround)\b")
 _FOR_SOME = re.compile(
     r"\b(?:any|each|every|all)\b(?! (?:repl|respons|answer|output|of your|your|turn|message))"
-    r"|\b(?:code|names|terms|words|links|quotes|citations)\b"
+    r"|\b(?:(?<!the )(?<!your )(?<![</])code|names|terms|words|links|quotes|citations)\b"
 )
 _HTML = re.compile(
     any_of("a b i u p br em strong div span script style table ul ol li h[1-6] img code pre input button form")
@@ -38,6 +52,8 @@ def read_tags(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec | Declined
     is_xml = formats.certain("xml")
     demands = [clause for _, clause in formats.demands.get("xml", ())]
     sections = {heading for rule, _ in parsed for heading in rule.headings}
+    is_of_pages = any(_PAGES.search(rule.text) for rule, _ in parsed)
+    yield from _read_template(parsed)
     for rule, clauses in parsed:
         asked: list[str] = []
         for clause in clauses:
@@ -47,12 +63,41 @@ def read_tags(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec | Declined
             elif names and not _is_about_input(clause, names, sections):
                 if clause.doubt:
                     yield Declined(rule.id, clause.doubt)
+                elif is_of_pages and not _OF_REPLY.search(clause.text):
+                    yield Declined(rule.id, "these may be tags in a project's code, and not in the reply")
                 elif _is_banned(clause, names[0]):
                     yield from _read_ban(rule, clause, names)
                 elif _PUTS.search(clause.words) or "tag" in clause.words:
                     yield from _read_use(rule, clause, names, asked)
         if asked:
             yield _tags_spec(rule, clauses, list(dict.fromkeys(asked)))
+
+
+def _read_template(parsed: Parsed) -> Iterator[CheckSpec]:
+    """A fenced template of nothing but tags, after "reply in this format:". Of several, each is only one case."""
+    templates = [rule for rule, _ in parsed if rule.form == "code" and _TEMPLATE.fullmatch(rule.text[:4000])]
+    if len(templates) != 1 or any(
+        clause.condition and _REPLIES.search(clause.words) for _, each in parsed for clause in each
+    ):
+        return
+    rule = templates[0]
+    leads = parse_text(rule.lead_in)[-1:]
+    if not (leads and _INTRODUCES.search(leads[0].words)) or leads[0].doubt or leads[0].negated:
+        return
+    parts = _PART.findall(rule.text)
+    names = list(
+        dict.fromkeys(name for name, body in parts if not re.search(r"(?i)\b(?:optional|if|only|omit)\b", body))
+    )
+    if names and not any(map(_HTML.fullmatch, names)):
+        listed = ", ".join(f"<{name}>" for name in names)
+        yield CheckSpec(
+            has_tags,
+            {"tags": names},
+            (rule.id,),
+            f"The reply must have the tags {listed}.",
+            f"the tags {listed}",
+            False,
+        )
 
 
 def _tags_in(clause: Clause) -> list[str]:

@@ -11,7 +11,7 @@ TYPE_WORDS = {
     "integer": r"int(?:eger|32|64)?s?|whole[- ]numbers?",
     "number": r"numbers?|numeric(?:al)?|floats?|floating[- ]point|decimals?(?! p)|doubles?(?![- ]q)",
     "boolean": r"bool(?:ean)?s?|true(?: ?/ ?| or | ?\| ?)false",
-    "string": r"str(?:ing)?s?|(?:free|plain)[- ]text",
+    "string": r"str(?:ing)?s?|(?:free|plain)[- ]text|(?<=as )text",
     "array": r"arrays?|lists?",
     "object": r"objects?|dict(?:ionar(?:y|ies))?s?|map(?:ping)?",
 }
@@ -40,6 +40,7 @@ _OR_TYPE = re.compile(rf" ?(?:or|/|\|) ?{ADJECTIVES}(?:{_NAMED})\b")
 _OR_SOMETHING = re.compile(rf",? or (?!null|none|nothing|not\b|{LITERAL}|else|an? empty|empty)")
 _ITEM_TYPE = re.compile(rf"(?:[\[<]| of | containing )(?:[\w-]+ ){{0,4}}?(?:{_NAMED})\b(?! [a-z]+s\b| or )")
 _AS_STRING = re.compile(r" (?:as|in) (?:a )?(?:strings?|quotes)|.*\b(?:as|in|into) (?:one|a single) string")
+_FRACTION = re.compile(r"(?<=no )(?:decimals|fractions)\b(?!.*\b(?:beyond|past|after|than)\b)")
 _IN_QUOTES = re.compile(r"quotes around|in quotes|be quoted|\bquote (?=the |§)")
 
 
@@ -59,6 +60,9 @@ def read_types(phrase: Phrase) -> Iterator[Ask]:
             continue
         yield from _asks(phrase, match, name, rest)
         return
+    if (fraction := _FRACTION.search(phrase.words)) and phrase.forbids(fraction.start()):
+        yield Ask({"type": "integer"})
+        return
     quotes = _IN_QUOTES.search(phrase.words)
     if refused or (quotes and phrase.forbids(quotes.start() + 1)):
         yield Ask({"not": {"type": refused[0] if refused else "string"}})
@@ -76,6 +80,7 @@ def _asks(phrase: Phrase, match: re.Match[str], name: str, rest: str) -> Iterato
     elif other := _OR_TYPE.match(rest):
         yield Ask({"type": list(dict.fromkeys([name, _type_in(other)]))})
     elif not _OR_SOMETHING.match(rest):
-        yield Ask({"type": name}, below="[]" if phrase.is_about_items(match.start(name)) else "")
+        is_of_field = match[0].startswith(FIELD)  # "each entry in the `tags` array"
+        yield Ask({"type": name}, below="[]" if phrase.is_about_items(match.start(name)) and not is_of_field else "")
         if name == "array" and (item := _ITEM_TYPE.match(rest)):
             yield Ask({"type": _type_in(item)}, below="[]")

@@ -133,7 +133,7 @@ def _forbids_prose(clause: Clause) -> bool:
     match = _PROSE.search(words)
     if not match or clause.condition or clause.about_input or clause.mood not in (Mood.ORDER, Mood.STATEMENT):
         return False
-    if re.search(rf"{LITERAL}|\b(?:fields?|keys?|values?)\b|\d", words):
+    if re.search(rf"{LITERAL}|\b(?:fields?|keys?|values?)\b|\d", words.partition(", not even ")[0]):
         return False
     is_denied = clause.forbids(match.start()) or match[0] == "nothing" or "不" in words
     is_beside = _AROUND.search(words) and re.search(r"json|\b(?:it|else|object|array)\b", words)
