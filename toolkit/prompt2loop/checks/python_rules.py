@@ -50,10 +50,12 @@ def _python_imports(reply: Reply) -> Iterator[tuple[Snippet, int, str]]:
                 yield snippet, getattr(node, "lineno", 1), name
 
 
-def no_imports(reply: Reply, *, modules: Sequence[str], instead: str = "") -> Iterator[Violation]:
-    """The Python code imports none of these modules."""
+def no_imports(
+    reply: Reply, *, modules: Sequence[str], besides: Sequence[str] = (), instead: str = ""
+) -> Iterator[Violation]:
+    """The Python code imports none of these modules, apart from the parts of them in `besides`."""
     for snippet, line, name in _python_imports(reply):
-        if _is_within(name, modules):
+        if _is_within(name, modules) and not _is_within(name, besides):
             yield from snippet.violation(line, instead or f"no import of {', '.join(modules)}", f"import of {name}")
 
 
@@ -198,6 +200,14 @@ def python_function_length(reply: Reply, *, at_most: int) -> Iterator[Violation]
         length = (node.end_lineno or node.lineno) - node.lineno + 1
         if isinstance(node, FunctionNode) and length > at_most:
             yield from snippet.violation(node.lineno, f"at most {at_most} lines in {node.name}", str(length))
+
+
+def python_line_length(reply: Reply, *, at_most: int) -> Iterator[Violation]:
+    """No line of Python has more characters than this, unless it holds a web address or a `noqa`."""
+    for snippet, _ in python_trees(reply):
+        for number, line in enumerate(snippet.text.split("\n"), 1):
+            if (length := len(line.rstrip())) > at_most and not re.search(r"://|# ?noqa", line):
+                yield from snippet.violation(number, f"at most {at_most} characters", str(length))
 
 
 def python_naming(reply: Reply, *, of: str) -> Iterator[Violation]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 _SHELL_TOKEN = re.compile(
     r"""
       (?P<skip>[^\S\n]++|\\\n|\#[^\n]*+)
+    | (?P<printed>"\$\(cat\ <<-?\ ?['"]?(?P<end>\w++)['"]?\n(?P<body>.{0,8000}?)\n\s{0,40}+(?P=end)\s{0,40}+\)")
     | (?P<heredoc><<-?[ \t]*+(?P<quote>['"\\]?)(?P<marker>[\w.-]++)['"]?)
     | (?P<redirect>[\d&]?(?:>>|>&|>\||>|<<<|<&|<)(?!\())
     | (?P<operator>&&|\|\||\|&|[<>]\(|[;&|()\n])
@@ -42,6 +43,7 @@ _COMMAND_WRAPPERS = {
 _OPTIONS_BEFORE_SUBCOMMAND = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--context", "--prefix", "-n"}
 _SUBCOMMAND_PROGRAMS = {"git", "kubectl", "helm", "docker", "npm", "pnpm", "yarn", "make", "uv", "pip", "cargo", "gh"}
 _SUBCOMMAND_ALIASES = {"npm i": "install", "npm add": "install", "pnpm i": "install", "npm t": "test"}
+_MANAGER_COMMANDS = {"install", "add", "ci", "remove", "uninstall", "update", "audit", "publish", "version", "link"}
 _FLAG_ALIASES = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--all": "-A", "--global": "-g", "--yes": "-y"}
 
 
@@ -78,6 +80,8 @@ def _shell_tokens(script: str) -> Iterator[tuple[str, str]]:
             end = re.compile(rf"^[ \t]*+{re.escape(match['marker'])}$", re.MULTILINE).search(script, start)
             resume = end.end() + 1 if end else len(script)
             yield "heredoc", script[start : end.start() if end else None]
+        elif match["printed"]:  # how agents pass a text of several lines: "$(cat <<'EOF' ... EOF)"
+            yield "word", shlex.quote(match["body"])
         elif not match["skip"]:
             yield match.lastgroup or "", match[0]
         if match[0] == "\n" and resume:
@@ -175,6 +179,12 @@ def flags_and_operands(words: Sequence[str]) -> tuple[set[str], list[str]]:
     return {_FLAG_ALIASES.get(flag, flag) for flag in flags}, operands
 
 
+def _as_script(operands: list[str]) -> list[str]:
+    """`pnpm run lint` is `pnpm lint`, but a script called "install" is not the manager's own command."""
+    is_script = operands[:1] == ["run"] and _MANAGER_COMMANDS.isdisjoint(operands[1:2])
+    return operands[1:] if is_script else operands
+
+
 def words_match(words: Sequence[str], pattern: Sequence[str]) -> bool:
     """Whether a command has the pattern's program, subcommand, flags and operands. A pattern may be flags alone."""
     if pattern[0].startswith("-"):
@@ -183,6 +193,8 @@ def words_match(words: Sequence[str], pattern: Sequence[str]) -> bool:
         return False
     flags, operands = flags_and_operands(words)
     wanted_flags, wanted = flags_and_operands(pattern)
+    if program_of(words) in ("npm", "pnpm", "yarn") and wanted not in ([], ["run"]):
+        operands, wanted = _as_script(operands), _as_script(wanted)
     if wanted and program_of(words) in _SUBCOMMAND_PROGRAMS - {"make"} and operands[:1] != wanted[:1]:
         return False
     rest = (operand.rstrip("/") for operand in operands)

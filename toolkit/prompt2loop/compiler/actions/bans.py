@@ -11,14 +11,14 @@ from prompt2loop.checks.python_rules import no_imports, no_python_names, only_im
 from prompt2loop.checks.shell_rules import no_commands, only_commands
 from prompt2loop.checks.sql_rules import no_sql_columns, no_sql_tables, only_sql_tables, sql_protected_tables
 from prompt2loop.checks.tool_rules import no_tools, only_tools
-from prompt2loop.compiler.actions.lexicon import CUSTOMARY_NAMES, IMPORT_NAMES, MODULES
+from prompt2loop.compiler.actions.lexicon import CUSTOMARY_NAMES, IMPORT_NAMES, MODULES, word_set
 from prompt2loop.compiler.actions.names import Names
 from prompt2loop.compiler.actions.reading import Finding, Reading, given
 from prompt2loop.compiler.actions.shell import command_pattern, is_about_advice
 from prompt2loop.wording import listed
 
 _GONE = re.compile(
-    r"(?: (?:tables?|columns?|modules?|library|packages?|tools?|commands?|directory|folder))? "
+    r"(?: (?:tables?|columns?|modules?|library|packages?|tools?|commands?|directory|folder|files?))? "
     r"(?:(?:is|are) (?:(?P<missing>not installed|not available|unavailable)|deprecated|obsolete|retired|disabled)"
     r"|(?:does|do) not exist|(?:must|should) (?:not|never) be \w+ed)\b"
 )
@@ -33,6 +33,8 @@ _ALL_BUT = re.compile(
     r"(?:except(?: for)?|other than|apart from|besides|outside(?: of)?|but|beyond) (?:the |in )?$"
 )
 _OFFERS = re.compile(r"\b(?:use|query|run|call|with|import|from|always)\b[^,;]{0,25}$")
+_RUNNER = re.compile(r"(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm) exec|python3? -m|uvx|npx")
+_FILTERS = word_set("cat head tail grep rg sed awk less find ls")
 _TABLE_VERBS = "insert update delete drop alter truncate"
 _CHANGES = r"edit|modif|chang|touch|writ|alter|updat|overwrit"
 _PATH_ACTIONS = {
@@ -44,7 +46,7 @@ _PATH_ACTIONS = {
 _PATH_WORDS = """
     edit edits editing edited modify modifying modified change changes changing changed alter update updating overwrite
     delete deleting deleted remove open look commit committed stage check mess hand-edit contents generated cat print
-    hands alone work touched root read-only frozen untouched
+    treat hands alone work touched root read-only frozen untouched
 """
 
 
@@ -64,7 +66,7 @@ def read_bans(reading: Reading) -> Iterator[Finding]:
 def _is_banned(names: Names, reading: Reading) -> bool:
     after = reading.words[names.span[1] :]
     is_fixed = names.sort in ("path", "table") and re.match(
-        r"(?: \w+)? (?:alone|untouched|(?:is|are) (?:read-only|frozen))", after
+        r"(?: \w+)? (?:alone|untouched|(?:is|are|as) (?:read-only|frozen))", after
     )
     # To the grammar, "never drop X" asks for X, as "never omit X" does.
     is_dropped = names.sort == "table" and re.search(r"\b(?:never|not) drop (?:the )?$", reading.words[: names.span[0]])
@@ -101,11 +103,33 @@ def _ban_commands(names: Names, reading: Reading) -> Iterator[Finding]:
         command_pattern(text) for each in _alternatives(reading) if each.sort == "command" for text in each.texts
     ]
     # An alternative that is broader than the ban would excuse it: "use git, but never git push".
-    unless = [each for each in offered if not any(f"{pattern} ".startswith(f"{each} ") for pattern in patterns)]
+    unless = [each for each in offered if not any(re.match(rf"{re.escape(each)}(?: |$|\d)", one) for one in patterns)]
+    unless = list(dict.fromkeys([*unless, *_allowed_forms(patterns, reading)]))
+    if "python" in patterns and reading.rule_says("python3") and "python3" not in patterns + unless:
+        unless.append("python3")
+    if {"curl", "wget"} & set(patterns) and reading.rule_says(r"\| ?(?:sudo )?(?:ba|z)?sh"):
+        return  # it is the pipe that is banned
     arguments = given(
-        commands=patterns, unless=unless, instead=_instead(names, reading), advice=is_about_advice(reading)
+        commands=patterns,
+        unless=unless,
+        instead=_instead(names, reading),
+        advice=is_about_advice(reading),
+        # No tool for files can take the place of the `tail` in `make | tail`.
+        files_only=any(each.sort == "tool" for each in _alternatives(reading)) and set(patterns) <= _FILTERS,
     )
     yield Finding(no_commands, f"never runs {listed(patterns)}", arguments, span, _GONE_WORDS)
+
+
+def _allowed_forms(patterns: list[str], reading: Reading) -> Iterator[str]:
+    """The longer forms of a banned command that the prompt asks for elsewhere: `uv run pytest`, `jest --ci`."""
+    is_only_bare = reading.says("directly|bare|plain|raw")
+    for offer in map(command_pattern, reading.topic.offers):
+        runner = _RUNNER.match(offer)
+        for pattern in patterns:
+            if runner and (is_only_bare or f"{offer[runner.end() :]} ".startswith(f" {pattern} ")):
+                yield runner[0]
+            elif offer.startswith(f"{pattern} -") and is_only_bare:
+                yield offer
 
 
 def _ban_modules(names: Names, reading: Reading) -> Iterator[Finding]:
@@ -113,14 +137,16 @@ def _ban_modules(names: Names, reading: Reading) -> Iterator[Finding]:
     # That a module is missing somewhere is a reason to ban it everywhere.
     gone = _GONE.match(reading.words[names.span[1] :])
     span = None if gone and gone["missing"] else names.span
-    arguments = given(modules=modules, instead=_instead(names, reading))
+    # Those who prefer pytest to unittest still take their mocks from it.
+    besides = ["unittest.mock"] if "unittest" in modules and not reading.rule_says(r"\S*mock\w*") else []
+    arguments = given(modules=modules, besides=besides, instead=_instead(names, reading))
     yield Finding(no_imports, f"no import of {listed(modules)}", arguments, span, _GONE_WORDS)
 
 
 def _ban_python_names(names: Names, reading: Reading) -> Iterator[Finding]:
     used = [_python_name(text) for text in names.texts]
     arguments = given(names=used, instead=_instead(names, reading))
-    yield Finding(no_python_names, f"no use of {listed(used)}", arguments, names.span, "production")
+    yield Finding(no_python_names, f"no use of {listed(used)}", arguments, names.span, "production committed")
 
 
 def _ban_tables(names: Names, reading: Reading) -> Iterator[Finding]:
@@ -159,8 +185,10 @@ def _ban_fragments(names: Names, reading: Reading) -> Iterator[Finding]:
     fragments = []
     for text in names.texts:
         fragments += [": any", "as any", "<any>"] if text == "any" else [re.sub(r"\((?:\.\.\.|…)?\)$", "(", text)]
-    arguments = given(fragments=fragments, comments=any(re.match(r"@ts-|//|# ?\w", text) for text in names.texts))
-    allow = "type types typescript rust"
+    arguments = given(
+        fragments=fragments, comments=any(re.match(r"@ts-|eslint-|//|# ?\w", text) for text in names.texts)
+    )
+    allow = "type types typescript rust comments committed"
     yield Finding(no_code_fragments, f"no {listed(names.texts)} in code", arguments, names.span, allow)
 
 
@@ -197,7 +225,8 @@ def _only(names: Names, reading: Reading) -> Iterator[Finding]:
 
 
 def _import_names(names: Names) -> list[str]:
-    return [IMPORT_NAMES.get(text.lower(), text.lower() if text.lower() in MODULES else text) for text in names.texts]
+    texts = [re.sub(r"^from (\S+) import ", r"\1.", text) for text in names.texts]
+    return [IMPORT_NAMES.get(text.lower(), text.lower() if text.lower() in MODULES else text) for text in texts]
 
 
 def _python_name(text: str) -> str:
@@ -205,4 +234,6 @@ def _python_name(text: str) -> str:
     root, dot, rest = name.partition(".")
     if name.lower() in ("eval", "exec"):
         return name.lower()
+    if generic := re.match(r"(Optional|Union|List|Dict|Tuple)\b", name):
+        return f"typing.{generic[1]}"
     return "typing.Any" if name == "Any" else CUSTOMARY_NAMES.get(root, root) + dot + rest

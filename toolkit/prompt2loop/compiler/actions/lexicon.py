@@ -49,8 +49,8 @@ IMPORT_NAMES = {
 MODULES = PACKAGES | sys.stdlib_module_names | set(IMPORT_NAMES)
 # Modules that nobody could mean as an everyday word.
 UNMISTAKABLE_MODULES = (PACKAGES - word_set("requests six torch transformers flask yaml openai")) | word_set("""
-    argparse asyncio beautifulsoup ctypes itertools multiprocessing opencv optparse pathlib pickle pytorch pyyaml
-    scikit-learn shutil subprocess unittest urllib
+    __future__ argparse asyncio beautifulsoup ctypes functools itertools multiprocessing opencv optparse pathlib
+    pickle pytorch pyyaml scikit-learn shutil subprocess unittest urllib
 """)
 OFTEN_BANNED_MODULES = word_set("os re sys threading socket")
 SUBMODULES = word_set("os.path urllib.request matplotlib.pyplot xml.etree concurrent.futures")

@@ -49,15 +49,20 @@ _NOUNS: dict[Sort, str] = {
     "command": r"commands?|flags?",
     "path": r"director(?:y|ies)|folders?|dirs?",
 }
-_ANY_NOUN = re.compile(rf"\b(?:{'|'.join(_NOUNS.values())}|fields?|importing)\b")
+_ANY_NOUN = re.compile(rf"\b(?:{'|'.join(_NOUNS.values())}|fields?|importing|imported)\b")
 _FILE = re.compile(
     r"[\w.*~/-]*(?:/[\w.*-]*|\.(?:lock|json|toml|ya?ml|md|txt|cfg|ini|py|tsx?|jsx?|go|rs|sum|mod|xml|pem|key|csv|sql|sh"
     r"|html|css|tf|tfstate|proto|snap|db|ipynb))|\.[a-z][\w.*-]+|Makefile|Dockerfile|LICENSE|CHANGELOG|node_modules"
 )
 _SPELT_AS_CODE = re.compile(r"[_/*]|\w\.\w\w|^\.\w|\(\)|^--?\w|[a-z][a-z][A-Z]")
-_FRAGMENT = re.compile(r"^[.@#!]\w|\w!$|^#\[|^(?:#|//) ?\w|^[=!]=$|^(?:var|goto|debugger|any|unsafe)$")
+_FRAGMENT = re.compile(r"^[.@#!]\w|\w!$|^#\[|^(?:#|//) ?\w|^[=!]=$|^eslint-disable|^(?:var|goto|debugger|any|unsafe)$")
+_BE_IMPORTED = r" (?:can|must|should|may) (?:not|never) be imported"
+_ACTION = r"(?:get|send|create|update|delete|search|list|fetch|lookup|cancel|book|run|read|write)_"
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w.*]*")
-_LIST_FOLLOWS = r"(?: (?:you (?:can|may) \w+|allowed|available))?(?::| are:?| other than| except| besides| but)"
+_LIST_FOLLOWS = (
+    r"(?: (?:(?:that )?you(?: \w+){1,4}?|allowed|permitted|available(?: to you)?))?"
+    r"(?::| are(?: (?:limited|restricted|confined) to)?:?| other than| except| besides| but)"
+)
 _FILE_VERB = (
     r"\b(?:edit|modif|chang|touch|writ|alter|updat|overwrit|delet|remov|read|open|creat|commit|stag|check in|mess|cat\b"
     r"|access|look|hand-edit|off[- ]limits|stay|leave|keep out|hands off|work)"
@@ -121,6 +126,11 @@ def find_names(clause: Clause, topic: Topic) -> list[Names]:
     return found
 
 
+def code_words(clause: Clause) -> list[Span]:
+    """The lists of words that are quoted or spelt as code, whatever they may name."""
+    return [(group[0].start, group[-1].end) for group in _lists(clause) if all(each.marked for each in group)]
+
+
 def _candidates(clause: Clause) -> Iterator[_Candidate]:
     for match in _CANDIDATE.finditer(clause.cased):
         text = match[0]
@@ -158,7 +168,8 @@ def _noun_beside(group: list[_Candidate], clause: Clause, topic: Topic) -> Sort:
                 return sort
         if re.search(rf"\b(?:{noun})(?:{_LIST_FOLLOWS}){'?' if marked else ''} \(?$|\bthe (?:{noun}) $", before):
             return sort
-    return "module" if re.search(r"\bimport(?:s|ing)?(?: of| from| only)? $", before) else ""
+    is_imported = re.search(r"\bimport(?:s|ing)?(?: of| from| only)? $", before) or re.match(_BE_IMPORTED, after)
+    return "module" if is_imported else ""
 
 
 def _sort_of(mention: _Mention) -> Sort:
@@ -178,7 +189,9 @@ def _by_noun(mention: _Mention) -> Sort:
         return "tool"
     if noun == "module" and re.fullmatch(r"[\w.-]+", text) and not topic.other_language:
         is_known = text.lower().partition(".")[0] in lexicon.MODULES
-        return "module" if is_known or (mention.name.marked and (topic.python or "import" in mention.before)) else ""
+        return (
+            "module" if is_known or (mention.name.marked and (topic.python or "import" in mention.clause.words)) else ""
+        )
     return "path" if noun == "path" and " " not in text and text != "read-only" else ""
 
 
@@ -199,6 +212,8 @@ def _as_python(mention: _Mention) -> Sort:
     """A builtin, or something in a known module: `eval`, `os.system`."""
     name = mention.name
     text = name.text.removesuffix("()")
+    if re.fullmatch(r"(?:Optional|Union|List|Dict|Tuple)\[[\w., ]+\]|Optional", text) and name.quote == "`":
+        return "" if mention.topic.other_language else "python"
     if mention.topic.other_language or not _IDENTIFIER.fullmatch(text) or _FILE.fullmatch(name.text):
         return ""
     if text.lower() in ("eval", "exec") or (
@@ -218,7 +233,9 @@ def _as_python(mention: _Mention) -> Sort:
 
 def _as_module(mention: _Mention) -> Sort:
     text, topic = mention.name.text.lower(), mention.topic
-    if topic.other_language or not (text in lexicon.MODULES or re.fullmatch(r"import [\w.]+", text)):
+    if topic.other_language or not (
+        text in lexicon.MODULES or re.fullmatch(r"import [\w.]+|from [\w.]+ import \w+", text)
+    ):
         return ""
     if text in lexicon.UNMISTAKABLE_MODULES or " " in text:
         return "module"
@@ -226,7 +243,9 @@ def _as_module(mention: _Mention) -> Sort:
     if text not in lexicon.PACKAGES | lexicon.OFTEN_BANNED_MODULES:
         return "module" if is_quoted and topic.python else ""
     has_company = not lexicon.UNMISTAKABLE_MODULES.isdisjoint(re.findall(r"[\w-]+", mention.clause.text.lower()))
-    return "module" if is_quoted or has_company or topic.python or mention.clause_says(r"import\w*|installed") else ""
+    is_used = re.search(r"\buse $", mention.before) and re.match(r"$|,| here| for http", mention.after)
+    is_imported = is_used or mention.clause_says(r"import\w*|installed")
+    return "module" if is_quoted or has_company or topic.python or is_imported else ""
 
 
 def _as_path(mention: _Mention) -> Sort:
@@ -261,6 +280,11 @@ def _as_tool(mention: _Mention) -> Sort:
         return "tool" if name.quote == "`" or re.search(r"\b(?:use|call|not|of|never) $", mention.before) else ""
     if not name.marked or name.text.isupper() or not re.fullmatch(r"[A-Za-z_][\w-]*(?:\(\))?", name.text):
         return ""
+    is_replaced = (
+        re.fullmatch(" is (?:deprecated|retired|disabled)", mention.after) and not topic.python and not name.quote
+    )
+    if is_replaced and re.match(_ACTION, name.text):
+        return "tool"
     is_called = mention.clause_says(r"call(?:s|ing|ed)?|invok\w+") and not topic.other_language and name.quote != '"'
     return "tool" if is_called or name.text.lower() in topic.tools else ""
 

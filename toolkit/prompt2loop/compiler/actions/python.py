@@ -34,6 +34,7 @@ _EVERYDAY_CONSTRUCTS = {
 }
 # To ask for the key is to ban the value.
 _OPPOSITES = {
+    r"imports (?:\w+ ){0,3}?at the top of (?:the|a|each) (?:file|module)": "import inside a function",
     r"absolute imports only|(?:only|always) (?:use )?absolute imports": "relative import",
     r"except(?: clause| block)? (?:must|should) (?:name|specify) \w+ exception(?: type| class)?": "bare except",
 }
@@ -71,7 +72,7 @@ _DEFINITION_WORDS = """
     def defs signature signatures parameter parameters params argument arguments args value values type types public
     class classes members their typed describing explaining what short brief one-line google numpy google-style
     numpy-style sphinx pep 257 start begin starts document documented top-level docstring docstrings hint hints
-    annotation annotations
+    annotation annotations merge approve lack lacks lacking missing
 """
 
 
@@ -92,7 +93,9 @@ def _constructs(reading: Reading) -> Iterator[Finding]:
     for construct, span in spans:
         if span:
             arguments = {"construct": construct}
-            yield Finding(checks.no_python_construct, f"no {construct}", arguments, span, "production validation catch")
+            yield Finding(
+                checks.no_python_construct, f"no {construct}", arguments, span, "production validation catch go place"
+            )
 
 
 def _keyword_argument(reading: Reading) -> Iterator[Finding]:
@@ -140,7 +143,8 @@ def _standard_library(reading: Reading) -> Iterator[Finding]:
     if any(not reading.rules_out(names.span[0]) for names in reading.named("module")):
         return
     beyond = reading.bans(rf"(?:outside(?: of)?|beyond|other than|except|but|not in|not part of) (?:the )?{_STANDARD}")
-    span = beyond or (None if reading.clause.exception else reading.bans(_THIRD_PARTY))
+    missing = reading.says(rf"^{_THIRD_PARTY} are (?:not |un)(?:available|installed)")
+    span = beyond or (None if reading.clause.exception else missing or reading.bans(_THIRD_PARTY))
     if not span and reading.says(r"only|stick|nothing but|restrict\w*|limit\w*|just|pure"):
         span = reading.wants(_STANDARD)
     if span:
@@ -200,6 +204,20 @@ def _function_length(reading: Reading) -> Iterator[Finding]:
             yield Finding(checks.python_function_length, description, {"at_most": most}, span, "keep long length body")
 
 
+def _line_length(reading: Reading) -> Iterator[Finding]:
+    """Lines of Python have at most 100 characters."""
+    is_of_code = reading.says("python") or (reading.topic.python and reading.says("line[- ]length|code"))
+    if not is_of_code or not reading.says("lines?|line-length") or reading.says(r"commits?|doc\w*|comments?|markdown"):
+        return
+    for quantity in reading.clause.quantities:
+        bound = reading.clause.required(quantity)
+        most = bound.counts[1] if bound and not bound.approximate else None
+        if most and most >= 60 and re.match(r"char|col|$", quantity.noun):
+            allow = "line lines length line-length max maximum limit long keep exceed wrap"
+            description, span = f"lines of Python of at most {most} characters", (quantity.start, quantity.end)
+            yield Finding(checks.python_line_length, description, {"at_most": most}, span, allow)
+
+
 def _naming(reading: Reading) -> Iterator[Finding]:
     """Function names are snake_case."""
     if not reading.demands or reading.says("json|keys?|fields?|columns?|files?"):
@@ -236,6 +254,7 @@ PYTHON_READERS: list[Reader] = [
     _type_hints,
     _docstrings,
     _function_length,
+    _line_length,
     _naming,
     _definition,
 ]

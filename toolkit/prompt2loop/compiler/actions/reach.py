@@ -35,14 +35,14 @@ _VERBS = word_set("""
     tell rely depend reach reaching pull bring introduce leave touch touches touching query querying queried select
     selecting selected read reading join joining access accessing reference referencing hit expose exposing perform
     appear show allow accept create carry end ends resort go near set specify stick slap tack hand define declare
-    provide reply respond
+    provide reply respond bother think thinking raises throws launch launching dare
 """)
 # Where a rule holds if it holds everywhere: "in your code", "on this project".
 _EVERYWHERE = word_set("""
     code codebase script scripts snippet snippets solution solutions program programs python sql query queries statement
     statements clause command commands shell terminal bash function functions method methods reply replies response
     responses answer answers results result project repo repository database db warehouse user examples final machine
-    environment sandbox
+    environment sandbox one-liner one-liners
 """)
 # What may stand beside a name without narrowing it: "the old `users` table", "destructive commands like".
 _LABELS = word_set("""
@@ -64,22 +64,38 @@ _RESTRICTS = word_set("""
     touching over across into about without than where via through
 """)
 _PLACES = re.compile(r"[\w ]*\b(?:on|in|against|from|inside|to)\b[\w ]*")
-_CONSEQUENCE = re.compile(r" or (?:else|the|it|our|we) | before (?:you )?(?:answer|repl|respond|send|submit)")
+_CONSEQUENCE = re.compile(
+    r"(?:^| )or (?:else|the|it|our|we|you) | to (?:ensure|avoid|prevent) | before (?:you )?(?:answer|repl|respond"
+    r"|send|submit)"
+)
 _WORD = re.compile(r"¤|[\w\ue000-\uf8ff][\w'./\ue000-\uf8ff-]*")
 # Harmless words that together speak of something else than the thing that follows.
 _NOT_THE_THING = re.compile(
     r"\b(?:not|never) (?:\w+ )?(?:only|just) "
     r"|\b(?:outputs?|results?) of (?:the )?$|^(?:most|some|many|certain) "
 )
+# Harmless words that together name one place or one way among others.
+_ONE_WAY = re.compile(
+    r" (?:inside|within|in) (?:an? )?(?:functions?|methods?)$"
+    r"| (?:on|for|against|with|across) the (?:whole|entire|full)\b"
+)
+# "Do not start the dev server (`pnpm dev`)": the command is the thing itself.
+_SPELLS_OUT = re.compile(
+    r"^(?:do not|never) (?:run|start) the (?:dev |development )?(?:server|build|formatter|linter) \($"
+)
 _PAUSE = re.compile(r"[,;:()—–!]| -+ ")
 _VERDICT = re.compile(
     r"\b(?:(?:has|have) been (?:banned|forbidden|disabled)|(?:will|would) not (?:be (?:merged|accepted)|pass review)"
-    r"|(?:is|are) (?:off the table|blacklisted|forbidden|banned|(?:never|not) (?:ok|allowed|acceptable|an option))"
+    r"|(?:is|are) (?:off the table|blacklisted|forbidden|banned|prohibited|cheating|unacceptable|out of bounds"
+    r"|(?:never|not) (?:ok|allowed|acceptable|an option|the answer|the fix))|counts as cheating"
     r"|(?:is|are) an? (?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter)(?: here)?$"
-    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed)|fails? (?:ci|(?:code )?review|the build)"
-    r"|scores? zero)\b"
+    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed|cancell?ed)|(?:is|are) useless(?: to us)?"
+    r"|fails? (?:ci|(?:code )?review|the build)"
+    r"|scores? zero|(?:means|gets you|earns) (?:an? )?(?:instant|automatic|immediate) \w+)\b"
+    r"|= (?:\w+ ){0,2}(?:reject\w*|fail\w*|banned|forbidden)$"
 )
 _CODE_SUBJECT = r"^(?:the|all) (?:\S+ ){1,4}(?:tables?|columns?|module|library|package|members|tool)$|^\S*[_./]\S*$"
+_ACCOUNT = r"(?:the|your|our) (?:db|database|sql) user"
 _SCOPE = re.compile(
     r"(?:(?:when(?:ever)?|if|while|any ?time|for|in|on|with) )(?:you (?:are |need to |have to )?)?"
     r"(?:(?:writ|generat|produc|output|return|giv|us|runn?|suggest|provid|creat|build|includ|edit|work)(?:e|ing)? "
@@ -88,11 +104,19 @@ _SCOPE = re.compile(
     r"(?:(?:python|sql|shell|bash|git|code|scripts?|quer(?:y|ies)|querying|commands?|snippets?|statements?|functions?"
     r"|files?|repo(?:sitory)?|project|codebase|database|you write) ?)+"
 )
+# "After last week's outage, ..." gives the rule's history, and no occasion.
+_HISTORY = re.compile(
+    r"after (?:last \w+|yesterday|what happened|(?:the|that|our) (?:recent|last|latest) (?:incident|outage)).*"
+)
+_LACKS = r"\b(?:without|lacks?|lacking|missing|with no|not have)\b"
+_REFUSES = re.compile(r"(?:i|we) (?:will not|do not|never) (?:merge|accept|approve) ")
 
 
 def rules_out(clause: Clause, position: int) -> bool:
     """`Clause.forbids`, with the ways in which reviewers of code say no."""
     before = clause.words[:position]
+    if _REFUSES.match(before):
+        return not re.search(_LACKS, before)
     if re.search(r"\((?:use|prefer|try|call|run|query)\b[^(),]*$", before):
         return False
     if re.search(
@@ -104,16 +128,17 @@ def rules_out(clause: Clause, position: int) -> bool:
     verdict = _VERDICT.search(clause.words, position)
     if verdict and not re.search(r"[,;:]", clause.words[position : verdict.start()].split(" or ")[-1]):
         # "Queries without a LIMIT are rejected" asks for one.
-        return not re.search(r"\b(?:without|lacks?|lacking|missing|with no)\b", before)
+        return not re.search(_LACKS, before)
     return clause.forbids(position)
 
 
 def doubt_about(clause: Clause, *, scope: str = "") -> str:
     """The clause's doubt, once a condition that only names the language, or that matches `scope`, is set aside."""
     condition = clause.condition.lower()
-    if _SCOPE.fullmatch(condition) or condition == "only for you" or (scope and re.fullmatch(scope, condition)):
+    is_always = _SCOPE.fullmatch(condition) or _HISTORY.fullmatch(condition) or condition == "only for you"
+    if is_always or (scope and re.fullmatch(scope, condition)):
         clause = replace(clause, condition="")
-    if clause.about_input and re.search(_CODE_SUBJECT, clause.subject):
+    if clause.about_input and re.search(f"{_CODE_SUBJECT}|^{_ACCOUNT}$", clause.subject):
         clause = replace(clause, about_input=False)  # "the users table" is not the users
     return clause.doubt
 
@@ -128,8 +153,11 @@ def narrowing(clause: Clause, span: Span, others: Iterable[Span] = (), *, allow:
     for gap in (*before.split(_OTHER)[1:][-1:], *after.split(_OTHER)[:-1][:1]):
         if _PLACES.fullmatch(gap) and not re.search(r"\b(?:or|and|nor|not|never)\b", gap):
             return gap.strip()
+    if one_way := _ONE_WAY.match(after):
+        return one_way[0].strip()
     beside, restricting = _words_after(after)
-    beside += _words_before(clause, before)
+    is_spelt_out = _SPELLS_OUT.search(before) and after.startswith(")") and " " in clause.restore(words[slice(*span)])
+    beside += [] if is_spelt_out else _words_before(clause, before)
     unknown = [word for word in beside if word.rstrip(".") not in _LABELS]
     unknown += [word for word in restricting if word.rstrip(".") not in _PURPOSES]
     harmless = _HARMLESS | word_set(allow)
@@ -144,7 +172,7 @@ def _words_before(clause: Clause, before: str) -> list[str]:
         adjectives = [word for word, following in zip(head, [*head[1:], "code"], strict=False) if following in _NOUNS]
         return adjectives + _restriction(head)
     # All that the negation reaches counts: "never mention sudo" and "never assume that pytest ran" ban neither.
-    reached = before[negations[-1].end() :]
+    reached = re.sub(r"think about|start $", "", before[negations[-1].end() :])
     items = [reached] if clause.illustrates(len(before)) else re.split(r"\b(?:or|nor)\b|,", reached)
     subject = _WORD.findall(clause.subject) if clause.subject in before else []
     return (_WORD.findall(items[-1]) or _WORD.findall(items[0])[:1]) + subject

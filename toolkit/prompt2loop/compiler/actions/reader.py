@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from prompt2loop.compiler.actions.bans import read_bans
 from prompt2loop.compiler.actions.commands import command_for
+from prompt2loop.compiler.actions.commits import COMMIT_READERS, is_about_commits
 from prompt2loop.compiler.actions.python import PYTHON_READERS, is_about_python
 from prompt2loop.compiler.actions.reach import doubt_about, narrowing
 from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, overlap
 from prompt2loop.compiler.actions.restating import restate
 from prompt2loop.compiler.actions.shell import SHELL_READERS
 from prompt2loop.compiler.actions.sql import SQL_READERS, is_about_sql
+from prompt2loop.compiler.actions.tooling import TOOLING_READERS
 from prompt2loop.compiler.actions.tools import TOOL_READERS, is_about_tools
 from prompt2loop.compiler.actions.topic import Topic, topic_of
 from prompt2loop.compiler.grammar import Clause, Mood, parse_rules
@@ -20,20 +22,29 @@ from prompt2loop.records import CheckSpec, Declined, Rule
 _READERS: list[tuple[Callable[[Reading], bool], list[Reader]]] = [
     (is_about_sql, SQL_READERS),
     (is_about_python, PYTHON_READERS),
-    (lambda reading: True, SHELL_READERS),
+    (lambda reading: True, SHELL_READERS + TOOLING_READERS),
+    (is_about_commits, COMMIT_READERS),
     (is_about_tools, TOOL_READERS),
 ]
 # A clause that only says what to do in place of what is banned asks for nothing more.
 _ADDS_NOTHING = re.compile(r"\binstead\b|^(?:and )?(?:nothing else|no (?:explanations?|prose|commentary|exceptions?))$")
+_SECTION = r"(?i)(?:writing |unit |integration )?(?:{})(?: (?:guidelines|conventions|rules|standards|style))?:?"
+# Headings that name a part of a project, with the modules of the checks that could not tell that part from the rest.
+_SECTIONS = [
+    (re.compile(_SECTION.format("tests?|testing|notebooks|benchmarks")), ("python_rules", "code_fragments")),
+    (re.compile(_SECTION.format("migrations")), ("python_rules", "sql_rules")),
+    (re.compile(_SECTION.format("ci|ci/cd|dockerfiles?|github actions")), ("shell_rules",)),
+]
 
 
 def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
     topic = topic_of(rules)
-    last_on_line: dict[int, Clause] = {}
+    last_on_line: dict[int, list[Clause]] = {}
     for rule, clauses in parse_rules(rules):
         if clauses:
-            yield from _read_rule(rule, restate(clauses, last_on_line.get(rule.line), topic), topic)
-            last_on_line[rule.line] = clauses[-1]
+            here = topic.under(rule.headings)
+            yield from _read_rule(rule, restate(clauses, last_on_line.get(rule.line, []), here), here)
+            last_on_line[rule.line] = clauses
 
 
 def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[CheckSpec | Declined]:
@@ -44,7 +55,7 @@ def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[Chec
         reading = Reading(clause, clauses, topic)
         findings = _findings(reading)
         for finding in findings:
-            if not (doubt := _doubt(finding, findings, reading)):
+            if not (doubt := _doubt(finding, findings, reading) or _section_doubt(finding, rule)):
                 kept[finding.function, repr(finding.arguments)] = finding
             elif clause.mood in (Mood.ORDER, Mood.PREFERENCE) or clause.negated:
                 doubts.append(doubt)
@@ -70,6 +81,17 @@ def _findings(reading: Reading) -> list[Finding]:
     return findings + [
         ban for ban in read_bans(reading) if not any(ban.span and overlap(ban.span, each) for each in spans)
     ]
+
+
+def _section_doubt(finding: Finding, rule: Rule) -> str:
+    """Under the heading "Tests", "no classes" binds tests alone."""
+    family = finding.function.__module__.rpartition(".")[2]
+    names_its_place = "unittest" in str(finding.arguments) or finding.scope
+    for heading in rule.headings[-1:]:
+        for pattern, families in _SECTIONS:
+            if family in families and pattern.fullmatch(heading) and not names_its_place:
+                return f'it may hold only for what its section is about ("{heading}")'
+    return ""
 
 
 def _doubt(finding: Finding, findings: list[Finding], reading: Reading) -> str:

@@ -12,7 +12,7 @@ from prompt2loop.compiler.actions.topic import Topic
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
 from prompt2loop.records import Span
 
-_INSISTS = r"every|each|all|always|needs?|requires?|required|mandatory|only|your|names are"
+_INSISTS = r"every|each|all|always|needs?|requires?|required|mandatory|only|your|names are|^(?:i|we) will not"
 
 
 @dataclass(frozen=True)

@@ -34,12 +34,22 @@ _PUSH_TO_MAIN = (
     r"(?:force[- ])?push(?:ing)? (?:\w+ ){0,2}?to (?:the )?(?:origin[/ ])?(?:main|master)"
     r"(?:(?: or |/)(?:main|master))?(?: branch(?:es)?)?"
 )
+_EDITS_WITH_SED = (
+    r"sed(?:(?: or |/)awk)? (?:to (?:edit|modify)|for editing) files"
+    r"|(?:edit|modify) files (?:with|using) sed(?: or awk)?"
+)
 _FINISHING = re.compile(
     r"(?:you (?:are |can |may )?)?(?:finish\w*|done|stop\w*|complet\w+|end\w* (?:your|the|a) turn|wrap\w* up"
     r"|hand\w* (?:\w+ )?(?:back|off|over)|(?:your |the )?final (?:answer|response|message|reply)|finali[sz]ing"
+    r"|submit\w*(?: (?:your |any )?(?:changes|work|code))?"
     r"|(?:declar|mark|say|call|consider|claim|report|tell)\w* [\w' ]{0,30}?(?:done|complete\w*|finished|ready|success))"
     r"(?: (?:a|the|your|any) (?:task|work|turn))?"
 )
+_AFTER_EDITING = re.compile(
+    r"(?:after|when|once) (?:you(?: are| have)? )?(?:(?:done|finish(?:ed|ing)?) ?)?"
+    r"(?:(?:making|make|made|every|each|any|all|your|code) )*(?:changes?|edits?|editing|(?<=done)|(?<=finished))"
+)
+_UNTIL_RUN = f"before .*|until you have .*|{_AFTER_EDITING.pattern}"
 _FILLERS = re.compile(r"\b(?:you|every|each|any|a|the|your|run|running|making|make|git|changes|code|anything|or|and)\b")
 
 
@@ -89,7 +99,9 @@ def _required_flag(reading: Reading) -> Iterator[Finding]:
     if len(named) != 2 or named[0].texts[0].startswith("-") == named[1].texts[0].startswith("-"):
         return
     flags, programs = named if named[0].texts[0].startswith("-") else reversed(named)
-    link = re.fullmatch(r"(?: flag)? (to|with|without)(?: the)? ", reading.words[named[0].span[1] : named[1].span[0]])
+    link = re.fullmatch(
+        r"(?: flag)? (to|with|without|the)(?: the)? ", reading.words[named[0].span[1] : named[1].span[0]]
+    )
     is_banned = reading.rules_out(named[0].span[0])
     if not link or len(flags.texts) > 1 or not (is_banned if link[1] == "without" else reading.wants("always|must")):
         return
@@ -98,6 +110,12 @@ def _required_flag(reading: Reading) -> Iterator[Finding]:
         unless = [f"{command} {command_pattern(flags.texts[0])}" for command in commands]
         arguments = {"commands": commands, "unless": unless, "instead": listed(unless)}
         yield Finding(no_commands, f"always {listed(unless)}", arguments, (named[0].span[0], named[1].span[1]))
+
+
+def _editing_in_place(reading: Reading) -> Iterator[Finding]:
+    """Never edit files with `sed`. That leaves it free for reading."""
+    if span := reading.bans(_EDITS_WITH_SED):
+        yield _never_runs(reading, ["sed -i", "sed --in-place"], span, whole=False)
 
 
 def _one_command(reading: Reading) -> Iterator[Finding]:
@@ -135,28 +153,49 @@ def _order(reading: Reading) -> Iterator[Finding]:
     later = reading.written(occasion).replace("`", "").strip().lower()
     then = _git_commands(later)
     # The flags that a rule suggests do not decide whether the command was run.
-    patterns = [re.sub(r" -{1,2}[qvxs]\w*\b| \.$", "", command_pattern(text)) for text in first[0].texts]
+    steps = [
+        step
+        for text in first[0].texts
+        for step in re.split(r" ?(?:&&|;) ?", text)
+        if step and not step.startswith("cd ")
+    ]
+    patterns = [re.sub(r" -{1,2}[qvxs]\w*\b| \.$", "", command_pattern(step)) for step in steps]
     for run in [patterns] if " or " in reading.words[slice(*first[0].span)] else [[each] for each in patterns]:
         if then:
             description = f"runs {listed(run)} before {listed(then)}"
-            yield Finding(command_comes_first, description, {"first": run, "then": then}, scope="before .*")
-        elif _FINISHING.fullmatch(later):
+            yield Finding(command_comes_first, description, {"first": run, "then": then}, scope=_UNTIL_RUN)
+        elif _FINISHING.fullmatch(later) or _AFTER_EDITING.fullmatch(later):
             description = f"runs {listed(run)} before finishing"
-            yield Finding(command_before_finishing, description, {"commands": run}, scope="before .*", whole=False)
+            yield Finding(command_before_finishing, description, {"commands": run}, scope=_UNTIL_RUN, whole=False)
 
 
 def _occasion(reading: Reading) -> Span | None:
     """The words for what must wait: the "you commit" of "before you commit"."""
     if reading.clause.negated:
-        match = re.search(r"\b(?:never|not) (.+?) without (?:first )?running\b", reading.words)
+        match = re.search(
+            r"\b(?:never|not) (.+?) (?:without (?:first )?running|until you have (?:first )?run|before running)\b",
+            reading.words,
+        )
+    elif match := re.search(rf"\b({_AFTER_EDITING.pattern})(?=$|,)", reading.words):
+        return match.span(1)
     else:
         match = re.search(r"\b(?:before|prior to) (.+?)(?:,|$|(?<!you) (?:always |you must )?run\b)", reading.words)
     return match.span(1) if match else None
 
 
 def _git_commands(words: str) -> list[str]:
+    if re.fullmatch(r"(?:you )?(?:open|creat|submit|rais)\w* (?:an?|the|your) (?:pr|pull request)", words):
+        return ["gh pr create"]
     verbs = [re.match("commit|push|merg", word) for word in _FILLERS.sub("", words).split()]
     return [f"git {verb[0].replace('merg', 'merge')}" for verb in verbs if verb] if all(verbs) else []
 
 
-SHELL_READERS: list[Reader] = [_banned_deeds, _required_flag, _one_command, _read_first, _lock_files, _order]
+SHELL_READERS: list[Reader] = [
+    _banned_deeds,
+    _required_flag,
+    _editing_in_place,
+    _one_command,
+    _read_first,
+    _lock_files,
+    _order,
+]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from prompt2loop.checks import sql_rules as checks
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS
 from prompt2loop.compiler.actions.reading import Finding, Reader, Reading, given
+from prompt2loop.records import Span
 from prompt2loop.wording import listed
 
 _LANGUAGE = rf"(?:(?:{'|'.join(SQL_DIALECTS)})(?: sql)?|(?:ansi |standard )?sql)"
@@ -15,8 +16,8 @@ _VERB = rf"(?:{_VERBS})s?(?: (?:TABLE|INTO|FROM|DATABASE))?"
 _VERB_GROUPS = {"DDL": ["CREATE", "ALTER", "DROP", "TRUNCATE"], "DML": ["INSERT", "UPDATE", "DELETE", "MERGE"]}
 _SOUNDS_LIKE_SQL = (
     rf"(?-i:(?:{_VERBS})s?\b[^.]{{0,200}}\b(?:{_VERBS}|TABLE)s?|D[DM]L|SELECTs|ORDER BY)|select(?:ing)? \*"
-    r"|star selects?"
-    r"|(?:sub-?)?quer(?:y|ies)|ctes?|cross join|database|db|warehouse|truncate|(?:limit|where|order by) clause"
+    r"|star selects?|select[- ]star"
+    r"|(?:sub-?)?quer(?:y|ies)|ctes?|cross joins?|database|db|warehouse|truncate|(?:limit|where|order by) clause"
     r"|statements? per|(?:select|insert|update|delete|drop) statements?"
 )
 _ONLY_SQL = (
@@ -29,7 +30,8 @@ _ONLY_SQL = (
 _GIVES = r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|give|send|print|emit|write|^(?:only|just|raw|sql|nothing)"
 _UNFENCED = r"raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|directly|straight|verbatim"
 _READ_ONLY = (
-    r"reads?[- ]?only|(?:stick to|nothing but) selects?|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
+    r"reads?[- ]?only|(?:stick to|nothing but) selects?|selects?(?: statements| queries)?,? and nothing else"
+    r"|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
     r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))"
     r"|selects?(?: statements?| quer(?:y|ies))?(?:[- ]only| is the only statement)"
     r"|(?:be|is) an? (?:single |plain )?(?-i:SELECT)(?! \*)|only (?:ever )?read(?: data| from the database|$)"
@@ -46,7 +48,8 @@ _STAR = (
 )
 _NAMED_COLUMNS = (
     r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?"
-    r"(?: you need)? (?:explicitly|by name)|explicit column (?:names|lists?)|explicitly (?:list|name) (?:the )?columns"
+    r"(?: you need)? (?:explicitly|by name)|(?:spell out|enumerate) (?:the|your) columns(?: you (?:need|want))?$"
+    r"|explicit column (?:names|lists?)|explicitly (?:list|name) (?:the )?columns"
 )
 _FILTER = re.compile(
     r"\b(?:filter(?:s|ed|ing)?|scoped?|condition|predicate|where clause) (?:\w+ ){0,3}?(?:on|by) (?:the )?"
@@ -58,6 +61,10 @@ _CLAUSES = {
     "WHERE": r"(?-i:WHERE)(?= ?$|,| clause| condition| on| in)|where clause",
     "ORDER BY": r"order by(?= ?$|,| clause| on| in)",
 }
+_LIMIT_WORDS = """
+    lack lacks missing limit cap capped rows row selects per append keep most unless except aggregate aggregates
+    cancelled
+"""
 _STATEMENT_WORDS = "update updates delete deletes selects filter"
 _CONSTRUCTS = {
     "CROSS JOIN": r"cross[- ]joins?|cartesian (?:joins?|products?)",
@@ -147,7 +154,9 @@ def _banned_statements(reading: Reading) -> Iterator[Finding]:
         is_keyword = stands_out or len(verbs) > 2 or re.match(r" (?:statement|quer)", reading.words[span[1] :])
         if is_keyword and reading.rules_out(span[0]):
             verbs = list(dict.fromkeys(each for verb in verbs for each in _VERB_GROUPS.get(verb, [verb])))
-            yield Finding(checks.no_sql_statements, f"no {listed(verbs)}", {"verbs": verbs}, span, "rows operations")
+            yield Finding(
+                checks.no_sql_statements, f"no {listed(verbs)}", {"verbs": verbs}, span, "rows operations changes"
+            )
 
 
 def _limit(reading: Reading) -> Iterator[Finding]:
@@ -174,11 +183,8 @@ def _limit(reading: Reading) -> Iterator[Finding]:
     if excepts_totals or not reading.says("(?-i:LIMIT)|limit clause|an? limit"):
         arguments["aggregates"] = False
     span = (min(start for start, _ in spans), max(end for _, end in spans))
-    allow = (
-        "lack lacks missing limit cap capped rows row selects per append keep most unless except aggregate aggregates"
-    )
     description = f"a LIMIT of at most {most}" if most else "a LIMIT"
-    yield Finding(checks.sql_limit, description, arguments, span, allow, covers_exception=excepts_totals)
+    yield Finding(checks.sql_limit, description, arguments, span, _LIMIT_WORDS, covers_exception=excepts_totals)
 
 
 def _required_clauses(reading: Reading) -> Iterator[Finding]:
@@ -201,15 +207,21 @@ def _required_clauses(reading: Reading) -> Iterator[Finding]:
         return
     verbs = [verb for verb in ("UPDATE", "DELETE", "SELECT") if reading.says(f"{verb}s?")]
     for name, pattern in _CLAUSES.items():
-        span = reading.wants(pattern)
+        span = reading.wants(pattern) or _banned_lack(reading, pattern)
         if span and not re.search(r"\b(?:in|inside|of) (?:the|a|your) $", reading.words[: span[0]]):
             yield Finding(checks.sql_clause, f"has {name}", given(clause=name, verbs=verbs), span, _STATEMENT_WORDS)
+
+
+def _banned_lack(reading: Reading, pattern: str) -> Span | None:
+    """Two negations that ask for a thing: "never write an UPDATE with no WHERE"."""
+    span = reading.says(f"with no (?:{pattern})")
+    return span if span and re.match(r"(?:never|do not|no) ", reading.words) else None
 
 
 def _constructs(reading: Reading) -> Iterator[Finding]:
     """Never use SELECT *. No subqueries."""
     if span := reading.bans(_STAR) or reading.wants(_NAMED_COLUMNS):
-        yield Finding(checks.no_select_star, "no SELECT *", {}, span, "production lazy")
+        yield Finding(checks.no_select_star, "no SELECT *", {}, span, "production lazy list star asterisk wildcard")
     comments = {"comment": r"(?:sql |inline )?comments"} if reading.says("sql|query|queries") else {}
     for construct, pattern in (_CONSTRUCTS | comments).items():
         if span := reading.bans(pattern):

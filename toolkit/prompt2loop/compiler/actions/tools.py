@@ -112,6 +112,11 @@ def _counts(reading: Reading) -> Iterator[Finding]:
 def _most_calls(reading: Reading, quantity: Quantity) -> int | None:
     nouns = r"times?\b|calls?\b" if reading.named("tool") else r"tools?\b|function[- ]calls?\b"
     counts_calls = re.match(nouns, quantity.noun) or (quantity.noun.startswith("function") and reading.says("call"))
+    is_owned = re.search(
+        r"\b(?:have|has|are|given|access to) (?:only |just |exactly )?$", reading.words[: quantity.start]
+    )
+    if is_owned and "call" not in quantity.noun:
+        return None  # "you have two tools" counts no calls
     bound = reading.clause.required(quantity)
     is_limit = not quantity.plain or reading.says(f"only|most|just|{_TURN}")
     return bound.counts[1] if bound and counts_calls and is_limit else None

@@ -1,8 +1,8 @@
 """What a prompt as a whole is about. It decides whether `orders` is a table, a module or a tool."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from prompt2loop.compiler.actions.lexicon import SQL_DIALECTS
 from prompt2loop.records import Rule
@@ -19,6 +19,11 @@ _OTHER_LANGUAGE = re.compile(
     r"(?i:\b(?:typescript|javascript|rust|golang|java|kotlin|php|ruby|jsdoc|cargo|nestjs|laravel)\b|\.tsx?\b|c\+\+)"
     r"|\bGo code"
 )
+_WRITES_COMMIT = re.compile(
+    r"[^\n]{0,200}\b(?:writ|generat|draft|suggest|produc)\w+ (?:\w+ ){0,3}commit messages? (?:for|from|based)"
+    r"|you (?:write|generate|are an?) (?:\w+ ){0,2}commit message"
+)
+_OFFER = re.compile(r"(?i:\b(?:use|run|prefer|through|via|with)|:) `([^`\n]{1,80})`")
 _NAME = r"`?(\w[\w.]{0,60}+)`?"
 
 
@@ -29,12 +34,20 @@ class Topic:
     python: bool
     other_language: bool  # code is in a language that has no parser here
     git: bool
+    writes_commit: bool  # the reply may itself be a commit message
     uses_tools: bool
     wants_fence: bool
     wants_json: bool  # so the code is a part of the reply, not all of it
     tools: frozenset[str]
     tables: frozenset[str]
+    offers: tuple[str, ...]  # what the prompt says to use or run, in backticks
     text: str  # the whole prompt, in lower case
+
+    def under(self, headings: Sequence[str]) -> "Topic":
+        """A guide to a code base in another language may have a section on Python."""
+        if self.other_language and any(re.search(r"\bpython\b", each, re.IGNORECASE) for each in headings):
+            return replace(self, python=True, other_language=False)
+        return self
 
 
 def topic_of(rules: Sequence[Rule]) -> Topic:
@@ -49,13 +62,22 @@ def topic_of(rules: Sequence[Rule]) -> Topic:
         python=python > 0 and python * 3 >= others,
         other_language=others > python * 3,
         git=bool(re.search(r"\bgit(?:hub|lab)?\b|\bbranch(?:es)?\b|\brepo(?:sitory)?\b|\bpull requests?\b", text)),
+        writes_commit=len(rules) <= 2 or bool(_WRITES_COMMIT.match(text)),
         uses_tools=bool(re.search(r"\btools?\b|\bfunction calls?\b", text)),
         wants_fence=any(not re.search(r"\b(?:not|never|no)\b|n't", fence) for fence in fences),
         wants_json=bool(re.search(r"\b(?:return|respond|reply|answer|output)\b[^.\n]{0,40}\bjson\b", text)),
         tools=_named(text, "tool"),
         tables=_named(text, "table"),
+        offers=tuple(_offers(cased)),
         text=text,
     )
+
+
+def _offers(text: str) -> Iterator[str]:
+    for offer in _OFFER.finditer(text):
+        clause = re.split(r"[.;,:!—\n] ?| - ", text[max(offer.start() - 60, 0) : offer.start()])[-1]
+        if not re.search(r"(?i)\b(?:not|never|no|avoid|instead of|rather than)\b|n['’]t", clause):
+            yield offer[1]
 
 
 def _named(text: str, noun: str) -> frozenset[str]:
