@@ -222,9 +222,11 @@ def compare_on_loopback():
     with server_in_another_process() as api_base:
         alike = {name: make(api_base) for name, make in CONTENDERS.items()}
         alike["prompt2loop"] = Ours(api_base, checker=same_validation_as_the_peers)
-        loops = {name: without_its_client(each) for name, each in (alike | {"compiled": Ours(api_base)}).items()}
+        variants = {"compiled": Ours(api_base), "untimed": Ours(api_base, None, same_validation_as_the_peers)}
+        loops = {name: without_its_client(each) for name, each in (alike | variants).items()}
         own = milliseconds_per_attempt(loops, 40)
         row("Own time for an attempt, ms", *(f"{own[name]:.2f}" for name in CONTENDERS))
+        row("The same with no time limit, as the peers have none, ms", f"{own['untimed']:.2f}", "", "")
         row("The same with a compiled checker, ms", f"{own['compiled']:.2f}", "", "")
         clients = milliseconds_per_attempt(bare_clients(api_base), 8)
         row("Its bare client, over bare httpx, ms", *(f"{clients[name] - clients['httpx']:.1f}" for name in CONTENDERS))
