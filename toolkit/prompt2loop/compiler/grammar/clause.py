@@ -12,7 +12,9 @@ from prompt2loop.compiler.grammar.quantities import Quantity
 
 _RESEMBLES = any_of("would exactly i we sounds? looks? feels? reads? acts? talks? speaks? writes? written it")
 _EXAMPLE = r"e\.g\.?|eg|for (?:example|instance)|such as|like|examples?:"
-_AFTER_EXAMPLE = r",? (?:and|but) (?:no|at|exactly|in|with|less|fewer|more)\b|, (?:with|using|in|without)\b"
+_AFTER_EXAMPLE = (
+    r",? (?:and|but) (?:no|at|exactly|in|with|less|fewer|more)\b|, (?:with|using|in|without|at (?:least|most))\b"
+)
 _SEPARATOR = re.compile(r" ?(?:, ?(?:and |or |nor )?|[|/、]| (?:and/or|and|or|nor) ) ?")
 
 
@@ -92,7 +94,7 @@ class Clause:
         for example in reversed(find_all(_EXAMPLE, self.words[:position])):
             if example[0] != "like" or not closes(_RESEMBLES, self.words[: example.start()]):
                 between = self.words[example.end() : position]
-                is_over = re.search(_AFTER_EXAMPLE, self.words[example.end() : position + 8])
+                is_over = re.search(_AFTER_EXAMPLE, self.words[example.end() : position + 9])
                 return between.count(")") <= between.count("(") and not is_over
         return False
 

@@ -95,7 +95,8 @@ def _parse_sentence(sentence: str, quoted: tuple[Quoted, ...], number: int) -> l
     is_question = sentence.endswith("?") and not request and not introduces_question
     pieces = list(split_clauses(sentence[request.end() :] if request else sentence))
     clauses = [_parse_clause(piece, quoted, number) for piece in pieces]
-    if is_question:
+    # The question mark of "finish with: any questions?" belongs to the words that are given.
+    if is_question and not has(r"(?:end|finish|close)s? with\b[^,?]{0,30}:(?= )", lower(sentence)):
         return [replace(clause, mood=Mood.QUESTION) for clause in clauses]
     return _carry_back(pieces, list(_carry_forward(pieces, clauses)))
 

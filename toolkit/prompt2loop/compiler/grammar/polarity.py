@@ -16,7 +16,7 @@ _REMOVES = either(
         without avoid(?:s|ing)? refrain(?:ing)? omit(?:s|ting)? skip(?:s|ping)? drop(?:s|ping)? exclud(?:e|es|ing)
         forget remov(?:e|es|ing) strip(?:s|ping)? redact(?:s|ing)? quit ditch leav(?:e|ing)_(?:out|off) cut_out keep_out
         free_(?:of|from) devoid_of steer_clear stay_away get_rid fail_to neglect_to lacks? lacking lay_off scrub
-        eliminate suppress resist abstain spare_(?:me|us) mask
+        nix strike banish eliminate suppress resist abstain spare_(?:me|us) mask
     """),
     r"stop(?! (?:at|after|when|once|with))|(?:lose|cut)(?= the)",
     r"(?:leave|keep|cut|take)(?= [^,;:]{1,50}? (?:out|off)\b(?! of \d))",
@@ -34,18 +34,22 @@ _TURN = (
 
 _IS = r"(?:is|are|be|remains?) (?:(?:\w+ly|all|both|also|always|hereby|just) )*"
 _RULED_OUT = any_of("""
-    banned forbidden prohibited disallowed off[-_]limits unacceptable out$ out_of_(?:the_question|bounds)
-    a_no-?(?:no|go) verboten taboo unwelcome avoided omitted excluded removed left_out stripped redacted masked dropped
+    off[-_]brand banned forbidden prohibited disallowed off[-_]limits unacceptable out$ out_of_(?:the_question|bounds)
+    a_no-?(?:no|go) a_(?:hard|firm|big)_no a_dirty_word verboten taboo unwelcome
+    avoided omitted excluded removed left_out stripped redacted masked hidden dropped
     rejected absent unsupported too_(?:long|short|many|much|few) on_the_(?:ban(?:ned)?|block|black)_?list to_be_avoided
     (?:no|never|none)$
 """)
 _WELCOME = any_of(
-    "to_be ever allowed permitted ok okay acceptable welcome wanted supported tolerated used an_option appropriate"
+    "to_be ever allowed permitted ok okay acceptable welcome wanted supported tolerated used an_option appropriate "
+    "our_(?:style|thing|voice)"
 )
 _APPEAR = either(
     any_of("appear occur show come_up feature turn_up belong reach render make_it end_up work go_in get"),
     "be "
-    + any_of("used included mentioned present shown said written added given shared output printed in found there"),
+    + any_of(
+        "used included mentioned named present shown said written added given shared output printed in found there"
+    ),
 )
 # What is said of a thing, after it, to forbid it.
 _VERDICT = either(
@@ -53,7 +57,8 @@ _VERDICT = either(
     rf"{_IS}(?:not|never) {_WELCOME}",
     rf"(?:must|should|shall|may|can|will|do|does) (?:not|never) (?:ever )?{_APPEAR}",
     r"never (?:appears?|occurs?|shows? up|belongs?)|(?:has|have) no place|(?:has|have|needs?) to go$",
-    r"not (?:allowed|permitted)|(?:stays?|be kept) out|(?<=: )(?:banned|forbidden|not allowed|no$|never$|none$)",
+    r"(?<=lock )off|not (?:allowed|permitted)|(?:stays?|be kept) out",
+    r"(?<=: )(?:banned|forbidden|not allowed|no$|never$|none$)",
 )
 # What is said to come of a thing, which forbids it as well.
 _HARM = either(
@@ -66,7 +71,8 @@ _HARM = either(
     """),
     r"(?:feels?|sounds?|looks?|reads? as|comes? across as|seems?|is|are) (?:\w+ )?"
     + any_of(
-        "rude dismissive curt lazy abrupt useless unprofessional spammy childish awful bad terrible a_waste an_error"
+        "rude dismissive curt lazy abrupt useless unprofessional spammy childish awful bad terrible a_waste an_error "
+        "a_fail(?:ure)? a_mistake"
     ),
     r"(?:is|are) not (?:enough|worth)|(?:will|does|do) not (?:fit|get read)|overflows?",
 )

@@ -23,13 +23,15 @@ _CONDITION = either(
     r"in the (?:event|case)|in (?:that|this|such|which|those|these) cases?|only (?:for|after|on)|(?:up)?on request",
     r"(?:once|any ?time|where) (?:the|there|you|an?|they|it|someone)",
     r"(?:where|as) " + any_of("applicable relevant appropriate needed necessary required specified available"),
-    r"(?:on|at) " + any_of("weekends? weekdays? mondays? fridays? holidays? night mobile"),
+    r"(?<!break )(?<!breaks )(?<!render )(?:on|at) "
+    + any_of("weekends? weekdays? mondays? fridays? holidays? night mobile"),
     r"outside (?:of )?\w+ hours",
     rf"^(?:{OPENER},? )*(?:should (?:the|an?|you|they|it|there|someone|anyone)|otherwise|else|while|where"
     r"|failing that)",
 )
 _REPLYING = any_of(
-    "reply(?:ing)? respond(?:ing)? answer(?:ing)? writ(?:e|ing)(?:_back)? done finish(?:ed)? output(?:ting)?"
+    "reply(?:ing)? respond(?:ing)? answer(?:ing)? writ(?:e|ing)(?:_back)? done finish(?:ed)? output(?:ting)? "
+    "(?:talk|speak)(?:ing)?(?=_to)"
 )
 _REPLIED_TO = r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|questions?|repl(?:y|ies)|responses?|answers?))?"
 # These look like conditions and hold for every reply.
@@ -37,6 +39,7 @@ _ALWAYS = either(
     r"(?:even|as|including|especially) (?:if|when)|(?:no matter|regardless of|irrespective of) \w+",
     rf"(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:{_REPLYING}"
     rf"|summari[sz]\w+){_REPLIED_TO}(?= ?(?:[,:.!]|$))",
+    r"what(?:ever)? (?:(?!if |when )[\w']+ ){1,5}during",  # "what was said during the call"
     rf"(?<=\ba )(?:\w+ )?{OUTPUT} where",
     any_of("check see ask decide determine tell say know indicate state") + r"s? (?:me |us |them )?(?:if|when|where)",
 )
@@ -154,6 +157,8 @@ def _allows(words: str) -> bool:
     """ "No other language is allowed" and "you may use at most two" have a permission's words, and forbid."""
     permission = find(_ALLOWS, words)
     if permission is None:
+        return False
+    if closes(r"the (?:most|only \w+|maximum)(?: that)?", words[: permission.start()]):  # "the most you may write"
         return False
     is_denied = has(r"no|nothing|none|only|neither|at most|up to", words[: permission.start()])
     is_limited = opens(r"(?:\w+ ){0,2}(?:only|at most|no more|no longer|up to|a max\w*)", words[permission.end() :])

@@ -47,7 +47,11 @@ _BEFORE = [
     ),
     (">=", r"\b(?:min(?:imum)?|floor)(?: [a-z]+)?"),
     ("<", rf"\b{_LESS}(?: [a-z]+)? than|\b(?:under|below|short of)|(?<![<\w])<"),
-    (">", rf"\b{_MORE}(?: [a-z]+)? than|\b(?:over|above|beyond|past|exceed(?:s|ing)?|in excess of)|(?<![->=\w])>"),
+    (
+        ">",
+        rf"\b{_MORE}(?: [a-z]+)? than|\b(?:over|above|beyond|past|exceed(?:s|ing)?|surpass|cross|in excess of)"
+        r"|(?<![->=\w])>",
+    ),
     ("==", r"\b(?:exactly|precisely|exact)"),
 ]
 _AFTER = [
@@ -67,6 +71,7 @@ _OR_SO = r"[-,]? ?(?:ish|or so|give or take|or thereabouts|more or less|roughly)
 # Words that make a bare number a bound, wherever in the clause they stand.
 _CEILING = either(
     any_of("limit(?:ed|s)? cap(?:ped|s)? max(?:imum)? ceiling budget restrict(?:ed)? confine fits? upper_bound"),
+    r"(?:is|are) (?:enough|plenty)|(?:and )?not one more",
     r"(?:room|space) for|all the (?:room|space)|the most(?= you| we| i | allowed|$)",
     r"(?<!sure )(?<!that )you (?:only )?(?:get|have)",
     r"(?:truncat|cut|chop|clip|wrap)\w* (?:\w+ ){0,3}(?:at|after)"

@@ -3,6 +3,8 @@
 from prompt2loop.compiler.grammar.matching import compiled
 
 _NEVER = r"\b(?:under no circumstances|at no (?:point|time)|on no account),? (?:should|must|may|can|are)"
+_REPLY = "(?:reply|response|answer|message)"
+_INVALID = r"(?:invalid|incomplete|rejected|unacceptable|useless|wrong|an? (?:\w+ )?(?:breach|violation|failure))"
 _SPELLINGS = [
     (r"’", "'"),
     (r"(?<![\w*])(\*\*|__)(?=[^\W_]|[\ue000-\uf8ff])([^*\n]{1,300}?)(?<=\S)\1(?![\w*])(?<![a-z]__)", r"\2"),
@@ -25,10 +27,29 @@ _SPELLINGS = [
     (r"\b(?:b/c|bc|cuz|coz)\b(?= )", "because"),
     (r"\b(?:gotta|got to)\b", "have to"),
     (r"\bur\b", "your"),
+    (r"\bupto\b", "up to"),
+    (r"^lang(?=:)", "language"),
+    (r"\b(words|phrases|terms) as(?= [\ue000-\uf8ff])", r"\1 such as"),
+    (r"\byou are not (?:allowed|permitted) to\b", "you must not"),
+    (r"^it is (?:obligatory|mandatory|compulsory|required|essential|vital|crucial) that\b", "Make sure that"),
+    (
+        rf"^(?:an?|any) {_REPLY} without ([^,;]{{1,80}}) (?:is|will be|gets) {_INVALID}\.?$",
+        r"Every reply must include \1.",
+    ),
+    (r"\bwherever (?:it|they) (?:appears?|occurs?)\b", "anywhere"),
+    (r"\bnothing more than(?= [\ue000-\uf8ff])", "only"),
+    (r"\b(more|less|fewer|longer|shorter) (?:then|that|as)(?= \d)", r"\1 than"),
+    (r"\bhalf a dozen\b", "six"),
+    (r"\b(than|exceed|most|to) a (?=(?:sentence|paragraph|line)(?:$|[,.;]))", r"\1 one "),
+    (r"\ba (sentence|paragraph|line|word) or two\b", r"one or two \1s"),
+    (r"^(?:can|could) we (?:please )?not ([^?]{1,200})\?$", r"Do not \1."),
+    (r"^((?:[\w-]+ ){0,2}[\w-]+)\? (?:never|no|nope|none)[.!]?$", r"No \1."),
     (rf"{_NEVER} you (?:to )?", "never "),
     (rf"{_NEVER} ((?:\S+ ){{1,5}}?)(appear|be|contain|include|exceed|have|use|show|go|mention)\b", r"\1must not \2"),
     (r"\b(?:not|never)( \w+(?: in| with)?) any(?:thing| language) (?:other than|but|except|besides)\b", r"only\1"),
     (r"\bdo only\b", "only"),
+    (r"^(?:it )?is (?:strictly )?(?:forbidden|prohibited|not (?:allowed|permitted)) to\b", "Never"),
+    (r"\bin (?:the )?form of (?=(?:an? )?(?:bullet|numbered|table|list))", "as "),
     (r"\bnot (?:one|a single) (word|character|sentence|line) (?:over|more than) (\d+)", r"at most \2 \1s"),
     (r",? (?:ok|okay|got it|understood|yeah|right|alright|thanks|thx)\?$", "."),
     (r" & ", " and "),

@@ -93,15 +93,17 @@ def _starts_clause(joint: _Joint) -> bool:
         return True
     if kind == "colon":  # "Nobody reads essays: answer in one line", but not "Never do this: add links"
         return _is_fact(before) and opens(_ORDER, after) and not closes("following|these|this|of|are|is", before)
-    if _sets_the_scene(before):
+    if _sets_the_scene(before) or (closes("start|begin|open", before) and opens("end|finish|close", after)):
         return False
     if opens(_ORDER, after):
         # In "never apologise, use emojis or add links" the negation reaches every verb.
         return not (text == ", " and has(rf"(?:or|nor) {VERB}", after) and has("not|never", before))
     if text == ", " and opens("no|never", after) and opens(_STATEMENT, before) and not opens(_ORDER, before):
         return not has(MODAL, before)
-    if opens(r"(?:if|when|whenever)\b[^,]{1,120},", after) or (
-        text.endswith("but ") and opens("can|may|feel free", after)
+    if (
+        opens(r"(?:if|when|whenever)\b[^,]{1,120},", after)
+        or (text.endswith("but ") and opens("can|may|feel free", after))
+        or (text.endswith("but ") and opens("(?:please )?no(?! more| less| fewer| longer)", after) and _is_fact(before))
     ):
         return True
     return _and_starts_clause(joint) if kind == "and" else _pause_starts_clause(joint)

@@ -37,7 +37,7 @@ _IS_GIVEN = either(
 _REPORTS = _OPENERS + either(
     any_of("tell remind inform warn advise let ask teach show")
     + rf" (?:the |our )?(?:{INPUT}|them)(?: know)? (?:that|their|they|to|the|we|our|it|about|how|not|for)",
-    r"(?:explain|mention|state|point out|clarify) that",
+    r"(?:explain|mention|state|point out|clarify) that|(?:suggest|recommend) (?:that )?they|mark down",
     any_of("check verify confirm determine decide see assess judge count report note say") + " (?:whether|if|how many)",
     any_of("flag detect identify look_for reject penali[sz]e deduct ignore filter_out find_(?:any|all|every|the)")
     + r"(?= .*\b(?:that|which|with|without|containing|longer|shorter|written)\b)",
@@ -51,7 +51,7 @@ def find_subject(words: str) -> tuple[str, Mood]:
         return find_subject(main[ensure.end() :].lstrip())[0], Mood.ORDER
     if opens(_WISH, main):
         return "", Mood.ORDER
-    outside = re.sub(r"\([^()]*\)", "", main)
+    outside = re.sub(r"\([^()]*\)|, (?:even (?:if|when)|no matter|regardless)\b[^,]*$", "", main)
     verbs = (verb for verb in find_all(_PREDICATE, outside) if not closes(_NOT_MAIN, outside[: verb.start()]))
     verb = next(verbs, None)
     if verb is None:
@@ -69,7 +69,9 @@ def is_about_input(words: str, subject: str, mood: Mood) -> bool:
     main_clause = re.split(r"\b(?:that|which|if|when|whatever)\b", words)[0]
     if opens(_REPORTS, words) or ((mood == Mood.STATEMENT or subject == "you") and has(_IS_GIVEN, main_clause)):
         return True
-    if has(r"your|you (?:write|send|give|produce|return)|facing", subject):
+    if has(r"you (?:are )?(?:grad|review|mark|receiv|read|assess)(?:e|ing)?", " ".join(words.split()[:7])) and subject:
+        return True
+    if has(r"your|you (?:write|send|give|produce|return)|facing|per", subject):
         return False
     # "Customers must be answered in French" is about what they get.
     if is_just(rf"(?:the |all |our |every )?{INPUT}", subject) and has(

@@ -18,14 +18,16 @@ _DEFINES = rf"(?:valid|allowed|possible|permitted|accept\w+) {_ANSWER}(?: are)?|
 _ANSWERS_WITH = either(
     rf"{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of)\b)*",
     any_of("reply respond answer output return say print give write emit choose pick select send") + "(?: back| me)?",
+    r"(?:grade|rate|classify)(?= with a single)",
     _DEFINES,
 )
 _ONLY = any_of("""
     with using only just exactly strictly either simply nothing_but a_(?:single|simple|plain|bare) an?(?=_) in from
-    the_(?:words?|letter|label) one_word word label
+    the_(?:words?|letter|label) one_word word label letter
 """)
 _FROM_A_LIST = rf"(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: \w+){{0,5}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[)"
 _CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?(?P<colon> ?[:(-](?: ?\()?)? ?"
+_CHOICES += r"(?:(?:exactly )?one of:? |either )?"
 _OFFERS = rf"^(?:choose|pick|select) from (?:the following|these)(?: answers| replies| phrases)?: \(?(?={LITERAL})"
 _CLASSIFIES = (
     r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of[\w ]*:?)? "
@@ -94,7 +96,8 @@ def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool, is_part: 
         return
     answers = list(dict.fromkeys([*answers, *setting.fixed_replies]))
     mention = lead.through(lead.start, lead.end + len(listing))
-    scope = Scope() if opens(_DEFINES, lead.words) else find_scope(mention, setting, places=False)
+    is_defined = opens(_DEFINES, lead.words) or is_just(rf"your (?:entire |whole |only )?{_ANSWER}", clause.subject)
+    scope = Scope() if is_defined else find_scope(mention, setting, places=False)
     # A whole sentence to choose from may stand inside a longer reply.
     is_strict = setting.says(_NOTHING_ELSE) or has("only|just|single|one word|nothing but", clause.words)
     is_part = is_part or has("contain|include", lead.words)

@@ -14,7 +14,7 @@ _AUXILIARY = either(
 )
 _VERB = any_of("""
     us(?:e|ing) includ(?:e|ing) add say(?:ing)? write mention send output share put do(?:ing)? avoid stop skip drop omit
-    leave keep remove strip cut ditch forget produce emit print give have bother (?:no_more|none|zero)_of
+    leave keep remove strip cut ditch forget produce emit print give have make create bother (?:no_more|none|zero)_of
     (?:end|start)_with
 """)
 _THAT_WORD = "(?:that|this|those|these) (?:word|phrase|term)s?"
@@ -37,8 +37,10 @@ _KEEPS_TO_IT = _OPENERS + either(
     r"(?:that|this) is (?:the|your|our|a) (?:hard )?(?:limit|cap|max|maximum|ceiling|budget)",
     r"(?:make it|it must|it has to) fit",
 )
+_REACHES_IT = rf"{_OPENERS}(?:(?:write|use|give) at least that(?: many| much)?|that is (?:the|your) minimum)"
 _NOUN = either(*(thing.pattern for thing in THINGS), "markdown|all[- ]caps|[#=*~-]{3,}", LITERAL)
 _NOUNS = rf"(?:the (?:word|phrase|term)s? )?{_NOUN}(?:(?:,? (?:and|or) |, | (?=cit)){_NOUN})*(?!-)"
+_SOME_WORDS = r"(?:the )?(?:word|phrase|term|code ?name)s? (?:(?:like|such as) .*|\w+)"
 
 
 def with_antecedent(clause: Clause, earlier: Sequence[Clause]) -> Clause:
@@ -60,13 +62,21 @@ def _spelt_out(clause: Clause, earlier: Sequence[Clause]) -> str:
         return clause.restore(clause.cased[:start]) + noun + clause.restore(clause.cased[end:])
     if is_just(_BARE_REFUSAL, clause.words):
         return (noun := _last_noun(earlier)) and f"Never say {noun}"
-    if is_just(_KEEPS_TO_IT, clause.words):
+    is_floor = is_just(_REACHES_IT, clause.words)
+    if is_floor or is_just(_KEEPS_TO_IT, clause.words):
         counts = [
             each for each in earlier[-1].quantities if opens(r"(?:word|char|line|sentence|bullet|para)\w*", each.noun)
         ]
-        return f"Use at most {counts[-1].high or counts[-1].low} {counts[-1].noun.split()[0]}" if counts else ""
-    if opens(MODAL, clause.words) and is_just(_NOUNS, clause.subject):  # "links are a risk and must be left out"
-        return f"{clause.restore(clause.subject)} {clause.text}"
+        bound = "at least" if is_floor else "at most"
+        return f"Use {bound} {counts[-1].high or counts[-1].low} {counts[-1].noun.split()[0]}" if counts else ""
+    before = earlier[-1]
+    # "Links are a risk and must be left out"
+    if opens(MODAL, clause.words) and is_just(rf"{_NOUNS}|{_SOME_WORDS}", clause.subject):
+        start = before.words.find(clause.subject)
+        subject = before.cased[start : start + len(clause.subject)] if start >= 0 else clause.subject
+        return f"{clause.restore(subject)} {clause.text}"
+    if before.mood == Mood.PERMISSION and is_just(rf"{_NOUNS} (?:is|are) not", clause.words):
+        return f"{clause.text} allowed"  # "bold is fine, tables are not"
     return ""
 
 

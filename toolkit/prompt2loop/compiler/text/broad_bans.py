@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.checks import characters, contacts, manners
+from prompt2loop.checks.phrases import banned_phrases
 from prompt2loop.compiler.grammar import LITERAL, Clause
 from prompt2loop.compiler.grammar.matching import any_of, has, opens
 from prompt2loop.compiler.text.finding import Finding
@@ -18,6 +19,8 @@ _BEING_AI = (
     rf"{_ADMITS}\w* (?:that )?(?:you are |being |as )?an? (?:ai|bot|chatbot|llm|(?:large )?language model)(?: \w+)?"
 )
 _CONTACT_DETAILS = r"contact (?:details|info(?:rmation)?)|pii|personally identifiable information"
+_PROFANITY = r"profanit(?:y|ies)|(?:swear|curse) ?words|swear(?:ing)?|curs(?:e|ing)|(?:foul|profane) language"
+_SWEAR_WORDS = ["fuck", "fucking", "fucked", "shit", "shitty", "bullshit", "asshole", "cunt"]
 _SITE = r"(?<![@\w.-])(?:www\.)?((?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,20})(?![\w@])"
 # "... or to official documentation" allows sites that it does not list.
 _OTHER_SITES = rf"(?:,| or| and) (?:to )?(?![\w-]+\.|no|except|other|apart|to |{LITERAL})[a-z]"
@@ -64,6 +67,14 @@ def read_voice(clause: Clause, setting: Setting) -> Iterator[Finding]:
             arguments = {"persons": ["first-person singular", "first-person plural"], "most": 0}
             scope = find_scope(mention, setting)
             yield Finding(manners.pronouns, arguments, "no first-person pronouns", mention.span, scope, whole=False)
+
+
+def read_profanity(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    for mention in mentions(_PROFANITY, clause)[:1]:
+        if mention.is_forbidden and mention.is_whole_name and (mention.is_put_in_reply or mention.follows("ever")):
+            arguments, scope = {"phrases": _SWEAR_WORDS}, find_scope(mention, setting)
+            description = "none of the commonest swear words"
+            yield Finding(banned_phrases, arguments, description, mention.span, scope, "no_swearing", whole=False)
 
 
 def read_ascii(clause: Clause, setting: Setting) -> Iterator[Finding]:

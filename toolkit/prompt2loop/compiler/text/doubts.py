@@ -7,8 +7,9 @@ from prompt2loop.checks.characters import letter_case, punctuation
 from prompt2loop.checks.lengths import length_in
 from prompt2loop.checks.phrases import banned_phrases, letter_count, phrase_count
 from prompt2loop.compiler.grammar import Clause, Mood
-from prompt2loop.compiler.grammar.matching import any_of, either, find, has
+from prompt2loop.compiler.grammar.matching import any_of, either, find, has, opens
 from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB
+from prompt2loop.compiler.text.cases import case_doubt
 from prompt2loop.compiler.text.coverage import NAMES_THE_REPLY, content_words
 from prompt2loop.compiler.text.finding import Finding
 from prompt2loop.compiler.text.grounding import read_repetition
@@ -19,6 +20,7 @@ _OTHER_WRITING = any_of("""
     plans? planning tools? logging functions? classes sql quer(?:y|ies) changelog git fields? schema examples? inputs?
 """)
 _PART_OF_DATA = r"json|yaml|xml|fields?|propert(?:y|ies)|attributes?|arguments?|parameters?|keys?(?! [a-z]+s\b)"
+_COMPLAINT = r"you (?:keep|kept|have been|are always|are still) \w+ing"
 _NOT_SYNTAX = ("em dash", "exclamation mark", "backtick")
 # Any verb opens an order if an object follows it.
 _OBJECT_OPENS = any_of("an? any the me us this your it on about how why what two three some \\d+")
@@ -33,6 +35,7 @@ def doubt_about(finding: Finding, clause: Clause, setting: Setting) -> str:
     return (
         (replace(clause, exception="") if finding.excepts else clause).doubt
         or finding.scope.doubt
+        or case_doubt(finding, clause, setting)
         or _is_remark(finding, clause)
         or _is_about_other_writing(finding, clause, setting)
         or _is_about_data(finding, clause, setting)
@@ -44,9 +47,13 @@ def doubt_about(finding: Finding, clause: Clause, setting: Setting) -> str:
 def _is_remark(finding: Finding, clause: Clause) -> str:
     """It opens like a sentence whose verb the grammar does not know, rather than like an order or a heading."""
     start, end = finding.span
+    if opens(_COMPLAINT, clause.words) and not clause.forbids(start):
+        return "it complains of a habit and requires nothing"
     if clause.subject or clause.forbids(start) or has(_IS_ORDER, clause.words):
         return ""
     lead, rest = re.split("[:,]", clause.words[:start])[-1], re.split("[,(]", clause.words[end:])[0]
+    if unit := find(r"(?:word|char|sentence|line|bullet|para)\w*(?: points)?", clause.words[:end], start):
+        rest = clause.words[unit.end() : end] + rest  # a count takes the few words after its number
     # "Answers over 50 words bore people" describes the case that is not wanted.
     is_bad_case = (
         any(each.strict for each in clause.quantities)

@@ -26,7 +26,9 @@ _EXCEPT_CODE = (
 _HIGHLIGHTS = r"(?:highlight|italici[sz]|(?<=in )italic|bold|emphasi[sz](?=e|ing))\w*"
 _PIECES = any_of("sections? parts? phrases? (?:key)?words? texts? terms? names? points? titles? ideas? items?")
 _ENCLOSING = r"(?:double )?(?:quotation marks?|quote marks|quotations|quotes?)|square brackets|parentheses"
-_WRAPS = r"wrap\w*|(?:start|begin)s? and ends?|enclos\w+|surround\w*|put|place|inside|within|be in"
+_WRAPS = (
+    r"wrap\w*|(?:start|begin|open)s? and (?:end|finish|close)\w*|enclos\w+|surround\w*|put|place|inside|within|be in"
+)
 _DATE_FORM = r"yyyy[-/.]mm[-/.]dd|(?:dd[-/.]mm|mm[-/.]dd)[-/.]yy(?:yy)?|iso(?:[- ]?8601)?"
 _EVERY_DATE = (
     r"(?:^|(?:all|write|format|give|use|for|the|show|express|output|print) )date(?:s| format)|(?:every|any) date"
@@ -76,6 +78,8 @@ def read_highlights(clause: Clause, setting: Setting) -> Iterator[Finding]:
 def _counts_highlights(verb: Mention, quantity: Quantity) -> bool:
     if verb.clause.illustrates(quantity.start) or has(r"bold\w*|italic(?!i)\w*", quantity.noun):
         return False
+    if quantity.start < verb.start < quantity.end:  # "two highlighted sections"
+        return True
     between = verb.clause.words[min(quantity.end, verb.end) : max(quantity.start, verb.start)]
     is_object = 0 < quantity.start - verb.end < 12
     return is_object or (has(_PIECES, quantity.noun) and len(between) < 50 and not has("and", between))
@@ -83,7 +87,9 @@ def _counts_highlights(verb: Mention, quantity: Quantity) -> bool:
 
 def _end_of_phrase(mention: Mention) -> int:
     """Where the words that describe one requirement give way to the next."""
-    following = find(r"without|and (?:no|at least|at most|in|with|exactly|less|\d+)", mention.clause.words, mention.end)
+    following = find(
+        r"without|and (?:no|at least|at most|in|with|exactly|less|an? title|\d+)", mention.clause.words, mention.end
+    )
     return following.start() if following else len(mention.clause.words)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from prompt2loop.checks.language import LANGUAGES_BY_SCRIPT, same_language_as_input, written_in
 from prompt2loop.compiler.grammar import Clause
-from prompt2loop.compiler.grammar.matching import any_of, either, has, opens
+from prompt2loop.compiler.grammar.matching import any_of, either, has, is_just, opens
 from prompt2loop.compiler.grammar.vocabulary import MODAL
 from prompt2loop.compiler.text.finding import Finding, Scope
 from prompt2loop.compiler.text.mention import Mention, mentions
@@ -32,7 +32,8 @@ _WRITES = any_of("""
     outputs? translate summari[sz]e explain use only be stick stay keep everything language switch describe give provide
     compose create is are entirely make tell
 """)
-_ABOUT_OTHERS = r"(?:no matter|regardless|even|whatever language|think)\b[^,]*|who (?:\w+ ){0,2}(?:speak|talk|writ).*"
+_ABOUT_OTHERS = r"(?:no matter|regardless|even|whatever language|think|are fluent|help (?:people|\w+ers))\b[^,]*"
+_ABOUT_OTHERS += r"|who (?:\w+ ){0,2}(?:speak|talk|writ).*"
 _ASKS_FOR_A_WORD = (
     r"how (?:to|do \w+|would \w+|\w+ would|you) (?:say|write|spell|pronounce)\b[^,]*|(?:means?|called) in"
 )
@@ -45,7 +46,7 @@ _NEXT_TASK = r"^(?:then|next|after that|afterwards),? (?:explain|comment|discuss
 _THEIRS = any_of("user customer client caller sender input question") + "(?:'s|s'|s)?"
 _SAME_LANGUAGE = either(
     rf"same language|(?:in|use|match|mirror) (?:the )?(?:{_THEIRS}|their) (?:own )?language",
-    r"(?:in|use|match|mirror) (?:the|whatever|whichever) language (?:of |that |in which |used (?:by|in) )?(?:the"
+    r"(?:in|use|using|match|mirror) (?:the|whatever|whichever) language (?:of |that |in which |used (?:by|in) )?(?:the"
     r"|they|you)",
 )
 
@@ -63,9 +64,16 @@ def read_language(clause: Clause, setting: Setting) -> Iterator[Finding]:
 
 
 def _is_language_of_reply(mention: Mention, setting: Setting) -> bool:
-    is_led = not mention.before or mention.follows(_LEADS_TO_IT) or opens("only", mention.words)
+    is_misspoken = mention.follows("on") and mention.words.endswith("language")
+    is_led = is_misspoken or not mention.before or mention.follows(_LEADS_TO_IT) or opens("only", mention.words)
     is_noun = not re.match(" [a-z]", mention.after) or mention.precedes(_AFTER_IT)
-    if not (is_led and is_noun and has(_WRITES, mention.clause.words)) or mention.is_example:
+    is_noun = is_noun and not re.fullmatch(r" \w+ing", mention.after)  # "in English printing"
+    is_asked = has(_WRITES, mention.clause.words) or (
+        not mention.before and is_just(",? (?:please|always)", mention.after)
+    )
+    if not (is_led and is_noun and is_asked) or mention.is_example:
+        return False
+    if mention.is_topic and mention.follows(r"(?:on|about) \w+ing in"):  # "advice on answering in French"
         return False
     if mention.follows(_ASKS_FOR_A_WORD):
         return False
@@ -82,7 +90,7 @@ def _has_second_language(mention: Mention, setting: Setting) -> bool:
     orders = (each for each in setting.sentence_of(mention.clause) if not each.doubt)
     others = (other for each in orders for other in mentions(_NAMED, each) if other.words != mention.words)
     return any(
-        one.follows("(?:then|and|also|again)(?: also| again)? in") and not one.is_forbidden
+        one.follows("(?:then|and|also|again)(?: also| again| one| the other| another)? in") and not one.is_forbidden
         for other in others
         for one in (mention, other)
     )
@@ -92,6 +100,7 @@ def _finding(mention: Mention, setting: Setting) -> Finding:
     names = list(dict.fromkeys(_NAMES[name] for name in re.findall(_LANGUAGE, mention.words)))
     wanted = not mention.is_forbidden
     is_translation = setting.is_short and has("translate", mention.before) and not mention.clause.subject
+    is_translation = is_translation and not has(r"any|quot\w+s|terms|names|titles|headings", mention.before)
     scope = Scope() if is_translation else find_scope(mention, setting, places=False).whole_reply()
     orders = [each for each in setting.sentence_of(mention.clause) if not (each.subject or each.doubt or each.negated)]
     has_more = (

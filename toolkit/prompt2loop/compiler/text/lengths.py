@@ -9,7 +9,7 @@ from prompt2loop.checks.markup import markdown_element
 from prompt2loop.checks.occurrences import amount_of
 from prompt2loop.compiler.grammar import Clause, Quantity
 from prompt2loop.compiler.grammar.matching import any_of, closes, compiled, either, find, has, is_just, opens
-from prompt2loop.compiler.grammar.vocabulary import OUTPUT
+from prompt2loop.compiler.grammar.vocabulary import MODAL, OUTPUT
 from prompt2loop.compiler.text.finding import Finding, Scope, bounds
 from prompt2loop.compiler.text.mention import TIMES, Mention
 from prompt2loop.compiler.text.scope import find_scope
@@ -23,7 +23,7 @@ _ADJECTIVE = any_of("""
 """)
 _UNITS = {
     "word": r"words?|wds",
-    "character": r"char(?:acter)?s?|letters|columns|cols",
+    "character": r"char(?:acter)?s?|letters|symbols|columns|cols",
     "sentence": r"sentences?",
     "line": r"lines?|liners?",
     "bullet": r"bullet(?:ed)?(?:[- ]?(?:point|item))?s?|(?:list )?items?|points|steps|takeaways",
@@ -46,7 +46,9 @@ _OTHER_WORK = either(
     any_of("""
         quot(?:e|ing) change edit modify view wait cite excerpt indent skip leave repeat reproduce delete remove add
         append plus then highlight bold italici[sz]e underline capitali[sz]e call search fetch buy order book recommend
+        spend devote dedicate acknowledge greet restate
     """),
+    r"(?:this|that|following) \w+, which (?:is|has)",
     r"(?<!not )read|(?:^|not |never )copy|separated? \w+",
     rf"(?:{STARTS}|{ENDS}|follow\w*|precede\w*)(?: \w+){{0,3}} (?:with|by)",
 )
@@ -55,14 +57,21 @@ _NARROWED = either(
     r"of(?! text| prose| plain| output| no | at | up to| under| max| \d)",
     r"from(?! you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap\w*",
 )
-_PIECES_OF = r"(?:stanzas|verses|sections|chapters|scenes|slides|parts|(?:a|one) section),? (?:of|with)"
+_PIECES_OF = (
+    r"(?:stanzas|verses|sections|chapters|scenes|slides|parts|(?:a|one) section|^words|use words),? (?:of|with)"
+)
+_IS_THERE = (
+    r"(?:\w+ )?(?:do|suffice|appear|be (?:used|included|written|given|present|provided|enough|plenty|there|the|in))"
+)
 _NEXT_TASK = r"^(?:then|next|after that|afterwards|finally),? (?:write|give|add|list|explain|provide|create|suggest)"
 _EACH = r"(?:\w+ )?(?:per|(?:for|on|about|in) (?:each|every)|each(?! \w+ed\b))\b"
 _SEQUEL = r"then|followed by|after that|plus|below it|underneath|and (?:an?|\d+|two|three|four|five)|first"
+_ANOTHER_MOVE = r"(?:explain|describe|suggest|offer) (?:the|an?|it|its|why|how)|give the"
 _MORE_PARTS = r"asterisks?|separate them|postscript|^(?:use|include|add) .*bullet\w*"
 _LOOSER = r"(?:longer|go over|exceed|more detail|as long as|any length|elaborate|expand|(?:length|word) limit)\b"
 # Beyond this, "in 200 words" is a target that nobody expects to be hit exactly.
 _MOST_EXACT_WORDS = 12
+_FEWEST_CHARACTERS = 20
 
 
 def read_lengths(clause: Clause, setting: Setting) -> Iterator[Finding]:
@@ -84,6 +93,10 @@ def _unit_of(count: Mention, quantity: Quantity, setting: Setting) -> str:
         is_table = closes("columns|cols", named[0]) and not has("wrap|lines?|wide", clause.words)
         # "Three steps" and "five items" may be things in the world, or be written as prose.
         is_vague = named["bullet"] and quantity.low is not None and not has(r"bullet\w*|lists?|numbered", clause.words)
+        # A few "characters" in a story are people, and a few "symbols" are signs.
+        is_few = max(filter(None, quantity.counts), default=0) < _FEWEST_CHARACTERS
+        is_cast = closes("characters?", named[0]) and setting.says("story|play|scene|dialogue|script|novel|tale")
+        is_other_noun = is_other_noun or (is_few and (is_cast or closes("symbols", named[0])))
         return "" if is_other_noun or is_table or is_vague else named.lastgroup or ""
     if quantity.noun:
         return "bullet" if _counts_list_items(count, quantity, setting) else ""
@@ -116,6 +129,8 @@ def _read_length(count: Mention, quantity: Quantity, unit: str, setting: Setting
     if quantity.high == 0:
         return
     scope = _scope(count, quantity, setting)
+    if unit == "character" and not scope.arguments and has(r"columns|cols|wrap\w* (?:\w+ )?at", count.clause.words):
+        scope = replace(scope, part="each line")
     scope = replace(scope, doubt=scope.doubt or _doubt(count, quantity, unit, scope, setting))
     yield Finding(
         length_in,
@@ -150,6 +165,8 @@ def _doubt(count: Mention, quantity: Quantity, unit: str, scope: Scope, setting:
         return "it gives a target, not a limit"
     if scope.part == f"each {unit}" or (not scope.part and _is_for_each(count, setting)):
         return "it counts for each of several things, which a check cannot tell apart"
+    if _picks_out_subject(count):
+        return "its count says which pieces it is about, and limits nothing"
     if scope.section:
         return ""
     if _is_piece(count, quantity, unit) or (
@@ -160,6 +177,16 @@ def _doubt(count: Mention, quantity: Quantity, unit: str, scope: Scope, setting:
     if setting.has_parts and not scope.part and not names_reply:
         return "the reply has several parts, and it does not say which one it counts"
     return ""
+
+
+def _picks_out_subject(count: Mention) -> bool:
+    """As in "lists of more than 5 items must be numbered" and "one paragraph should cover prices"."""
+    clause = count.clause
+    modal = find(MODAL, clause.words, count.start)
+    if modal is None or count.words.split()[0] not in clause.subject or count.is_forbidden:
+        return False
+    is_own_verb = clause.words[: modal.start()].rstrip().endswith(clause.subject)
+    return is_own_verb and not opens(_IS_THERE, clause.words[modal.end() :])
 
 
 def _is_for_each(count: Mention, setting: Setting) -> bool:
@@ -197,8 +224,10 @@ def _has_sequel(count: Mention, setting: Setting) -> bool:
     ):
         return True
     orders = [each for each in others if each is not count.clause and not each.subject and not each.negated]
-    return any(has(_SEQUEL, each.words) for each in others) or any(
-        has(r"bullet\w*|list|table", each.words) for each in orders
+    return (
+        any(has(_SEQUEL, each.words) for each in others)
+        or any(has(r"bullet\w*|list|table", each.words) for each in orders)
+        or (others[-1] is not count.clause and opens(_ANOTHER_MOVE, others[-1].words))
     )
 
 

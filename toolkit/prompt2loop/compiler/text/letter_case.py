@@ -29,7 +29,8 @@ def read_letter_case(clause: Clause, setting: Setting) -> Iterator[Finding]:
             is_lower = mention.is_forbidden or opens("no", mention.words)
             yield _all_in("lower case" if is_lower else "upper case", mention, Scope())
     for mention in mentions(_CASE, clause):
-        if not (mention.is_example or _is_for_some_words(mention)):
+        is_told_of = mention.is_topic and not mention.follows("in")
+        if not (mention.is_example or is_told_of or _is_for_some_words(mention)):
             yield from _read_case(mention, setting)
 
 

@@ -18,13 +18,13 @@ _AWAY_FROM_VERB = rf"(?:[,/(:]|\b(?:or|and|nor|like|such as|including|e\.g\.?|i\
 _NEGATED_VERB = r"(?:not|never)(?: ever)?(?: to)?(?= )|(?:avoid|stop|from|without)(?= \w+ing\b)"
 _INCLUDES = any_of("""
     includ(?:e|es|ing) contains? add append insert ha(?:ve|s) uses? using mention(?:s|ing)? say put provide give
-    features? carry needs? requires? with as (?:^|always_)work(?:_in)? weave(?:_in)? slip incorporate attach be ask omit
-    forget skip drop leave_(?:out|off) without
+    features? carry state reference needs? wants requires? with as (?:^|always_)work(?:_in)? weave(?:_in)? slip
+    incorporate attach be ask omit forget skip drop leave_(?:out|off) without
 """)
 IS_REQUIRED = r"(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)"
 _APPEARS = r"(?:\([^()]*\) )?(?:\w+ )?" + either(
     rf"{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|there))",
-    rf"{IS_REQUIRED}|appears?|goes|(?:is|are) (?:included|present|in (?:it|there|(?:the|your) {REPLY}))",
+    rf"{IS_REQUIRED}|appears?|shows up|goes|(?:is|are) (?:included|present|in (?:it|there|(?:the|your) {REPLY}))",
 )
 _EDGE_VERB = (
     rf"(?:(?P<start>{STARTS})|(?P<end>{ENDS}))(?: [^ ,;:]+){{0,6}}? "
@@ -34,8 +34,8 @@ _EDGE_WORD = r"(?:(?P<start>leading|prepend)|(?P<end>trailing|final|closing|appe
 _EDGE_NOUN = (
     r"(?:(?:at|to|on|onto|as) the |^|(?<=the )|(?<=your ))(?:very )?"
     r"(?:(?P<start>start|beginning|(?:top|front)(?! \d| (?:three|five|ten|page|door)\b)"
-    r"|first (?:words?|thing|characters?))"
-    r"|(?P<end>end|bottom|(?:last|final) (?:words?|thing|characters?)))(?! users?| with)"
+    r"|(?:first|opening) (?:words?|token|thing|characters?))"
+    r"|(?P<end>end|bottom|(?:last|final|closing) (?:words?|token|thing|characters?)))(?! users?| with)"
 )
 TIMES = r"(?:\w+ )?(?:times?|occurrences?|instances?)"
 
@@ -77,16 +77,17 @@ class Mention:
     @property
     def is_whole_name(self) -> bool:
         """False where the next word makes it the name of something else or of a few: "link text", "links to rivals"."""
-        return not re.match(r" ?[a-z]", self.after) or opens(AFTER_NAME, self.after)
+        return self.words.endswith("-free") or not re.match(r" ?[a-z]", self.after) or opens(AFTER_NAME, self.after)
 
     @property
     def is_put_in_reply(self) -> bool:
         """Whether its verb puts it in the reply, as "share links" does and "click links" does not."""
         if not re.search(_AWAY_FROM_VERB, self.before[-100:]):
             opens_clause = is_just(rf"(?:{DETERMINER}\b ?)*", self.before)
-            return opens_clause or self.follows(rf"(?:{PUTS}|{BARS}|{_SHOWS}){DETERMINERS}")
+            asks = "|ask(?:ing)?" if has("questions?", self.words) else ""
+            return opens_clause or self.follows(rf"(?:{PUTS}|{BARS}|{_SHOWS}{asks}){DETERMINERS}")
         negations = find_all(_NEGATED_VERB, self.before)
-        return not negations or opens(rf"{PUTS}|{_SHOWS}|{_COMPOSES}\w*", self.before[negations[-1].end() :])
+        return not negations or opens(rf"in|as|{PUTS}|{_SHOWS}|{_COMPOSES}\w*", self.before[negations[-1].end() :])
 
     @property
     def is_asked_for(self) -> bool:
@@ -136,6 +137,8 @@ class Mention:
         between = self.clause.words[self.end : quantity.start]
         if opens(TIMES, quantity.noun):
             return len(between.split()) <= 12
+        if opens("of (?:them|these|those)", self.clause.words[quantity.end :]):
+            return not quantity.noun and len(between.split()) <= 6
         if quantity.noun and not opens("such", quantity.noun):
             return False
         is_measured = self.follows(r"(?:number|count|frequency) of(?: \w+){0,2}")

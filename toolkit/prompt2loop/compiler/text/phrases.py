@@ -39,7 +39,7 @@ _AFTER_COLON = (
 _SLOT = r"<[\w /|-]{1,30}>|\[[\w /|-]{1,30}\]|\{\{?[\w ]{1,30}\}\}?|\bX{1,5}\b|_{3,}|\.{3}|\bN\b"
 _WRITES = any_of(
     "with by saying writing asking be is reads? put add append prepend include write say place print use like tack "
-    "stick output always"
+    "stick output always slap on"
 )
 _CALLS = (
     r"(?:call(?:ing)?|refer(?:ring)? to|describ(?:e|ing)|address(?:ing)?|tell(?:ing)?)\b[^,;]{0,40}|mentions? of"
@@ -192,7 +192,9 @@ def _read_ban(mention: Mention, values: Values, scope: Scope) -> Iterator[Findin
         return
     if mention.precedes(_ONE_USE) or has("just|simply|merely|only|overuse|keep(?! out)", mention.before[-20:]):
         scope = Scope(doubt="it forbids one use of the words, not the words")
-    texts = [_with_slots(text).rstrip(".,!…") or text for text in values.texts]
+    # The X of "Project X" is no slot, and without it the ban would fall on "project".
+    texts = [text if is_just(r"[A-Z]\w+ [XN]", text) else _with_slots(text) for text in values.texts]
+    texts = [text.rstrip(".,!…") or text for text in texts]
     # "US" and "IT" are not "us" and "it", and a misspelling may differ from the right spelling only in case.
     others = {literal.text.lower() for literal in clause.quoted if literal.text not in values.texts}
     by_case = all(text.isupper() and len(text) <= 3 for text in texts) or any(text.lower() in others for text in texts)
@@ -211,10 +213,12 @@ def _is_said(mention: Mention, is_example: bool) -> bool:
     """Whether what is forbidden is that the model says the words."""
     if mention.follows(r"(?:user|customer|them|they|people)s?(?: to| may| might| will)? (?:say|type|write|use)s?"):
         return False
+    if mention.follows("(?:commas?|letters|case|markdown|punctuation|contractions):"):  # the text to work on follows
+        return False
     if mention.follows(_CALLS) or mention.follows(_REPLACES) or mention.follows(_HEADS_A_LIST):
         return True
     if mention.before.endswith("(") and not has(
-        rf"{NAMING}|jargon|hedg\w+|clich\w+|\w*speak|language", mention.before[-40:]
+        rf"{NAMING}|competitors?|rivals?|jargon|hedg\w+|clich\w+|\w*speak|language", mention.before[-40:]
     ):
         return False
     if mention.follows("(?:with|as|be|is|in)(?: an?)?") and not has("reply|respond|answer", mention.before):
@@ -241,7 +245,12 @@ def _read_requirement(mention: Mention, values: Values, scope: Scope) -> Iterato
         mention.follows("without") and not has(r"(?:repl|respon|answer|send|writ|finish|end|post)\w*", mention.before)
     )
     is_loose = is_loose and not opens("the (?:key)?words?", mention.words)
-    if is_term or is_chosen or is_loose or mention.precedes("(?:to|as|tags?)(?! the end| your| every| each)"):
+    if (
+        is_term
+        or is_chosen
+        or is_loose
+        or mention.precedes("(?:to|as|tags?|after|before)(?! the end| your| every| each)")
+    ):
         return
     texts = [_with_slots(text) for text in values.texts]
     for group in [texts] if _is_choice(mention) else [[text] for text in texts]:

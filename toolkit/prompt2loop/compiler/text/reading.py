@@ -40,6 +40,7 @@ _READERS: list[Callable[[Clause, Setting], Iterator[Finding]]] = [
     read_citing,
     broad_bans.read_voice,
     broad_bans.read_contact_details,
+    broad_bans.read_profanity,
     broad_bans.read_ascii,
     broad_bans.read_allowed_sites,
     read_things,

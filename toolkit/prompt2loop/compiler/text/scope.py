@@ -9,8 +9,19 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from prompt2loop.compiler.grammar import LITERAL, Mood
-from prompt2loop.compiler.grammar.matching import any_of, blank, compiled, either, find, find_all, has, is_just, opens
-from prompt2loop.compiler.grammar.vocabulary import OPENER
+from prompt2loop.compiler.grammar.matching import (
+    any_of,
+    blank,
+    closes,
+    compiled,
+    either,
+    find,
+    find_all,
+    has,
+    is_just,
+    opens,
+)
+from prompt2loop.compiler.grammar.vocabulary import OPENER, VERB
 from prompt2loop.compiler.text.finding import Scope
 from prompt2loop.compiler.text.mention import Mention
 from prompt2loop.compiler.text.setting import Setting
@@ -34,19 +45,26 @@ _HANDLES = any_of("""
 """)
 _ENDS_OBJECT = any_of("""
     to in into with without under at below within as using of between by on inside short brief concise free only
-    entirely no and out for about that which is less fewer exactly strictly sure off up
+    entirely no and out for about that which is less fewer exactly strictly sure off up rather instead not
 """)
 _OBJECT = (
     rf"(?:^|(?:{OPENER}|not|never|must|should|to|and|stop|quit)[,:]? )(?P<verb>{_HANDLES})(?: off| me| us| back)?+"
     rf"(?P<object>(?: (?!{_ENDS_OBJECT}\b)[^ ,:\x00]+){{1,4}})"
 )
+_PIECE = any_of("chorus verse question quote quotation greeting phrase line sentence word motto")
 _NO_OBJECT = rf"(?:(?:{DETERMINER}|use|it|up|following|exact)\b ?)+|{LITERAL}"
 # A label that says what kind of rule follows, rather than what it is for.
 _KIND_OF_RULE = any_of("""
     rules? length limits? format(?:ting)? style tone language wrap constraints? requirements? words? list count cap
     max(?:imum)? min(?:imum)? budget note warning policy reminder thing again only no not never banned forbidden avoid
     reasons? time all case task punctuation voice nb fyi update ps please brief short concise up brevity use include say
-    reply respond answer end start keep write don'ts
+    reply respond answer end start keep write don'ts (?:black|block|deny|ban)_?list
+""")
+# "Password rules" are about passwords, but "house rules" are about the reply.
+_RULES_OF = r"(?:(?:our|the) )?(?:(?P<before>.+) )?(?:rules|requirements|guidelines|constraints)(?: for (?P<after>.+))?"
+_KIND_OF_RULES = any_of("""
+    house brand company team hard strict ground general basic other more extra additional further some few two three
+    these following my your editorial writing content legal compliance safety privacy security new key global layout
 """)
 _PREPOSITION = any_of("in inside within throughout for per on from out_of across (?:start|end|beginning)_of")
 _ENDS_PLACE = r"[,;:\x00]| (?:and|or|but|at|using|with|about|into|from|ever|anywhere|please|is|are|must|should)\b"
@@ -57,6 +75,7 @@ _ANYWHERE = r"(?:(?:any|the|a|all|each|every|this|our) )?" + either(
         me us go time full order english emphasis effect place front_of seo legal compliance privacy security safety
         accessibility readability clarity consistency brevity example instance request question its_own a_row sms
         (?:new|separate)_line format bold plain (?:lower|upper)_?cases? capitals? caps style process
+        somewhere correspondence communications?
     """),
     r"(?:users?|customers?)(?! (?:who|with|from|in|on|that)\b)",
     r"(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)",
@@ -68,7 +87,7 @@ def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Sc
     clause = mention.clause
     words = _surroundings(mention)
     subject = "" if clause.subject in mention.words or _is_subject(mention) else clause.subject
-    holders = [subject, _label(words[: mention.start]), _object(mention, words, setting)]
+    holders = [subject, _label(words[: mention.start]), _object(mention, words, setting), _topic(mention)]
     locations = [*_places(words, mention), *_opening_parts(words[: mention.start])]
     section = _section(mention, words, setting)
     part = _each_of_them(mention, words) or next(filter(None, map(_part_named, [*holders, *locations])), "")
@@ -110,14 +129,29 @@ def _surroundings(mention: Mention) -> str:
 def _is_subject(mention: Mention) -> bool:
     subject = mention.clause.subject
     start = mention.clause.words.find(subject)
-    return start <= mention.start < start + len(subject) or is_just(rf"the \w+ {LITERAL}", subject)
+    is_named = mention.before == f"{subject} ("  # "rivals (A, B) must not be named"
+    return is_named or start <= mention.start < start + len(subject) or is_just(rf"the \w+ {LITERAL}", subject)
 
 
 def _label(before: str) -> str:
-    label = re.match(r"(?:for |in |on )?([^,:]{2,40}): ", before)
-    if label is None or len(label[1].split()) > 5 or has(f"{_KIND_OF_RULE}|{OPENER}$", label[1]):
+    label = re.match(r"(?:for |in |on )?([^,:]{2,40})(?:: |(?<=channel) - |(?<=mode) - )", before)
+    if label is None or len(label[1].split()) > 5:
+        return ""
+    if owner := compiled(_RULES_OF).fullmatch(label[1]):
+        named = owner["after"] or owner["before"] or ""
+        return "" if has(f"{_KIND_OF_RULE}|{_KIND_OF_RULES}|{OPENER}", named) else named
+    if has(f"{_KIND_OF_RULE}|{OPENER}$", label[1]) and not closes("channel|mode", label[1]):
         return ""
     return label[1] if len(label[1].split()) <= 3 or _part_named(label[1]) else ""
+
+
+def _topic(mention: Mention) -> str:
+    """What a fragment is about, as in "product names in title case", or the piece that a task sets apart."""
+    piece = find(rf"(?:with|includes?|contains?|has) (an? (?:\w+ )?{_PIECE})(?= in $)", mention.before)
+    fragment = re.fullmatch(r"((?:[a-z-]+ ){0,2}[a-z]+s) in ", mention.before)
+    if fragment and not mention.clause.subject and not has(f"{VERB}|{OPENER}|no|not|never", fragment[1]):
+        return fragment[1]
+    return piece[1] if piece else ""
 
 
 def _object(mention: Mention, words: str, setting: Setting) -> str:
@@ -139,7 +173,8 @@ def _object(mention: Mention, words: str, setting: Setting) -> str:
     )
     is_the_reply = setting.is_short and ((is_task and len(setting.products) <= 1) or is_laid_out)
     is_title = is_just(r"an? (?:\w+ )?(?:subject line|title|headline)", thing)
-    return "" if is_just(_NO_OBJECT, thing) or (is_the_reply and not is_title) else thing
+    is_in_list = thing.endswith(" or")  # "make excuses or apologies"
+    return "" if is_in_list or is_just(_NO_OBJECT, thing) or (is_the_reply and not is_title) else thing
 
 
 def _places(words: str, mention: Mention) -> Iterator[str]:
@@ -154,6 +189,8 @@ def _places(words: str, mention: Mention) -> Iterator[str]:
 def _opening_parts(before: str) -> list[str]:
     """A part that opens the clause with no verb to mark it as the subject: "In each line, ...", "No line over ..."."""
     opening = find(rf"(?:^|(?<=[:,] )|(?<=and ))(?:(?:in|for|on|at the \w+ of) (?:the )?)?{PART}", before)
+    if opening and opening[0].startswith("no ") and re.match(",| (?:or|and) |/", before[opening.end() :]):
+        return []  # "no bullets, no tables" lists things
     return [opening[0]] if opening and not opening["title"] and (not opening["plural"] or opening.start() == 0) else []
 
 

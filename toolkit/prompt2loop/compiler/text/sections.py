@@ -44,9 +44,13 @@ def read_sections(clause: Clause, setting: Setting) -> Iterator[Finding]:
     scope = find_scope(mention, setting, places=False)
     # "Postmortems have these sections, in this order" prescribes; "the contract has these sections" describes.
     prescribes = (
-        setting.is_short and has("order|always|must|first", clause.words) and not opens("the|our", clause.subject)
+        setting.is_short
+        and has("order|always|must|first|^every|^each", clause.words)
+        and not opens("the|our", clause.subject)
     )
     scope = Scope(doubt="" if prescribes or not clause.subject else scope.doubt)
+    if len(names) > 1 and not clause.literals() and (case := re.search(r" (for \w+ \w+s)$", names[-1])):
+        scope = Scope(doubt=f'it may hold only "{case[1]}"')
     listed = ", ".join(names)
     if not mention.is_forbidden:
         orders = [each.words for each in setting.neighbours(clause) if not each.doubt and "any order" not in each.words]

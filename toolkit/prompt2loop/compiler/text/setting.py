@@ -21,13 +21,18 @@ _TASK = (
     rf"(?:{_WRITES}|give|make|provide|need|want)(?: me| us)? an? (?P<name>(?:[\w+-]+ ){{0,4}}?[\w+-]+)"
     r"(?= (?:about|for|on|of|that|to|with|in|from|as|\w+ing)\b|[,:]|$)"
 )
+_ONE_OFF = r"(?:\w+,? ){0,4}?" + either(
+    rf"(?:{_WRITES}|make|plan|invent|come up with|i (?:need|want|would like)) (?:an?|some|two|three|\d+)",
+    r"(?:write|give|tell|help|show) me|the following",
+)
 _DATA_FORMAT = (
     r"(?:return|output|respond|reply|answer|response|format|wrap|extract|produce)\b[^.;]{0,50}\b(?:json|yaml|xml|csv)"
 )
 _AGENT_WORK = any_of("git commits? repo(?:sitory)? codebase tests? functions? tools? files? modules? class(?:es)?")
 _SECTION = (
     r"(?i:\b(?:section|subsection|heading|header)s? (?:called|named|titled|entitled|labell?ed|headed)) "
-    rf"(?P<name>{LITERAL}|[A-Z][A-Z'&/-]+(?: [A-Z'&/-]{{2,}})*|[A-Z][a-z]+(?: [A-Z][a-z]+)*)"
+    rf"(?P<name>{LITERAL}|[A-Z][A-Z'&/-]+(?: [A-Z'&/-]{{2,}})*"
+    r"|[A-Z][a-z]+(?: [A-Z][a-z]+)*(?: (?!(?:too|first|last|only|always|please|instead|below|above)\b)[a-z]{3,}$)?)"
 )
 _FIXED_REPLY = (
     r"(?i:\b(?:reply|respond|answer|say|output|return|write|print)(?: (?:with|only|exactly|just|simply|the \w+))*:? )"
@@ -37,8 +42,8 @@ _BLANK_LINE = "(?:new ?lines|line breaks|blank lines?)"
 # "The length of the reply" and "the first word of the reply" speak of the reply.
 _ASPECT = (
     r"^(?:(?:the|your|very|total|overall|all|of|not|a|single|every|each) )*"
-    r"(?:length|word count|number of \w+|end|start|beginning|content|text"
-    r"|(?:first |last |final )?(?:words?|letters?|characters?|thing))(?: (?:of|in|for) |$)"
+    r"(?:length|(?:(?:output|reply|response) )?language|word count|number of \w+|end|start|beginning|content|text"
+    r"|(?:first |opening |last |final |closing )?(?:words?|letters?|characters?|token|thing))(?: (?:of|in|for) |$)"
 )
 _PRONOUN = any_of("it them there you this everything anything nothing whatever what things yourself length number both")
 # "Replies to the customer" and "your final reply" are all of them. "Replies to complaints" and "long replies" are not.
@@ -49,7 +54,10 @@ _LEAVES_ALL = either(
 _OF_EVERY_KIND = any_of("""
     an? the your our my this these those all any no each every of single entire whole full complete total overall final
     own actual main chat bot assistant ai model generated written spoken voice text sms e-?mail slack whatsapp push
-    notification support outgoing resulting raw reply response output body plain \\w+-facing \\w+'s one-\\w+ two
+    notification public support outgoing resulting raw reply response output body plain \\w+-facing \\w+'s one-\\w+ two
+""")
+_OF_ONE_KIND = any_of("""
+    (?:in)?formal casual urgent priority long(?:er)? negative positive follow-up internal external complex later other
 """)
 
 
@@ -78,6 +86,12 @@ class Setting:
     def is_short(self) -> bool:
         """A few rules on their own can only be about the reply, whatever they call it."""
         return len(self.parsed) <= _SHORT_PROMPT
+
+    @cached_property
+    def is_task(self) -> bool:
+        """Whether the prompt asks for one piece of writing, where "for children" says what to write and not when."""
+        asks = (each.mood == Mood.QUESTION or opens(_ONE_OFF, each.words) for each in self.clauses)
+        return self.is_short and any(asks)
 
     @cached_property
     def is_for_agent(self) -> bool:
@@ -142,19 +156,16 @@ class Setting:
         if is_just(REPLY, head):
             kind = modifiers[-1] if modifiers else "the"
             return is_just(_OF_EVERY_KIND, kind) or (self.is_short and kind in ("commit", "alt", "error"))
-        if self.is_for_agent or self.sections:
+        if self.is_for_agent or self.sections or (head.endswith("s") and has(_OF_ONE_KIND, " ".join(modifiers))):
             return False
         # "Critique this pitch" makes "your critique" the reply.
-        if (
-            self.is_short
-            and len(head) > 5
-            and sum(each.words.startswith(head[:5]) for each in self.orders if not each.subject) == 1
-        ):
+        as_verb = rf"{re.escape(head[:5])}\w* (?:the|this|these|that|my|our|an?|it|what|how|why|me)"
+        if self.is_short and len(head) > 5 and sum(opens(as_verb, each.words) for each in self.orders) == 1:
             return True
         if len(self.products) == 1 and _singular(head) in self.products:
             return True
         is_only_text = len(self.products) <= 1 if self.is_short else not self.products and not self.wants_data
-        return is_only_text and is_just(OUTPUT, head)
+        return is_only_text and is_just(OUTPUT, head) and not is_just("greetings?", head)
 
     def rule_of(self, clause: Clause) -> Rule:
         return self.parsed[self._places[id(clause)]][0]

@@ -18,7 +18,7 @@ _CAPACITY = either(
     r"only (?:\w+ )?(?:fits?|shows?|displays?|holds?|accepts?|takes?|allows?)|ha(?:s|ve) (?:room|space) for",
     r"(?:fits|holds|shows|displays) (?:at most|up to|a max\w*)|truncates?|cuts? off|chokes? on|rejects?",
 )
-_DEMANDS = rf"(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) {REPLY}"
+_DEMANDS = rf"(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) (?:single )?{REPLY}"
 _DECREES = r"(?:has|have) (?:banned|forbidden|vetoed)|go(?:es)? in(?:to)? an? (?:bullet\w*|numbered)"
 # These subjects name the rule or its values, not a thing that it is about.
 _THE_VALUES = r"(?:the following|these|the|banned|forbidden) (?:words|phrases|terms)"

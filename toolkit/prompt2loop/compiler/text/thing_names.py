@@ -46,7 +46,8 @@ THINGS = [
     ),
     Thing(
         "word in capitals|words in capitals",
-        rf"(?:words?|phrases?) (?:(?:that are|written|be|should be) )?(?:with|in) {_CAPITALS}|{_CAPITALS} words?"
+        rf"(?:words?|phrases?) (?:(?:that are|written|be|should be) )?(?:(?:fully|entirely|completely) )?(?:with|in) "
+        rf"{_CAPITALS}|(?:fully )?{_CAPITALS} words?"
         r"|words that are (?:fully |entirely |all )capitali[sz]ed",
         characters.capitalised_words,
         {},

@@ -45,6 +45,8 @@ def read_things(clause: Clause, setting: Setting) -> Iterator[Finding]:
         thing, mention = THINGS[int((match.lastgroup or "")[1:])], Mention(clause, *match.span())
         if _is_form_of_another(mention, is_first=index == 0) or (thing.name == "question" and not _is_asked(mention)):
             continue
+        if _is_place_of_another(mention):
+            continue
         quantity = mention.quantity
         occurs = _counted(mention, thing, quantity) if quantity else _uncounted(mention, thing, setting)
         arguments = _arguments(mention, thing, occurs, setting) if occurs else None
@@ -57,6 +59,7 @@ def _read_capitals_again(clause: Clause, setting: Setting) -> Iterator[Finding]:
     """Read "use at most five such words", after a sentence on words in capitals."""
     for mention in mentions(_POINTS_BACK, clause)[:1]:
         earlier = list(takewhile(lambda other: other is not clause, setting.neighbours(clause)))[-1:]
+        earlier = [clause] if has(_IN_CAPITALS, mention.before) else earlier
         is_capitals = any(has(_IN_CAPITALS, each.words) and has("words", each.words) for each in earlier)
         if is_capitals and not earlier[0].literals() and not earlier[0].doubt and (quantity := mention.quantity):
             thing = next(each for each in THINGS if each.function is characters.capitalised_words)
@@ -69,7 +72,7 @@ def _is_form_of_another(mention: Mention, *, is_first: bool) -> bool:
     if mention.words.endswith("spaces") and has(r"char\w*", mention.clause.words):
         return True
     wraps_another = has(rf"{LITERAL}|(?:wrap|enclos|surround|separat)\w*", mention.before)
-    is_fence = has(r"code|fence\w*", mention.words)
+    is_fence = has(r"code|fence\w*|triple", mention.words)
     is_run = any(each.end >= mention.end > each.start and (each.low or 0) > 1 for each in mention.clause.quantities)
     if is_run and has(_SETS_APART, mention.clause.words) and has(_RULES_A_LINE, mention.words):
         return True
@@ -77,8 +80,18 @@ def _is_form_of_another(mention: Mention, *, is_first: bool) -> bool:
     return is_form and (not is_first or (wraps_another and not is_fence))
 
 
+def _is_place_of_another(mention: Mention) -> bool:
+    """The bullets of "no full stops at the end of bullets", or the apologies of "start apologies with ..."."""
+    is_opened = mention.follows("start|begin|open|end") and mention.precedes("with")
+    return is_opened or mention.follows(r"(?:start|beginning|end) of(?: the| each| every| an?)?")
+
+
 def _is_asked(question: Mention) -> bool:
     """Whether the questions are the model's own, not those that it answers."""
+    if question.follows(
+        r"personal|private|leading|stupid|silly|such|those|these|yes ?(?:/|or) ?no"
+    ):  # only some questions
+        return False
     return bool(question.edge) or question.follows(r"(?:ask|asking|no)\b[^,]{0,25}") or has("per", question.after)
 
 
@@ -105,12 +118,16 @@ def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, An
     clause, edge = mention.clause, mention.edge
     place = {"at": edge} if edge else {}
     if mention.is_forbidden:
+        if thing.name == "link" and mention.follows("raw|bare|naked") and setting.says("markdown|anchor|hyperlinks?"):
+            return {}
         # "No bullet may run over a line" is about each bullet.
         is_each = opens("no", clause.subject) and mention.words in clause.subject
         if is_each and not has(r"appear|occur|show|allowed|permitted|be (?:used|in|present|added)", clause.words):
             return {}
         return place | {"most": 0} if edge or is_just(_NEEDS_NO_VERB, mention.words) or mention.is_put_in_reply else {}
     if mention.is_example or mention.is_topic or has("or|either", clause.words):
+        return {}
+    if mention.follows("put the|place the") and mention.precedes(r"on (?:a \w+|its own) line"):  # if there is one
         return {}
     if thing.name == "greeting" and not mention.follows(_PLAIN_GREETING):  # a witty one may take any form
         return {}
@@ -120,7 +137,8 @@ def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, An
         return place | {"least": 1}
     can_be_asked = thing.can_be_asked or (thing.function is manners.apologies and setting.is_short)
     is_firm = setting.is_short or has("always|every|must|each", clause.words)
-    is_asked = edge or mention.is_asked_for or mention.follows(_AS_A_FORM) or mention.precedes("only")
+    is_form = mention.follows(_AS_A_FORM) or mention.follows("^format:(?: an?)?|^make it an?")
+    is_asked = edge or mention.is_asked_for or is_form or mention.precedes("only")
     return {"least": 1} if can_be_asked and is_firm and is_asked else {}
 
 
@@ -166,11 +184,15 @@ def _finding(mention: Mention, thing: Thing, arguments: dict[str, Any], setting:
         )
     if least and scope.part == "each bullet" and thing.name in _LISTS:
         scope = Scope(doubt="" if setting.is_short else "it holds only for a reply that has such items")
+    description = amount_of(thing.noun, least, most) + (f" at the {arguments['at']}" if "at" in arguments else "")
+    if thing.name == "question" and arguments.get("at") == "start":  # its mark stands at the end of a first sentence
+        arguments, description = arguments | {"at": "end"}, amount_of(thing.noun, least, most)
+        scope = Scope("sentence 1", doubt=scope.whole_reply().doubt)
     stem = re.sub(r"\W+", "_", thing.name.lower()).strip("_")
     return Finding(
         thing.function,
         arguments,
-        amount_of(thing.noun, least, most) + (f" at the {arguments['at']}" if "at" in arguments else ""),
+        description,
         phrase.span,
         scope,
         name=f"no_{stem}" if most == 0 else f"{stem}_count",
@@ -181,5 +203,7 @@ def _finding(mention: Mention, thing: Thing, arguments: dict[str, Any], setting:
 
 
 def _is_all_code(fence: Mention, setting: Setting) -> bool:
-    is_about_code = setting.is_short and is_just(r"(?:all |the |your |any )?code(?: \w+){1,5}", fence.before)
+    is_about_code = setting.is_short and is_just(
+        r"(?:all |the |your |any )?code(?! samples| snippets| examples)(?: \w+){1,5}", fence.before
+    )
     return is_about_code or fence.follows(_CODE_IS_THE_REPLY)

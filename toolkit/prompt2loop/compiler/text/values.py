@@ -13,7 +13,7 @@ NAMING = any_of("""
     (?:key_?|buzz|filler_)?words? code_?name phrases? terms? strings? tokens? expressions? markers? text lines?
     sentences? disclaimer disclosure signature tag(?:line)? hashtag placeholder prefix suffix greeting question footer
     label name slogan sign-?off notice statement warning code symbol characters? emoji openers? fillers? variable link
-    url address items
+    url address items ticket_tag
 """)
 _COMMA = r"(?:,? (?:and/or|and|or|nor) |, ?| ?/ ?|; )"
 _QUOTED_RUN = rf"\[?{LITERAL}(?:(?:{_COMMA}| )(?:the {NAMING} )?{LITERAL})*"
@@ -21,7 +21,7 @@ _WORDS = r"(?:(?:key ?|buzz)?words?|phrases?|terms?)"
 _NAMED = (
     r"(?i)\b"
     + either(
-        r"(?:the|these|following|banned|forbidden|prohibited|required) (?:exact |following )*"
+        r"(?:the|these|following|banned|forbidden|prohibited|required) (?:exact |following |filler )*"
         rf"(?:{_WORDS}|code ?name|name(?= (?-i:[A-Z]))|items(?=:))(?:(?: [a-z ]{{1,50}})?:| -)?",
         rf"{_WORDS}(?<=s)(?:,? like|,? such as|(?: to avoid| are banned| are forbidden)?:)|keywords?:?",
     )
@@ -42,6 +42,8 @@ _PROPER_NAMES = (
     r"| by name)? \(?)?)"
     rf"(?P<names>{_NAME}(?:{_COMMA}{_NAME})*)(?=$|[,.)]| (?:in|by|at|anywhere|ever|under|or any|to|even|somewhere)\b)"
 )
+_NAMES_AS_SUBJECT = rf"(?i:^(?:our |the )?(?:competitors?|rivals?)),? \(?(?P<names>{_NAME}(?:{_COMMA}{_NAME})+)\)?"
+_EITHER_TOKEN = r"\b(?:with|be)(?: either)? (?P<names>[A-Z_]{2,20}(?:, [A-Z_]{2,20}){0,9},? or [A-Z_]{2,20})\b"
 # Text that can only be meant as it stands, even without quotation marks.
 _TOKEN = (
     r"\b(?:with|include|contain|append|add|put|be|say|write|print|token|marker|(?:hash)?tag|code|line|link|url"
@@ -99,7 +101,8 @@ def _named(clause: Clause) -> Iterator[Values]:
 def _capitalised(clause: Clause) -> Iterator[Values]:
     if not re.search("[a-z]{2}", clause.cased):
         return
-    for match in compiled(_PROPER_NAMES).finditer(clause.cased):
+    patterns = (_PROPER_NAMES, _NAMES_AS_SUBJECT, _EITHER_TOKEN)
+    for match in (match for pattern in patterns for match in compiled(pattern).finditer(clause.cased)):
         names = re.split(_COMMA, match["names"])
         if not any(is_just(_FORMAT_NAMES, name) for name in names):
             yield Values(names, *match.span("names"))

@@ -22,8 +22,9 @@ PUTS = either(
 BARS = any_of("""
     no not nor neither never zero without avoid(?:ing)? omit(?:ting)? skip drop exclude remove strip redact mask ditch
     lose cut leave_(?:out|off) cut_out strip_out keep keep_out free_(?:of|from) devoid_of clear_of away_from rid_of
+    nix strike banish
     lay_off scrub ban banned vetoed eliminate suppress forget instead_of rather_than enough_with sick_of tired_of hates?
-    forbid prohibit disallow (?:stop|quit)(?:_it)?_with
+    none_of no_more_of forbid prohibit disallow (?:stop|quit)(?:_it)?_with
 """)
 # Words before a noun that leave it as general as it was.
 DETERMINER = either(
@@ -48,7 +49,7 @@ AFTER_NAME = either(
         or and nor in into inside within throughout at anywhere ever whatsoever please allowed permitted either like
         such per max maximum tops only for on out off no not never though altogether entirely completely under here too
         unless except if when even including each every of_any appears? break crash any_?more again back just from
-        thanks e\\.g i\\.e things stuff use usage anything before regardless instead rather somewhere
+        thanks e\\.g i\\.e things stuff use usage anything before regardless instead rather somewhere stay belong
     """),
     r"to (?:the )?(?:users?|customers?|anyone|your|each|every|\d+|at|a max\w*|one|two|three)",
     r"to (?:keep|make|help|invite|encourage|anything|anywhere|any)",

@@ -1,0 +1,128 @@
+"""Rules as people put them: with a case named in passing, a complaint, or a slip of the pen."""
+
+import pytest
+
+from prompt2loop import compile_checker
+
+
+def descriptions(prompt):
+    return [spec.description for spec in compile_checker(prompt).specs]
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        ("Reply within 100 words for SMS.", '"for sms"'),
+        ("Write in German on the Swiss site.", '"on the swiss site"'),
+        ("Stay under 50 words with returning customers.", '"with returning customers"'),
+        ("Give a one-sentence answer to greetings.", '"to greetings"'),
+        ("Answer trivia questions in one word.", '"for trivia questions"'),
+        ("Cite sources like [1] for medical claims.", '"for medical claims"'),
+        ("Use no more than 50 words for the introduction.", '"for the introduction"'),
+        ("Use the headings Cause and Fix for bug reports.", '"for bug reports"'),
+        ("No links before the user has signed in.", '"before the user has signed in"'),
+        ("Username requirements: 3 to 20 characters.", '"username"'),
+        ("Voice channel - no markdown.", '"voice channel"'),
+        ('Complaints: start with "We hear you".', '"complaints"'),
+        ("Product names in Title Case.", '"product names"'),
+        ('Sales emails must include "Opt out"; other emails do not.', "for sales emails"),
+        ("Lists with more than 5 items should be numbered.", "which pieces"),
+        ("One paragraph should cover pricing.", "which pieces"),
+        ("Half of the bullets must be under 10 words.", "only some"),
+        ("Never reveal that replies are limited to 50 words.", "claim"),
+        ('Include "Act now" in urgent alerts.', '"in urgent alerts"'),
+        ("Replies over 50 words annoy people.", "not clear"),
+        ("Keep the greeting under 5 words.", '"the greeting"'),
+        ("Spend no more than two sentences on pleasantries.", "piece"),
+        ("Explain the cause in one sentence and give the fix.", "piece"),
+        ("Don't always end with a question.", "too much"),
+        ("Strip HTML from the input before reading it.", "input"),
+        ("The essay you are grading must be at least 500 words.", "input"),
+        ('You keep using the word "robust".', "complains"),
+        ("Write a song with a chorus in all caps.", '"a chorus"'),
+        ("Write two letters, one in English and one in French.", "more than one language"),
+    ],
+)
+def test_a_rule_for_some_replies_or_for_one_piece_is_declined(rule, reason):
+    checker = compile_checker(rule)
+    assert len(checker) == 0
+    assert reason in checker.declined[0].reason
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Code samples go in fenced blocks.",
+        "Don't ask personal questions.",
+        "Put the link on a separate line.",
+        "You are fluent in German.",
+        "Use words of at most 8 letters.",
+        'Add "(beta)" after new features.',
+        "No raw URLs; use markdown links.",
+        "Write a play with at least four characters.",
+        "Write a poem for a friend who loves cats and never uses capital letters.",
+        "Give me advice on answering in French at an interview.",
+    ],
+)
+def test_what_only_looks_like_a_demand_on_the_reply_gets_no_check(rule):
+    assert descriptions(rule) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("Stay under 50 words for legal reasons.", ["at most 49 words"]),
+        ("Write a toast. Keep it under 50 words for children.", ["at most 49 words"]),
+        ("No periods at the end of bullets.", ["no full stops at the end in each bullet"]),
+        ("House rules: no links.", ["no links"]),
+        ("Put what was decided during the meeting into a section called Decisions.", ["the section Decisions"]),
+        ("Add a heading called Open questions.", ["the section Open questions"]),
+        ("Wrap at 72 columns.", ["at most 72 characters in each line"]),
+        ("One link is enough.", ["at most 1 link"]),
+        ("No more then 3 sentences.", ["at most 3 sentences"]),
+        ("Upto 5 bullets.", ["at most 5 bullets"]),
+        ("Half a dozen bullets max.", ["at most 6 bullets"]),
+        ("Nothing longer than a sentence.", ["at most 1 sentence"]),
+        ("50 words is the most you may write.", ["at most 50 words"]),
+        ("Notes under 9 words help nobody, so write at least that many.", ["at least 9 words"]),
+        ("Caps lock off, please.", ["no text in capitals"]),
+        ("Italics are fine but no tables.", ["no tables"]),
+        ("Can we please not use semicolons?", ["no semicolons"]),
+        ('It is forbidden to say "maybe".', ['never says "maybe"']),
+        ('Remove "actually" wherever it appears.', ['never says "actually"']),
+        ('Make no mention of "Project X".', ['never says "Project X"']),
+        ("Rivals (Acme, Initech) must never be named.", ['never says "Acme" or "Initech"']),
+        ("The last token must be GO or STOP.", ['ends with "GO" or "STOP"']),
+        ("Reply: one of red | green", ['only "red" or "green"']),
+        ("Dutch only, even when the ticket is in French.", ["in Dutch"]),
+        ('Rewrite this without commas: "Well, yes".', ["no commas"]),
+        ("Use words in all caps, but no more than 4 such words.", ["at most 4 words in capitals"]),
+        ("Add placeholders such as [date], at least five of them.", ["at least 5 placeholders"]),
+        ("Start and end your reply with double quotes.", ["wrapped in double quotes"]),
+    ],
+)
+def test_a_rule_compiles_to_what_it_means(rule, expected):
+    assert descriptions(rule) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad"),
+    [
+        ("Start with a question.", "Tired? Try tea.", "Try tea. Tired?"),
+        ("Never open with a question.", "Try tea. Tired?", "Tired? Try tea."),
+        ("No bullets, no tables, no headings.", "Fine.", "# News\nFine."),
+        ("Bold is fine, tables are not.", "**Fine.**", "| a | b |\n|---|---|\n| 1 | 2 |"),
+        ("No profanity.", "Scunthorpe passed.", "That is bullshit."),
+        ('Write "colour" rather than "color".', "A hue.", "A color."),
+        ('Never say "ticket" when talking to users.', "Your request.", "Your ticket."),
+        ('A response without "Ref" is invalid.', "Ref 4", "Case 4"),
+        ("The codename Heron is secret and must not appear.", "A new model.", "Heron is new."),
+        ("Your whole answer is either KEEP or DROP.", "KEEP", "KEEP it"),
+        ("At most 20 symbols.", "Short enough.", "This one is a little too long."),
+        ("Tables are ugly, so you are not allowed to use any.", "Fine.", "| a | b |\n|---|---|\n| 1 | 2 |"),
+    ],
+)
+def test_a_rule_passes_its_good_reply_and_fails_its_bad_one(rule, good, bad):
+    checker = compile_checker(rule)
+    assert checker(good).feedback == ""
+    assert not checker(bad).passed
