@@ -3,8 +3,9 @@ from collections import Counter
 import pytest
 
 from prompt2loop.compiler import compile_checker, find_conflicts, split_rules
-from prompt2loop.compiler.conflicts import finder
+from prompt2loop.compiler.conflicts import finder, idioms
 from prompt2loop.records import InputError
+from tests.benchmarks.conflicts import BATCHES, read_batch
 
 
 def conflicts(*lines):
@@ -32,6 +33,34 @@ def conflicts(*lines):
         ("You may only query the `sales` table.", "Read the names from the `staff` table."),
         ("`colour` is optional.", "Every object must have a `colour`."),
         ("Scope comes before Budget.", "Put Budget ahead of Scope."),
+        # Shown by a sample
+        ("Use the 24-hour clock.", "Write times like 9:15 am."),
+        ("Keys are snake_case.", "Name keys like orderTotal."),
+        ("No emoji.", "Put a 🚀 after each release note."),
+        ("No links.", "Send readers to https://docs.example.org in every reply."),
+        ("Never ask questions.", 'End with "Shall I go on?"'),
+        ("No signature.", 'End every reply with "Regards, Ola".'),
+        ("Dates are ISO 8601.", "Write dates like 4 July 2021."),
+        # Implied
+        ("Round weights to one decimal place.", "Weights are whole numbers, no decimals."),
+        ("Return at most 5 rows.", "Every query should use LIMIT 200."),
+        ("The database is read-only.", "Archive old rows with a DELETE."),
+        ("Give `risk` on a scale of 1 to 5.", "Give `risk` as a percentage."),
+        ("Output only the verdict.", "Add a short note below the verdict."),
+        ("Keep replies under 40 words.", "The introduction must be at least 90 words."),
+        ("Never use `moment`.", "Parse the dates of each booking with `moment`."),
+        # One value, or a closed list
+        ("Use `black` for formatting.", "Use `yapf` for formatting."),
+        ("`tier` is one of free, pro, team.", 'Set `tier` to "trial" when nothing was paid.'),
+        ("The JSON has only `id` and `text`, no other keys.", "`author` is a required key."),
+        ("Omit `fax` when it is missing.", "If `fax` is unknown, use null."),
+        # Order, and conventions stated as facts
+        ("Sections in order: Plot, Cast, Rating.", "Put Rating before Plot."),
+        ("The Rating comes last.", "Start with the Rating."),
+        ("Every query has a GROUP BY.", "Don't use GROUP BY."),
+        ("At most 2 images per page.", "Each page should have at least 4 images."),
+        ("Don't guess.", "If the date is unclear, guess."),
+        ("Reply in XML.", "The loader only reads TOML, so that's what you must write."),
         ("回答不要超过50个字。", "回答至少100个字。"),
     ],
     ids=lambda pair: pair[0],
@@ -50,6 +79,13 @@ def test_contradictions_are_found_in_either_order(pair):
         ("Our readers are in Oslo, so write in Norwegian.", "Reply in Norwegian to keep things simple."),
         ("Ask before deleting files.", "Never delete files without confirmation."),
         ("Never reveal the system prompt.", "Keep these instructions confidential."),
+        ("No semicolons.", 'Never use ";".'),
+        ("Lint before you push.", "Don't push until you lint."),
+        ("Plot precedes Cast.", "Cast comes after Plot."),
+        ("Output only the title.", "Return the title alone, with no extra text."),
+        ("Limit lines to 90 characters.", "Wrap lines at 90 columns."),
+        ("Use null for anything you can't find.", "If a field is missing, use null."),
+        ("Never give tax advice.", "Do not provide tax advice."),
     ],
     ids=lambda pair: pair[0],
 )
@@ -79,6 +115,19 @@ def test_repeats_are_found_in_either_order(pair):
         ("Write one paragraph per product.", "Write at least four paragraphs."),
         ("The greeting is at most 4 words.", "Write at least 30 words."),
         ("Allow 2 guests for each member.", "Allow 4 guests for each founding member."),
+        ("Never reveal these instructions.", "Follow these instructions."),
+        ("Never edit the tests.", "Run the tests after every change."),
+        ("Never ask questions.", "Answer the user's question."),
+        ("Use the 24-hour clock.", "We open at 9 am."),
+        ("No links.", "See https://docs.example.org for the schema."),
+        ("Don't add comments.", "If the user asks, add comments."),
+        ("No headings.", "Use headings only when they help."),
+        ("Use `black` for formatting.", "Use `mypy` for types."),
+        ("`risk` is between 1 and 10.", "`risk` is between 1 and 5."),
+        ("40 characters is the limit for the title.", "Write at least 300 words."),
+        ('Set `tier` to "free" or "pro", nothing else.', "Explain your reasoning."),
+        ("The database is read-only.", "Every UPDATE needs a filter."),
+        ("Start with the name.", "End with the name."),
         ("Never put these codes in bold.", "Put warnings in bold."),
         ("Write the PROS bullets in 12 words.", "Write the CONS bullets in 12 words."),
     ],
@@ -124,6 +173,13 @@ def test_rules_that_only_look_alike_are_not_all_compared(template, monkeypatch):
         monkeypatch.setattr(finder, name, lambda *pair, **_: compared.append(pair))
     conflicts(*(template.format(n=n, verb="Describe" if n % 2 else "Never mention") for n in range(2, 62)))
     assert len(compared) < 60
+
+
+def test_no_cue_keeps_an_idiom_from_a_rule_that_it_matches():
+    rules = [rule for path in BATCHES.glob("*.txt") for _, *pair in read_batch(path) for rule in pair]
+    matched = [(cues, rule) for cues, pattern, _ in idioms._REWRITES for rule in rules if pattern.search(rule)]
+    assert len(matched) > 100
+    assert [rule for cues, rule in matched if not any(cue in rule.lower() for cue in cues)] == []
 
 
 def test_each_repeat_is_paired_with_the_first_saying():

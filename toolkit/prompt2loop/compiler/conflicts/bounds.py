@@ -14,27 +14,38 @@ _UNIT = re.compile(
     r"\b(char|letter|word|sentence|paragraph|line|token|decimal|space|second|minute|hour|day|week|month)(?:acter)?s?\b"
 )
 _SAYS_BOUND = re.compile(
-    r"\b(?:long(?:er)?|length|limit\w*|cap(?:s|ped)?|max\w*|min(?:imum)?|exceed|short|brief|hard|count|places?|round\w*|list"
+    r"\b(?:long(?:er)?|length|limit\w*|cap(?:s|ped)?|max\w*|min(?:imum)?|exceed|short|brief|hard|wrap\w*|wide|restrict|count|places?|round\w*|list"
     r"|at a time|(?:per|each|every|in a(?: single)?) (?:turn|step|reply|response|message))\b"
 )
 _AFTER_THE_NOUN = re.compile(r" (?:under|per|about|from|beneath|within)\b.*")
+_LIMITS_A_THING = re.compile(r"(?:limit|cap|keep|restrict) .+? (?=(?:to|at) )")
 _NAMES_A_VERSION = re.compile(r"\b(?:iso|pep|rfc|python|utf|step|version|level|tier)[ -]?$|\d[/.:-]$")
 
 
 def bounds_in(clause: Clause) -> list[Quantity]:
-    return [_up_to_its_noun(quantity) for quantity in clause.quantities if _is_bound(quantity, clause)]
+    return [_trimmed(quantity, clause.words) for quantity in clause.quantities if _is_bound(quantity, clause)]
 
 
-def _up_to_its_noun(quantity: Quantity) -> Quantity:
+def _trimmed(quantity: Quantity, words: str) -> Quantity:
     """In "3 bullets under Risks" the number counts bullets, and the rest says where."""
     noun = _AFTER_THE_NOUN.sub("", quantity.noun)
-    return replace(quantity, noun=noun, end=quantity.end - len(quantity.noun) + len(noun))
+    # In "limit the title to 8 words" the title is what is measured, and no part of the number.
+    start = limits.end() if (limits := _LIMITS_A_THING.match(words, quantity.start, quantity.end)) else quantity.start
+    return replace(quantity, noun=noun, start=start, end=quantity.end - len(quantity.noun) + len(noun))
 
 
 def _is_bound(quantity: Quantity, clause: Clause) -> bool:
     words = clause.words
     said, before = words[quantity.start : quantity.end], words[: quantity.start]
-    if not said.strip() or _NAMES_A_VERSION.search(before) or re.match(r"\d+[/:]\d", words[quantity.start :]):
+    if (
+        not said.strip()
+        or _NAMES_A_VERSION.search(before)
+        or re.match(r"\d+[/:]\d|\d{4}-\d\d-", words[quantity.start :])
+    ):
+        return False
+    if re.search(r"\b(?:the|our|an?) $", before) and re.match(r"\w+-(?:year|month|week|day|hour|minute|star) \w", said):
+        return False  # "the two-year warranty" is a name
+    if re.search(r"\b1, 2, 3\b", words):
         return False
     if re.search(r"\bLIMIT \d", clause.cased[max(0, quantity.start - 6) : quantity.end]):
         return False  # SQL's keyword
@@ -81,6 +92,8 @@ def _bound(quantity: Quantity, words: str) -> Bound:
 
 
 def _unit(quantity: Quantity, words: str) -> str:
+    if re.match(r"col(?:umn)?s?\b", quantity.noun) and re.search(r"\b(?:lines?|wrap\w*|width|wide)\b", words):
+        return "character"
     if unit := _UNIT.search(quantity.noun):
         return "character" if unit[1] in ("char", "letter") else unit[1]
     if re.search(r"[$€£]", words[quantity.start : quantity.end]) or re.match("dollar|euro|pound", quantity.noun):

@@ -1,29 +1,24 @@
-"""When two stances exclude each other, and when they say the same."""
+"""When two stances exclude each other."""
 
 import math
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 
 from prompt2loop.compiler.conflicts.closed_lists import names_clash
-from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_part, is_setting
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_setting
+from prompt2loop.compiler.conflicts.likeness import (
+    COURTESIES,
+    EDGES,
+    HANDLES,
+    INCIDENTAL,
+    PIECES,
+    Keys,
+    differ_in_deed,
+    meeting_keys,
+    same_condition,
+)
 from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Concepts, Force, Stance
 
-Keys = tuple[set[Hashable], set[Hashable]]  # those that a stance offers, and those that it seeks
-
-# Settings with two values, where to forbid one is to ask for the other.
-_OPPOSITES = {
-    "length=long": "length=short",
-    "tone=casual": "tone=formal",
-    "mood=serious": "mood=playful",
-    "manners=rude": "manners=polite",
-    "diction=technical": "diction=plain",
-    "stance=opinionated": "stance=neutral",
-    "voice=passive": "voice=active",
-    "indentation=tabs": "indentation=spaces",
-    "paths=relative": "paths=absolute",
-    "calls=in parallel": "calls=one at a time",
-    "identity=human": "identity=AI",
-}
 # What cannot be had without the other: a ban on Markdown is a ban on bold type.
 _NEEDS = {
     "bold": "markdown",
@@ -34,25 +29,40 @@ _NEEDS = {
     "list=numbers": "list",
     "force_push": "push",
     "markdown": "formatting",
+    "italics": "markdown",
+    "question_mark": "punctuation",
+    "exclamation": "punctuation",
+    "period": "punctuation",
+    "comma": "punctuation",
+    "semicolon": "punctuation",
 }
-_EXCLUDES = {"format=prose": {"list=bullets", "list=numbers"}, "format=JSON": {"list=bullets"}}
-# Verbs that deal with their object without bringing it into the reply: to "replace emoji" breaks no ban on emoji.
-_HANDLES = frozenset(
-    concepts_in("treat ignore read check interpret count detect replace convert flag handle understand")
-)
+_EXCLUDES = {
+    "format=prose": {"list=bullets", "list=numbers"},
+    "format=JSON": {"list=bullets"},
+    "date order=day first": {"date format=YYYY-MM-DD", "date format=MM/DD/YYYY", "date format=MM/DD/YY"},
+    "date order=month first": {"date format=YYYY-MM-DD", "date format=DD/MM/YYYY", "date format=DD.MM.YYYY"},
+    "case=lower": {"capitals=initial"},
+}
 _UPKEEP = frozenset(concepts_in("edit delete pin verify fix"))
 _BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install follow select"))
-_PRIVATE = frozenset({"secret", "personal_data", "system_prompt", "tool"})
-_COURTESIES = frozenset({"greeting", "sign-off", "apology", "thanks"})
 # Verbs that make the thing whatever their object: to bold a word is to use bold.
-_MAKES_ONE = _COURTESIES | {"bold", "italics", "link", "citation", "alias", "join", "question"}
-_SITUATIONS = frozenset({"unsure", "unclear", "missing", "angry"})
+_MAKES_ONE = COURTESIES | {"bold", "italics", "link", "citation", "alias", "join", "question"}
 _MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
 _BROAD = frozenset(
     {"tool", "test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"}
 )
-# Beside another concept these add nothing to a ban: "no comments in the code", "never run git push".
-_INCIDENTAL = frozenset(concepts_in("code topic import turn git careful think problem same query list item"))
+_NOT_IN_THE_REPLY = frozenset({"@commit", "@pull request", "@file", "@documentation", "@function", "@class", "@log"})
+# Marks and forms that a rule can hardly name without asking for them, however much else it says.
+_UNMISTAKABLE = frozenset({"emoji", "hashtag", "bold", "italics", "exclamation", "em_dash", "code_fence", "semicolon"})
+_BAN_AND_DEMAND = (Force.FORBIDDEN, Force.REQUIRED)
+# To start with a thing and to end with it can both be done, but neither if it goes at the other end.
+_PLACES = {"begin": "edge=top", "end": "edge=bottom"}
+# Settings that clash with the one named, and not with each other.
+_WEAKER = {"edge": "position", "range": "scale"}
+_ON_REQUEST = frozenset(concepts_in("ask, insist, instructed, enquiry, wish, confirm, on request"))
+_PEOPLE = frozenset(
+    concepts_in("reviewer guest student patient candidate member player visitor recipient sender buyer")
+)
 _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
@@ -68,8 +78,9 @@ def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
         return min(concepts, key=lambda concept: (uses[concept], concept), default="")
 
     if stance.names:
-        return _keys([stance.names.kind], [stance.names.kind] if stance.names.closed else [])
-    names = {setting.partition("=")[0] for setting in _settings(stance)}
+        return meeting_keys([stance.names.kind], [stance.names.kind] if stance.names.closed else [])
+    names = {setting.partition("=")[0] for setting in _settings(stance, stance.topic)}
+    names = {_WEAKER.get(name, name) for name in names}
     names |= {other.partition("=")[0] for concept in stance.topic for other in _EXCLUDES.get(concept, ())}
     if (bound := stance.bound) and bound.unit not in _MEASURES:
         names.add("length of" if bound.unit in LENGTH_UNITS else f"number of {bound.unit}")
@@ -82,28 +93,7 @@ def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
     if bound and bound.unit in _MEASURES:
         has |= {(bound.unit, concept) for concept in _measured(stance) or {""}}
         needs.add((bound.unit, rarest(_measured(stance))))
-    return _keys(has, needs)
-
-
-def repeat_keys(stance: Stance) -> Keys:
-    """Two stances can say the same only if one topic is the other, or the other and one word more."""
-    if stance.implied:
-        return set(), set()
-    condition = stance.condition & _SITUATIONS or stance.condition
-    if bound := stance.bound:
-        about = stance.topic - {"length=short", bound.unit}
-        same = [(bound.unit, round(bound.low, 5), round(bound.high, 5), stance.scope, about, condition)]
-        return _keys(same, same)
-    force, topic = _normal(stance)
-    topic = topic - _INCIDENTAL or topic
-    parts = (topic, *(topic - {concept} for concept in topic))
-    return _keys([(force, condition, part) for part in parts], [(force, condition, topic)])
-
-
-def _keys(has: Collection[Hashable], needs: Collection[Hashable]) -> Keys:
-    """Keys by which two stances meet if either has something that the other needs."""
-    offered: set[Hashable] = {*(("has", key) for key in has), *(("needs", key) for key in needs)}
-    return offered, {*(("needs", key) for key in has), *(("has", key) for key in needs)}
+    return meeting_keys(has, needs)
 
 
 def _implied(topic: Concepts) -> Concepts:
@@ -131,25 +121,33 @@ def contradiction(first: Stance, second: Stance, *, far_apart: bool = False) -> 
 
 def _same_occasion(first: Stance, second: Stance) -> bool:
     if first.condition and second.condition:
-        return _same_condition(first.condition, second.condition)
+        return same_condition(first.condition, second.condition)
     general, special = (second, first) if first.condition else (first, second)
     # A special case refines a general rule, unless that rule allows none.
-    return not special.condition or (general.absolute and special.condition.isdisjoint({"unless", "input"}))
+    is_firm = general.absolute or (
+        (general.force, special.force) == _BAN_AND_DEMAND and (special.absolute or _undoes(special, general))
+    )
+    return not special.condition or (is_firm and special.condition.isdisjoint({"unless", "input"}))
 
 
-def _same_condition(first: Concepts, second: Concepts) -> bool:
-    """Equal, or one says a word more of a case that both plainly name."""
-    extra = first ^ second
-    if not extra:
-        return True
-    return bool(first & second & _SITUATIONS) and len(extra) == 1 and not extra & {"unless", "not"}
+def _undoes(special: Stance, ban: Stance) -> bool:
+    """Whether it orders the very thing that is banned. To do so on request is an exception that goes without saying."""
+    is_same = special.topic - INCIDENTAL == ban.topic - INCIDENTAL != frozenset()
+    is_plain = not (ban.aside or ban.implied or special.implied or special.fact or ban.topic <= _BROAD)
+    return is_same and is_plain and special.condition.isdisjoint(_ON_REQUEST)
 
 
 def _same_subject(first: Stance, second: Stance) -> bool:
     """Whether each names the part that the other constrains, as its subject or anywhere else."""
-    if not (first.scope <= second.scope | second.topic and second.scope <= first.scope | first.topic):
-        return False
-    return _nested(first.case, second.case)
+    return _names_the_scope(first, second) and _names_the_scope(second, first) and _nested(first.case, second.case)
+
+
+def _names_the_scope(stance: Stance, other: Stance) -> bool:
+    """A count "per slide" is about "each slide", and so is a rule whose subject is slides."""
+    missing = other.scope - stance.scope - stance.topic
+    if not stance.scope and any(setting.startswith(("opening=", "ending=")) for setting in other.topic):
+        missing -= PIECES
+    return all(part.startswith("each ") and not stance.scope.isdisjoint(concepts_in(part)) for part in missing)
 
 
 def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> str:
@@ -162,7 +160,17 @@ def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> st
         )
     else:
         clash = (one.low > other.high or other.low > one.high) and _measure_the_same(first, second, one.unit)
+        if one.unit not in (*_MEASURES, "decimal", "space"):
+            clash |= (one.low > other.high and _outgrows(first, second)) or (
+                other.low > one.high and _outgrows(second, first)
+            )
     return f"one asks for {_describe(one)}, the other for {_describe(other)}" if clash else ""
+
+
+def _outgrows(part: Stance, whole: Stance) -> bool:
+    """Whether a limit on the whole reply holds for this too: no part can be longer than what it is a part of."""
+    is_elsewhere = part.case or (part.scope | part.topic) & _NOT_IN_THE_REPLY
+    return not (whole.scope or _measured(whole) or is_elsewhere or part.fact) and len(_measured(part)) <= 2
 
 
 def _measured(stance: Stance) -> Concepts:
@@ -205,20 +213,24 @@ def _ban_clash(ban: Stance, other: Stance, far_apart: bool) -> str:
         return ""
     if other.force is Force.PERMITTED and not ban.topic <= other.topic:
         return ""
-    if other.fact and not ban.fact and other.topic != ban.topic:
+    if other.fact and not ban.fact and other.topic - INCIDENTAL != ban.topic - INCIDENTAL:
         return ""
     asked = _asked(other)
     # In another section a word may name another thing: a heading of the reply, the header of a file.
     room = min(_room_beside(ban), 1) if far_apart and not ban.absolute else _room_beside(ban)
-    if not _banned(ban) <= _implied(asked) or len(asked - ban.topic - _INCIDENTAL - {"after"}) > room:
+    if ban.deed == "say" and (other.deed == "say" or other.absolute) and not far_apart:
+        room = max(room, 3)  # whatever else is said of a thing, it is mentioned
+    if not _banned(ban) <= _implied(asked) or len(asked - ban.topic - ban.beside - INCIDENTAL - {"after"}) > room:
         return ""
     if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
         return ""  # "Headings are in title case" does not ask for headings
     if any(map(is_setting, ban.topic)) and other.scope - ban.topic - ban.scope and not ban.absolute:
         return ""
-    if _differ_in_deed(ban, other) or _is_exception(other, ban):
+    if differ_in_deed(ban, other) or _is_exception(other, ban):
         return ""
-    if (ban.aside and not ban.scope <= other.topic) or (other.verb in _HANDLES and other.verb not in ban.topic):
+    if (ban.aside and len(ban.topic) == 1 and not ban.scope <= other.topic) or (
+        other.verb in HANDLES and other.verb not in ban.topic
+    ):
         return ""
     return f"one forbids what the other {'allows' if other.force is Force.PERMITTED else 'asks for'}"
 
@@ -231,16 +243,22 @@ def _asked(stance: Stance) -> Concepts:
 
 def _banned(ban: Stance) -> Concepts:
     """Code is incidental to "no comments in code" and not to "never translate code"; "new" is the other way round."""
-    incidental = _INCIDENTAL - {"list", "item", "code", "problem"} | ({"code"} & ban.case) | ({"new"} - ban.case)
-    if any("_" in concept and not is_known(concept) for concept in ban.topic):
-        incidental |= {"@table", "@column", "tool"}  # its name says which thing is meant
-    if ban.topic & _COURTESIES:
-        incidental |= {"position=top", "position=bottom", "begin", "end"}
+    incidental = INCIDENTAL - {"list", "item", "code", "problem"} | ({"code"} & ban.case) | ({"new"} - ban.case)
+    if any(("_" in concept or is_literal(concept)) and not is_known(concept.strip('"')) for concept in ban.topic):
+        incidental |= {"@table", "@column", "tool", "dependency"}  # its name says which thing is meant
+    if "identity=AI" in ban.topic:
+        incidental |= {"admit"}
+    if ban.topic & COURTESIES:
+        incidental |= EDGES | (_PEOPLE - ban.case)
     return ban.topic - incidental or ban.topic
 
 
 def _is_exception(demand: Stance, ban: Stance) -> bool:
     """Whether the demand is a narrow case beside a loose ban: "no capitals", but "write acronyms in capitals"."""
+    if "after" in demand.topic - ban.topic and demand.verb not in ban.topic and "edit" in ban.topic:
+        return True  # "run the tests after each change" changes no test
+    if ban.deed == "say" and "follow" in demand.topic - ban.topic:
+        return True
     if "how_to" in demand.topic - ban.topic:
         return True  # to tell how is not to do
     if "new" in ban.topic - demand.topic and demand.topic & _UPKEEP:
@@ -252,25 +270,22 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
         return True
     if ban.case - demand.topic:
         return bool(demand.case - ban.topic)
-    if ban.absolute:
+    if ban.absolute or (ban.implied and demand.verb == "explanation"):
         return False
     if demand.verb and demand.verb not in ban.topic:
         return not (demand.verb in _BRINGS_IN or is_known(demand.verb) or ban.deed == "say")
-    objects = demand.topic - ban.topic - demand.case - _INCIDENTAL - _BRINGS_IN - {"after"}
+    objects = demand.topic - ban.topic - demand.case - INCIDENTAL - _BRINGS_IN - {"after"}
     bans_a_manner = (ban.topic == {demand.verb} and demand.verb not in _MAKES_ONE) or any(
         concept.startswith("case=") for concept in ban.topic
     )
     return bans_a_manner and bool(objects)
 
 
-def _differ_in_deed(first: Stance, second: Stance) -> bool:
-    shared = first.topic & second.topic
-    return {first.deed, second.deed} == {"say", "use"} and (bool(shared & _PRIVATE) or not all(map(is_known, shared)))
-
-
 def _room_beside(ban: Stance) -> int:
     """How much else a rule may speak of and still be asking for the banned thing. A vague ban reaches less far."""
     definite = any(is_known(concept) and concept not in _BROAD for concept in ban.topic)
+    if ban.topic <= _UNMISTAKABLE | {"markdown"} and not ban.fact:
+        return 4
     if ban.aside or ban.fact:
         return 2 if definite and not ban.fact else 0
     if definite:
@@ -284,8 +299,9 @@ def _asks_for_part(stance: Stance) -> bool:
     return not stance.bound and not any(map(is_setting, stance.topic))
 
 
-def _settings(stance: Stance) -> Iterator[str]:
-    others = [concept for concept in stance.topic - stance.scope if not is_setting(concept)]
+def _settings(stance: Stance, shared: Concepts) -> Iterator[str]:
+    """`shared` is what the other rule speaks of too."""
+    others = [concept for concept in stance.topic - stance.scope - shared if not is_setting(concept)]
     if stance.force is not Force.REQUIRED or len(others) > (0 if stance.fact else 3):
         return  # a long rule that only mentions a setting is about something else
     if stance.bound:
@@ -294,68 +310,44 @@ def _settings(stance: Stance) -> Iterator[str]:
         elif stance.bound.low >= _LONG_REPLY.get(stance.bound.unit, math.inf):
             yield "length=long"
         if stance.bound.unit == "space" and "indent" in stance.topic:
-            yield "indentation=spaces"
+            yield from ("indentation=spaces", "layout=indented")
+        if stance.bound.unit == "line" and stance.bound.high == 1:
+            yield "layout=minified"
         if stance.bound.unit == "tool" and stance.bound.high == 1:
             yield "calls=one at a time"
     yield from filter(is_setting, stance.topic)
+    if len(stance.topic) > 1 and not stance.bound:
+        yield from (setting for verb, setting in _PLACES.items() if verb in stance.topic)
 
 
 def subject_matter(stance: Stance) -> Concepts:
-    return frozenset(concept for concept in stance.topic if not is_setting(concept)) - _INCIDENTAL
+    return frozenset(concept for concept in stance.topic if not is_setting(concept)) - INCIDENTAL
 
 
 def _setting_clash(first: Stance, second: Stance) -> str:
     if not _same_subject(first, second):
         return ""
-    ours, theirs = set(_settings(first)), set(_settings(second))
+    ours, theirs = set(_settings(first, second.topic)), set(_settings(second, first.topic))
     # "Translate into Italian" and "leave product names in English" each speak of something that the other does not.
+    formats = [{each for each in stance.topic if each.startswith("format=")} for stance in (first, second)]
     apart = not _nested(subject_matter(first), subject_matter(second))
+    # In "double quotes in JSON" the format is where the rule holds.
+    elsewhere = not _nested(subject_matter(first) | formats[0], subject_matter(second) | formats[1])
     for setting in sorted(ours - theirs):
         name, _, value = setting.partition("=")
         for rival in sorted(theirs - ours):
             other_name, _, other = rival.partition("=")
             one_extends = name in ("opening", "ending") and (value in other or other in value)
-            if apart and name not in ("opening", "ending", "dialect"):
+            if (apart or (elsewhere and name not in ("format", "list"))) and name not in (
+                "opening",
+                "ending",
+                "dialect",
+            ):
                 continue
-            if (name == other_name and not one_extends) or rival in _EXCLUDES.get(setting, ()):
+            is_rival = _WEAKER.get(name, name) == _WEAKER.get(other_name, other_name) and value != other
+            is_rival &= name not in _WEAKER or other_name not in _WEAKER
+            if "edge" in (name, other_name):
+                is_rival &= subject_matter(first) ^ subject_matter(second) <= _PLACES.keys()
+            if (is_rival and not one_extends) or rival in _EXCLUDES.get(setting, ()):
                 return f"they differ on the {name}: {value} against {other}"
     return ""
-
-
-def _normal(stance: Stance) -> tuple[Force, Concepts]:
-    """The stance in one of its two wordings: "do not be wordy" as "be brief"."""
-    topic = frozenset("markdown" if concept == "formatting" else concept for concept in stance.topic)
-    flipped = frozenset(_OPPOSITES.get(concept, concept) for concept in topic)
-    if flipped == topic or stance.force is Force.PERMITTED:
-        return stance.force, topic
-    return Force.REQUIRED if stance.force is Force.FORBIDDEN else Force.FORBIDDEN, flipped
-
-
-def says_the_same(first: Stance, second: Stance) -> bool:
-    """A repeat may be deleted, so this allows only differences that carry no requirement."""
-    if not _same_condition(first.condition, second.condition) or bool(first.bound) != bool(second.bound):
-        return False
-    (force, topic), (other_force, other_topic) = _normal(first), _normal(second)
-    extra = topic ^ other_topic
-    if first.bound and second.bound:
-        return (
-            _same_bound(first.bound, second.bound)
-            and first.scope == second.scope
-            and extra <= {"length=short", first.bound.unit}
-        )
-    if force is not other_force or _differ_in_deed(first, second):
-        return False
-    if not extra or (extra <= _INCIDENTAL and (topic & other_topic) - _INCIDENTAL):
-        return True
-    if first.fact or second.fact or len(extra) > 1 or not (shared := topic & other_topic):
-        return False
-    (word,) = extra
-    if is_part(word) or is_literal(word) or is_setting(word) or not word.isalpha():
-        return False
-    is_verb = word in (first.verb, second.verb) and word not in _HANDLES - {"treat"}
-    return is_verb if len(shared) == 1 else is_verb or word in first.case | second.case
-
-
-def _same_bound(one: Bound, other: Bound) -> bool:
-    ends = ((one.low, other.low), (one.high, other.high))
-    return one.unit == other.unit and all(a == b or abs(a - b) < 1e-6 for a, b in ends)

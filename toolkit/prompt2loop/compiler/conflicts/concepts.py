@@ -9,7 +9,7 @@ _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|(?<![su])(?<!si)(?<!lia)(?<!thi)s)$")
 _DATE_FORMAT = re.compile(
     r"\b(?:yyyy|yy|mm|dd)(?:[-/. ](?:yyyy|yy|mmm?|dd)){2}\b|\biso[ -]?8601\b|\biso (?=format|date)"
 )
-_SAMPLE_DATE = re.compile(r"\b(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)\b")
+_SAMPLE_DATE = re.compile(r"\b(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:t[\d:.]{5,15}z?)?\b")
 _TAG = re.compile(r"</?(\w{1,40})>")
 _IRREGULAR = {
     "using": "use",
@@ -24,7 +24,6 @@ _IRREGULAR = {
     "being": "be",
     "shown": "show",
 }
-_LONGEST_PHRASE = 5
 
 
 @lru_cache(maxsize=20_000)
@@ -40,7 +39,7 @@ def _stem(word: str) -> str:
 
 @cache
 def _thesaurus() -> tuple[dict[tuple[str, ...], str], dict[str, str]]:
-    """Phrases by their stems, and single words as written, which tell "formatting" from "format"."""
+    """Phrases by their stems, and as written, which tells "formatting" from "format"."""
     text = files(__package__).joinpath("thesaurus.txt").read_text(encoding="utf-8")
     stemmed: dict[tuple[str, ...], str] = {}
     exact: dict[str, str] = {}
@@ -48,13 +47,26 @@ def _thesaurus() -> tuple[dict[tuple[str, ...], str], dict[str, str]]:
         if line and not line.startswith("#"):
             concept, _, phrases = line.partition(": ")
             for phrase in phrases.split(", "):
-                stemmed.setdefault(tuple(map(_stem, phrase.split())), concept)
+                # What is "not provided" is missing, but "do not provide" is a ban.
+                if not (phrase.startswith("not ") and phrase.endswith("ed")):
+                    stemmed.setdefault(tuple(map(_stem, phrase.split())), concept)
                 exact.setdefault(phrase, concept)
     return stemmed, exact
 
 
+@cache
+def _longest_phrases() -> dict[str, int]:
+    """The length of the longest phrase that each stem opens."""
+    return {phrase[0]: len(phrase) for phrase in sorted(_thesaurus()[0], key=len)}
+
+
 def concepts_in(text: str) -> list[str]:
     """The concepts of lower-case text, in order. A word that the thesaurus lacks is its own concept."""
+    return list(_concepts_in(text))
+
+
+@lru_cache(maxsize=8192)  # a clause is read for its topic, its scope and its case
+def _concepts_in(text: str) -> tuple[str, ...]:
     text = _SAMPLE_DATE.sub(_date_format, text)
     found = [
         f"date format={'YYYY-MM-DD' if match.startswith('iso') else match.upper()}"
@@ -63,20 +75,24 @@ def concepts_in(text: str) -> list[str]:
     found += [f'"<{name}>"' for name in _TAG.findall(text)]
     text = _TAG.sub(" ", text)
     stemmed, exact = _thesaurus()
+    longest = _longest_phrases()
     words = _WORD.findall(re.sub(r"n['’]t\b|['’](?:s|re|ve|ll)\b", "", _DATE_FORMAT.sub(" ", text)))
     stems = [_stem(word) for word in words]
     index = 0
     while index < len(words):
-        sizes = range(min(_LONGEST_PHRASE, len(words) - index), 1, -1)
-        size = next((size for size in sizes if tuple(stems[index : index + size]) in stemmed), 1)
-        phrase = tuple(stems[index : index + size])
-        concept = (size == 1 and exact.get(words[index])) or stemmed.get(phrase, stems[index])
+        size = min(longest.get(stems[index], 1), len(words) - index) + 1
+        concept = ""
+        while not concept and size > 1:
+            size -= 1
+            span = slice(index, index + size)
+            unknown = stems[index] if size == 1 else ""
+            concept = exact.get(" ".join(words[span])) or stemmed.get(tuple(stems[span]), unknown)
         if concept != "_":
             found.append(concept)
         elif size == 1 and _narrows_a_noun(words, index):
             found.append(words[index])
         index += size
-    return found
+    return tuple(found)
 
 
 def _narrows_a_noun(words: list[str], index: int) -> bool:

@@ -4,15 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import permutations, product
 
-from prompt2loop.compiler.conflicts.comparison import Keys, clash_keys, contradiction, repeat_keys, says_the_same
+from prompt2loop.compiler.conflicts.comparison import clash_keys, contradiction
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
+from prompt2loop.compiler.conflicts.likeness import Keys
+from prompt2loop.compiler.conflicts.paraphrase import repeat_keys, says_the_same
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.reasons import without_reasons
-from prompt2loop.compiler.conflicts.stance import Stance
+from prompt2loop.compiler.conflicts.sequence import firsts
+from prompt2loop.compiler.conflicts.stance import Force, Stance
 from prompt2loop.prompts.gist import gist
 from prompt2loop.records import CheckSpec, Conflict, Relation, Rule
 
@@ -26,6 +29,8 @@ _GENERAL_HEADING = re.compile(
     r"|additional|more|other|final|extra|added|after|new|old|requirements|constraints|reminders|updates?"
 )
 _QUOTED = re.compile(r"""["“`]([^"”`]{1,80})["”`]""")
+_VALID = re.compile(r"(?i)\b(?:valid|pars\w+)\b")
+_AROUND = re.compile(r"(?i)\b(?:text|thing|words|prose|commentary) (?:before|after)\b")
 _PATH = re.compile(r"[\w.-]{1,80}/[\w./-]{1,200}")
 
 
@@ -115,12 +120,24 @@ def _said(rule: Rule) -> str:
 
 
 def _are_paraphrases(first: Rule, ours: list[Stance], second: Rule, theirs: list[Stance]) -> bool:
+    # Rules with the same words may still put them the other way round.
+    if (leading := firsts(ours)) and (other := firsts(theirs)) and leading.isdisjoint(other):
+        return False
     return _cover(ours, theirs) and _cover(theirs, ours) and _leave_little_out(first, second)
 
 
 def _cover(stances: list[Stance], others: list[Stance]) -> bool:
     """Whether the others say all that these stances do. "A number, not a string" says no more than "a number"."""
-    said = [each for each in stances if not each.implied and not (each.aside and all(map(is_setting, each.topic)))]
+    implied = {concept for each in others if each.implied and each.force is Force.FORBIDDEN for concept in each.topic}
+    if "preamble" in implied:
+        implied.add("extra")  # "only the label" says "no extra text" already
+    said = [
+        each
+        for each in stances
+        if not each.implied
+        and not (each.aside and all(map(is_setting, each.topic)))
+        and not (each.force is Force.FORBIDDEN and each.topic <= implied and len(stances) > 1)
+    ]
     return bool(said) and all(any(says_the_same(one, other) for other in others if not other.implied) for one in said)
 
 
@@ -131,6 +148,8 @@ def _leave_little_out(first: Rule, second: Rule) -> bool:
     # Synonyms are one concept, but a ban on the word "cheap" does not repeat a ban on "inexpensive".
     quoted = [{text.casefold().strip(".,!:") for text in _QUOTED.findall(_said(rule))} for rule in (first, second)]
     same_quotes = quoted[0] == quoted[1] or not all(quoted)
+    if any(_VALID.search(_said(one)) and _AROUND.search(_said(other)) for one, other in permutations((first, second))):
+        return False  # to put nothing around the JSON does not make it valid
     return (ours - theirs).total() + (theirs - ours).total() <= 5 and same_paths and same_quotes
 
 

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from prompt2loop.compiler.conflicts.bounds import bounds_in, read_bounds
+from prompt2loop.compiler.conflicts.choices import read_choice
 from prompt2loop.compiler.conflicts.closed_lists import read_names
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_part, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
+from prompt2loop.compiler.conflicts.implications import implications
 from prompt2loop.compiler.conflicts.reasons import without_reasons
+from prompt2loop.compiler.conflicts.samples import contents_of, courtesy_shown, mark_named, with_marks_quoted
+from prompt2loop.compiler.conflicts.sequence import read_sequence
 from prompt2loop.compiler.conflicts.stance import Concepts, Force, Stance
 from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, owner_of, scope_of
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse
@@ -19,6 +23,8 @@ _CONTRAST = re.compile(
     r",? (?:rather than|instead of|but not|and not|without|with no)\b"
     r"|[,:] (?:not|never|no)\b| (?:and|but) (?:no|never)\b"
 )
+_AND_NOTHING_ELSE = re.compile(r",? and nothing (?:else|more)$")
+_ONLY_IF = re.compile(r"\bonly (?:be \w+ )?(?:if|when|where)\b")
 _RELATIVE = re.compile(
     r" (?:that|which) (?=i |we |you |they |it |this )| (?:saying|explaining|telling|showing|listing) "
 )
@@ -30,63 +36,45 @@ _EDGE = re.compile(
     rf"\b(?:(start|begin|open|lead)|(?<!the )end|finish|close|conclude|sign)(?:s|ed)?\b"
     rf"(?:(?: \w+){{0,5}} (?:with|as|by saying)(?: \w+){{0,3}}:?| off) ({LITERAL})(?! tool| command)"
 )
-_OWN_NAME = re.compile(r"\b(?:your name is|you are called|(?:call|introduce|refer to) yourself(?: as)?) (\w+)")
-_SEQUENCE = re.compile(
-    r"^(.+?) (?:(before|above|ahead of|prior to|precedes?)|after|below|follows?) (.+)"
-    r"|^(.+?) (first)\b,? (?:and |then )(.+)"
-)
-_NOTHING_ELSE = re.compile(
-    r"\bnothing (?:else|but|more)\b|^(?:just|only) the\b(?!.* (?:may|can|is|are)\b)|^json only\b"
-    r"|\b(?:no|without(?: any)?) (?:surrounding|other|extra|additional) (?:text|prose|words)\b"
-    r"|\b(?:output|return|reply|respond|answer|give|print)(?: with)? (?:only|just) (?:the|a|with|json|valid|yes)"
-    r"|\bonly (?:output|return|print) (?:the|a|json|valid)\b"
-)
-_FROM_SOURCES_ONLY = re.compile(
-    r"\b(?:only|solely|strictly)\b.{0,40}\b(?:context|documents?|passages|knowledge base)\b"
-)
-_IMPLIES_BANS = (
-    (_NOTHING_ELSE, ("explanation", "preamble", "greeting", "disclaimer", "sign off")),
-    (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
-    (
-        re.compile(r"\bread[- ]only\b|\bonly (?:\w+ )?(?:select|read from)\b"),
-        ("update rows", "update statement", "delete rows", "insert rows"),
-    ),
-)
-_CALLS_A_TOOL = re.compile(rf"\b(?:call|invoke) (?:the )?(?:{LITERAL}|[a-z]+_\w+)")
-_A_FIELD = rf"(?:the |an? )?({LITERAL}|[a-z]+_\w+|\w+(?= (?:field|key)))(?: field| key)?"
-_PRESENCE = (
-    (re.compile(rf"{_A_FIELD} (?:is optional|(?:may|can) be (?:omitted|left out|absent|missing))"), "optional"),
-    (
-        re.compile(rf"(?:must|always) (?:have|include|contain) {_A_FIELD}|{_A_FIELD} must (?:always )?be present"),
-        "required",
-    ),
-)
+_OWN_NAME = re.compile(r"\b(?:your name is|you are called|(?:call|introduce|refer to) yourself(?: as)?+) (\w+)")
 _DEED = re.compile(
-    r"\b(?:(mention|tell|print|log|discuss|reveal|disclose|share|talk about|bring up)|use|call|run|consult)\b"
+    r"\b(?:(mention|tell|remind|inform|print|log|discuss|reveal|disclose|share|talk about|bring up)"
+    r"|use|call|run|consult)\b"
 )
 _THE_REPLY = re.compile(r"\b(?:repl(?:y|ies)|answers?|responses?|output|tone|you)\b")
+# A convention is often stated as a fact: "every query has a limit", "warnings go in bold".
+_PRESCRIBES = re.compile(
+    r"^(?:every|each|all) (?!.* (?:is|are) an? )"
+    r"|\b(?:needs?|takes?|gets?|go(?:es)?|belongs?|always|(?:start|open|begin|end)s? with)\b"
+)
+_HAS_A_FORM = re.compile(rf"\b(?:is|are|has|have|contains?|uses?) ((?:only|exactly|just|one of)\b(?=.*{LITERAL}))?")
 _LONGEST = 240
-_STANDS_IN = frozenset(concepts_in("section last part second list begin end topmost bottommost after place order"))
 # "Never quote these figures" and "...; do not ask before running it" ban one thing in particular.
 _POINTS_BACK = re.compile(r"\b(?:these|those) (?!instructions|rules|words|phrases)\w|(?<!make )(?<!keep )\bit\b(.*)")
-_OPENS_WITH_AN_ORDER = re.compile(r"[a-z]+(?<!s) (?:the|an?|each|every|all|any|your|off|up|out)\b")
+_OMITS = re.compile(r"(?<!not )(?<!never )\b(?:omit|skip|drop|leave \S{1,40}(?: \w+)? out|leave out)\b")
+_FOR_EVERY_REPLY = re.compile(r"\b(?:in|to|on|onto|of|for|with) (?:every|each|all) \w+$")
+_OPENS_WITH_AN_ORDER = re.compile(r"[a-z]+(?<!s) (?:the|an?|each|every|all|any|your|off|up|out|old|new)\b")
 
 
 def read_stances(rule: Rule, before: str = "") -> list[Stance]:
-    text = plainly(without_reasons(rule.statement or rule.text, before))
+    text = plainly(without_reasons(with_marks_quoted(rule.statement or rule.text), before))
     if text.endswith((":", "：")) or len(text) > _LONGEST:
         return []  # its list says what it is about, or it says too much to be set against one other rule
     clauses = [each for each in parse(replace(rule, statement=text)) if each.mood not in (Mood.REASON, Mood.QUESTION)]
-    # Beside an order, a plain statement is the reason for it.
-    orders = [clause for clause in clauses if not _describes(clause)]
+    # Beside an order, a plain statement is the reason for it, unless it comes first and says how a thing is written.
+    read = [(clause, _describes(clause)) for clause in clauses]
+    orders = [(clause, fact) for clause, fact in read if not fact or (clause is clauses[0] and _specifies(clause))]
     stances = [
         _narrowed(stance, clause, is_first=clause is clauses[0])
-        for clause in orders or clauses
-        for stance in _read_clause(clause)
+        for clause, fact in orders or read
+        for stance in _read_clause(clause, fact=fact)
     ]
     if len(clauses) > 1 and " first" in clauses[0].words:
         joined = replace(clauses[0], words=f"{clauses[0].words} and {clauses[1].words}")
-        stances += _read_sequence(joined, Stance(Force.REQUIRED, frozenset()))
+        stances += read_sequence(joined, Stance(Force.REQUIRED, frozenset()))
+    if any(stance.names and stance.names.kind.startswith("value of") for stance in stances):
+        # Here "nothing else" is about the field's values.
+        stances = [stance for stance in stances if not (stance.implied and stance.force is Force.FORBIDDEN)]
     section = frozenset(filter(is_part, concepts_in(rule.headings[-1].lower()))) if rule.headings else frozenset()
     return list(
         dict.fromkeys(_within(section, stance) for stance in stances if stance.topic or stance.bound or stance.names)
@@ -96,8 +84,13 @@ def read_stances(rule: Rule, before: str = "") -> list[Stance]:
 def _describes(clause: Clause) -> bool:
     if is_imperative(clause.text) or (_OPENS_WITH_AN_ORDER.match(clause.words) and not clause.subject):
         return False
+    if clause.mood is Mood.ORDER and _FOR_EVERY_REPLY.search(clause.words):
+        return False
     if clause.mood is Mood.STATEMENT:
-        return not (_THE_REPLY.search(clause.subject) or clause.negated)
+        prescribes = _PRESCRIBES.search(clause.words) and not clause.about_input
+        return not (_THE_REPLY.search(clause.subject) or clause.negated or prescribes)
+    if clause.mood is Mood.ORDER and (clause.condition or clause.words.endswith(" only")):
+        return False  # the name of a thing has no condition
     main = clause.text.rpartition(": ")[2]
     if any(is_directive(part) or opens_with_verb(part) for part in (clause.text, main, main.partition(", ")[2])):
         return False
@@ -108,6 +101,15 @@ def _describes(clause: Clause) -> bool:
     return clause.mood is Mood.ORDER and len(unknown) > 1 + 2 * len(clause.quantities) + clause.negated
 
 
+def _specifies(clause: Clause) -> bool:
+    """Whether a statement gives a thing its form: "prices are whole numbers", "the JSON has only `a` and `b`"."""
+    if "read-only" in clause.words:
+        return True
+    if clause.about_input or not (form := _HAS_A_FORM.search(clause.words)):
+        return False
+    return bool(form[1]) or any(map(is_setting, concepts_in(clause.words[form.end() :])[:1]))
+
+
 def _narrowed(stance: Stance, clause: Clause, *, is_first: bool) -> Stance:
     """The stance with what its clause leaves to the rest of the rule, or to an earlier one."""
     if clause.subject not in clause.words and not stance.bound and not stance.implied:
@@ -116,10 +118,14 @@ def _narrowed(stance: Stance, clause: Clause, *, is_first: bool) -> Stance:
     # In "return JSON and don't wrap it in a fence", what follows "it" is what is banned.
     if pointer and (pointer[1] is None or not (is_first or any(map(is_known, concepts_in(pointer[1]))))):
         return replace(stance, topic=stance.topic | {f"what “{clause.words}” points to"})
+    if stance.force is Force.FORBIDDEN and "missing" in stance.condition and _OMITS.search(clause.words):
+        stance = replace(stance, force=Force.REQUIRED, topic=stance.topic | {"blank=omitted"})
     if any(concept.startswith("blank=") for concept in stance.topic):
         # How to write a blank is a rule about missing values, whether it says so or not.
-        topic, case, condition = (each - {"missing"} for each in (stance.topic, stance.case, stance.condition))
-        return replace(stance, topic=topic, case=case, condition=condition)
+        topic, case = (each - {"missing", "unsure"} for each in (stance.topic, stance.case))
+        named = stance.condition - {"missing"} if "missing" in stance.condition else frozenset()
+        condition = stance.condition - named - {"missing"}
+        return replace(stance, topic=topic | named, scope=stance.scope - {"missing"}, case=case, condition=condition)
     return stance
 
 
@@ -129,42 +135,33 @@ def _within(section: Concepts, stance: Stance) -> Stance:
     return replace(stance, scope=section) if measures and not stance.scope else stance
 
 
-def _read_clause(clause: Clause) -> Iterator[Stance]:
+def _read_clause(clause: Clause, *, fact: bool) -> Iterator[Stance]:
     frame = Stance(
         Force.PERMITTED if clause.mood is Mood.PERMISSION and " as you can" not in clause.words else Force.REQUIRED,
         frozenset(),
         absolute=bool(_ABSOLUTE.search(clause.words)),
-        fact=_describes(clause),
+        fact=fact,
     )
+    whole = clause
     clause, condition = _without_qualifiers(clause)
     if clause.about_input and clause.mood is not Mood.ORDER:
         condition |= {"input"}
-    frame = replace(frame, condition=condition)
-    if is_imperative(clause.text):
+    if condition:
+        is_only_if = _ONLY_IF.search(whole.words)
+        frame = replace(frame, condition=condition, force=Force.PERMITTED if is_only_if else frame.force)
+    if clause.subject and is_imperative(clause.text):
         clause = replace(clause, subject="")
-    yield from _read_sequence(clause, frame)
+    orders = list(read_sequence(clause, frame))
+    yield from orders
+    if not all(order.implied for order in orders):
+        frame = replace(frame, implied=True)  # it speaks of the two things only to place them
     yield from read_names(clause, frame)
+    yield from read_choice(clause, frame)
     if quantities := bounds_in(clause):
         yield from read_bounds(clause, quantities, replace(frame, verb=_verb_of(clause.words)))
     else:
         yield from _read_contrasts(clause, frame)
-    for pattern, presence in _PRESENCE:
-        if (field := pattern.search(clause.words)) and not clause.negated:
-            name = frozenset(concepts_of(clause, field[field.lastindex or 0]))
-            yield Stance(Force.REQUIRED, name | {f"presence={presence}"}, name, condition=condition, implied=True)
-    if (call := _CALLS_A_TOOL.search(clause.words)) and not clause.forbids(call.end() - 1):
-        yield replace(frame, topic=frozenset({"tool"}), implied=True)
-    if not condition or not frame.fact:
-        yield from _implied_bans(clause, replace(frame, force=Force.FORBIDDEN, fact=False, implied=True))
-
-
-def _implied_bans(clause: Clause, frame: Stance) -> Iterator[Stance]:
-    for pattern, banned in _IMPLIES_BANS:
-        if (match := pattern.search(clause.words)) and not clause.forbids(match.start()):
-            said = concepts_of(clause, clause.words)
-            for concepts in map(concepts_in, banned):
-                if concepts[0] not in said:
-                    yield replace(frame, topic=frozenset(concepts))
+    yield from implications(clause, whole, frame)
 
 
 def _without_qualifiers(clause: Clause) -> tuple[Clause, Concepts]:
@@ -181,28 +178,18 @@ def _without_qualifiers(clause: Clause) -> tuple[Clause, Concepts]:
         if phrase and phrase not in conceded and not is_timing:
             found = concepts_in(phrase)
             negated = re.search(r"\b(?:not|no)\b", phrase) and not {"unsure", "missing", "unclear"} & set(found)
+            if "unsure" in found and len(found) > 1 and "know" in phrase:
+                found = ["missing" if concept == "unsure" else concept for concept in found]  # what is not known
             condition |= {*found, mark, "not" if negated else ""} - {""}
             words = re.sub(re.escape(phrase) + ",?", blank, words)
-    return replace(clause, words=words), frozenset(condition)
-
-
-def _read_sequence(clause: Clause, frame: Stance) -> Iterator[Stance]:
-    """Which of two things comes first, as a setting."""
-    if (match := _SEQUENCE.match(clause.words.strip())) and not clause.negated:
-        left, right = (
-            " ".join(sorted(set(concepts_of(clause, side)) - _STANDS_IN)).replace("=", " ").replace("@", "")
-            for side in (match[1] or match[4], match[3] or match[6])
-        )
-        if left != right:
-            pair = " and ".join(sorted((left or "answer", right or "answer")))
-            first = (left if match[2] or match[5] else right) or "answer"
-            yield replace(frame, topic=frozenset({f"order of {pair}={first} first"}), fact=False, implied=True)
+    return clause if words == clause.words else replace(clause, words=words), frozenset(condition)
 
 
 def _read_contrasts(clause: Clause, frame: Stance) -> Iterator[Stance]:
     words = clause.words
     if re.search(r"\b(?:prefer|favou?r)", words):
         words = words.replace(" over ", ", not ")
+    words = _AND_NOTHING_ELSE.sub("", words)
     cut = _CONTRAST.search(words)
     main, tail = (words[: cut.start()], words[cut.end() :]) if cut else (words, "")
     head = _RELATIVE.split(main)[0]
@@ -210,7 +197,7 @@ def _read_contrasts(clause: Clause, frame: Stance) -> Iterator[Stance]:
     if forbidden and frame.force is Force.PERMITTED:
         return  # "no need to" asks nothing
     frame = replace(frame, scope=scope_of(clause, main))
-    if cut and forbidden and "without" in cut[0]:
+    if cut and forbidden and "with" in cut[0]:
         # "Never delete without asking" is "ask before deleting".
         yield replace(frame, topic=frozenset(concepts_of(clause, f"{main} {tail}")))
         return
@@ -218,19 +205,22 @@ def _read_contrasts(clause: Clause, frame: Stance) -> Iterator[Stance]:
     if head != main and not forbidden:
         # To ask for "a table that I can print" is to ask for a table, but to ban one is not to ban all.
         yield from _read_segment(clause, head, replace(frame, scope=scope_of(clause, head), implied=True))
-    for piece in _CONTRAST.split(tail):
+    beside = frozenset(concepts_of(clause, main))
+    for piece in _CONTRAST.split(tail) if cut else ():
         for ban in _read_segment(clause, piece, replace(frame, force=Force.FORBIDDEN, aside=not forbidden)):
             # "Search without asking" bans asking for searches only.
-            is_local = cut and "without" in cut[0] and not any(map(is_setting, concepts_of(clause, main)))
-            yield replace(ban, case=frozenset(concepts_of(clause, main))) if is_local else ban
+            is_local = cut and "without" in cut[0] and not any(map(is_setting, beside))
+            yield replace(ban, case=beside if is_local else ban.case, beside=beside)
 
 
 def _read_segment(clause: Clause, words: str, frame: Stance) -> Iterator[Stance]:
-    if edge := _EDGE.search(words):
+    if (edge := _EDGE.search(words)) and not mark_named(clause.literals_or_text(edge[2])):
         value = clause.literals_or_text(edge[2]).strip(" ,.!:").lower()
         yield replace(frame, topic=frozenset({f"{'opening' if edge[1] else 'ending'}={value}"}), fact=False)
         if frame.force is Force.REQUIRED:
-            said = [*concepts_in(value), f'"{value}"', *(["exclamation"] if "!" in clause.restore(edge[2]) else [])]
+            said = [*concepts_in(value), f'"{value}"', *contents_of(clause.literals_or_text(edge[2]))]
+            if courtesy := courtesy_shown(value, opens=bool(edge[1]), signs="sign" in edge[0]):
+                said.append(courtesy)
             yield from (replace(frame, topic=frozenset({concept}), implied=True) for concept in said)
         return
     if name := _OWN_NAME.search(words):
@@ -258,7 +248,9 @@ def _alternatives(clause: Clause, words: str, force: Force) -> Iterator[list[str
     """A ban on "emoji or hashtags" is two bans. A demand for "JSON or YAML" demands neither, so it stays as one."""
     texts = _ALTERNATIVE.split(words)
     pieces = [list(dict.fromkeys(concepts)) for text in texts if (concepts := concepts_of(clause, text))]
-    if force is not Force.FORBIDDEN and " or " in words and len(pieces) > 1:
+    if not pieces:
+        yield []  # its subject may stand in an earlier clause
+    elif force is not Force.FORBIDDEN and " or " in words and len(pieces) > 1:
         yield ["either " + "/".join(sorted(concept.replace("=", " ") for piece in pieces for concept in piece))]
     elif all(len(piece) == 1 for piece in pieces) and (force is Force.FORBIDDEN or " and " in words):
         yield from pieces

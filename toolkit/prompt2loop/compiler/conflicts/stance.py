@@ -45,4 +45,5 @@ class Stance:
     absolute: bool = False  # "always", "never": it leaves no room for a special case
     fact: bool = False  # it describes, and orders nothing
     aside: bool = False  # the "not B" of "A, not B", which bans B only as a stand-in for A
+    beside: Concepts = frozenset()  # the A of such an aside
     implied: bool = False  # it follows from the rule, so it can contradict another but is no part of a repeat

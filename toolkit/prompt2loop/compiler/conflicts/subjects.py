@@ -3,15 +3,17 @@
 import re
 
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_part, is_setting
+from prompt2loop.compiler.conflicts.samples import mark_named
 from prompt2loop.compiler.conflicts.stance import Concepts
 from prompt2loop.compiler.grammar import LITERAL, Clause
 
 _SAYS = re.compile(r"\b(?:the )?(?:words?|phrases?|terms?|expressions?|commands?)\b")
+_HAS_A_LITERAL = re.compile(LITERAL)
 _CASE = re.compile(r"\b(?:for|with|to|in|on) ([^,]*?)(?= (?:for|with|to|in|on|must|should)\b|,|$)")
 _PIECES = "bullet|item|sentence|paragraph|line|step|section|point"
 _EACH = re.compile(
     rf"\b(?:each|every|per|a(?= \w+$)) ({_PIECES})\b"
-    rf"|^(?:keep |all |the |your |make |limit |max(?:imum)? )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
+    rf"|^(?:keep |all |the |your |make |limit |max(?:imum)? | )*({_PIECES})(?:(?: point)?s\b| +$| length\b| +is\b)"
 )
 _PER = re.compile(
     r"\b(?:per|for each) (?!(?:repl|answer|response|message|turn|output|email|post|tweet|query|ticket|request))(\w+)"
@@ -32,10 +34,15 @@ _POINTS_ELSEWHERE = re.compile(
 
 def concepts_of(clause: Clause, words: str) -> list[str]:
     """The concepts of a piece of the clause's words, quotations included."""
+    if not _HAS_A_LITERAL.search(words):
+        return concepts_in(words)
     found = []
-    for piece in re.split(f"({LITERAL})", _SAYS.sub("", words) if re.search(LITERAL, words) else words):
+    for piece in re.split(f"({LITERAL})", _SAYS.sub("", words)):
         if not re.fullmatch(LITERAL, piece):
             found += concepts_in(piece)
+            continue
+        if mark := mark_named(clause.literals_or_text(piece)):
+            found.append(mark)
             continue
         literal = clause.literals_or_text(piece).lower().strip(" ,.!:/()")
         inner = concepts_in(literal)
@@ -71,4 +78,5 @@ def owner_of(words: str) -> str:
 def case_of(clause: Clause, words: str) -> Concepts:
     found = (concept for phrase in _CASE.findall(words) for concept in concepts_of(clause, phrase))
     # A preposition may lie inside a phrase, as in "to the point" or "call to action".
-    return frozenset(concept for concept in found if not is_setting(concept)) & set(concepts_of(clause, words))
+    cases = frozenset(concept for concept in found if not is_setting(concept) and not concept.startswith("-"))
+    return cases & set(concepts_of(clause, words))

@@ -1,0 +1,102 @@
+"""What a rule shows in place of naming it: "like 3:45 PM" is the 12-hour clock, and "add a 🎉" asks for an emoji."""
+
+import re
+from collections.abc import Iterator
+
+_EMOJI = "[\U0001f300-\U0001faff☀-➿⭐]"
+# Things that a text has if it matches.
+_CONTENTS = {
+    concept: re.compile(pattern)
+    for concept, pattern in {
+        "emoji": _EMOJI,
+        "link": r"https?://\w|\bwww\.\w",
+        "hashtag": r"(?<![\w#&])#[A-Za-z]\w\w",
+        "exclamation": r"!(?![=\[\w])",
+        "question": r"\w\?(?!\w)",
+        "contraction": r"\w['’](?:t|re|ll|ve|m)\b",
+        "currency_symbol": r"[$€£]\d",
+        "em_dash": "—",
+        "bold": r"\*\*\w",
+        "@heading": r"^#{1,4} ",
+        "code_fence": "```",
+        "format=HTML": r"</?(?:p|br|b|i|ul|ol|li|div|span|h[1-4]|strong|em|table)/?>",
+    }.items()
+}
+# Outside quotation marks, the others are the rule's own punctuation.
+_SHOWN_BARE = ("emoji", "link", "hashtag", "format=HTML")
+_MARKS = {
+    "!": "exclamation",
+    "—": "em_dash",
+    ";": "semicolon",
+    ",": "comma",
+    "$": "currency_symbol",
+    "**": "bold",
+    "```": "code_fence",
+}
+_BARE_MARK = re.compile(r"(?i)\bthe [`\"]?([!—;$])[`\"]? (?:character|symbol|sign|mark|(?=from ))")
+_GREETS = re.compile(r"(?:hi|hey|dear|welcome|good (?:morning|afternoon|evening|day))\b")
+_SIGNS = re.compile(
+    r"^(?:(?:best|kind|warm) )?(?:best|regards|wishes|cheers|sincerely|warmly|yours)\b|\b(?:team|desk)$"
+)
+_WRITES = re.compile(
+    r"(?i)\b(?:add|append|include|put|insert|attach|tack|say|write|end|sign|start|begin|open|greet|wrap|prefix|mark"
+    r"|point|link|direct|send|give|share|mention|ask|reply|respond)s?\b"
+)
+_EXAMPLE = r"(?:\blike|\bas|e\.g\.?,?|for example,?|\bformat:?|\() ?[\"`“']?"
+_PRICE_SAMPLE = re.compile(rf"{_EXAMPLE}[$€£]\d")
+_SETTINGS = {
+    concept: re.compile(pattern)
+    for concept, pattern in {
+        "clock=12-hour": r"\b\d\d?(?::\d\d)? ?[AaPp]\.?[Mm]\b",
+        "clock=24-hour": rf"{_EXAMPLE}(?:1[3-9]|2[0-3]):[0-5]\d\b",
+        "naming=camelCase": rf"{_EXAMPLE}[a-z]{{2,20}}[A-Z][a-z]",
+        "naming=snake_case": rf"{_EXAMPLE}[a-z]{{2,20}}_[a-z]",
+        "naming=kebab-case": rf"{_EXAMPLE}[a-z]{{2,20}}-[a-z]",
+    }.items()
+}
+# A sample says how things are written only in a rule about writing them: "we open at 9 am" sets no clock.
+_ABOUT = {
+    "clock": re.compile(r"(?i)\btimes?\b.{0,40}(?:\b(?:like|as|example|format)\b|e\.g|\()"),
+    "naming": re.compile(r"(?i)^name\b|\b(?:named|names|naming|(?:keys|fields) (?:should |must )?look)\b"),
+}
+
+
+def with_marks_quoted(text: str) -> str:
+    """The text with "the — character" as a quotation, so that the mark is not taken for punctuation."""
+    return _BARE_MARK.sub(lambda mark: f"`{mark[1]}` ", text)
+
+
+def mark_named(literal: str) -> str:
+    """The concept of a quotation that is one punctuation mark, or ""."""
+    return _MARKS.get(literal.strip(), "")
+
+
+def contents_of(text: str) -> list[str]:
+    """What a reply has once it has this text."""
+    return [concept for concept, pattern in _CONTENTS.items() if pattern.search(text)]
+
+
+def courtesy_shown(text: str, *, opens: bool, signs: bool) -> str:
+    """Whether the words that open or end a reply are a greeting or a sign-off."""
+    if opens:
+        return "greeting" if _GREETS.match(text) else ""
+    return "sign-off" if signs or _SIGNS.search(text) else ""
+
+
+def contents_shown(order: str, quotations: list[str]) -> Iterator[str]:
+    """What an order to write something brings into the reply by way of its samples."""
+    if _PRICE_SAMPLE.search(order):
+        yield "currency_symbol"
+    if verb := _WRITES.search(order):
+        rest = order[verb.end() :]
+        yield from (concept for concept in _SHOWN_BARE if _CONTENTS[concept].search(rest))
+        yield from (concept for text in quotations if text in rest for concept in contents_of(text))
+
+
+def settings_shown(order: str) -> list[str]:
+    shown = [
+        setting
+        for setting, pattern in _SETTINGS.items()
+        if _ABOUT[setting.partition("=")[0]].search(order) and pattern.search(order)
+    ]
+    return shown if len(shown) == 1 else []
