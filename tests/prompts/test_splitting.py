@@ -217,3 +217,33 @@ def test_spans_are_exact_and_removal_only_deletes(text, random):
 )
 def test_long_repetitive_text_is_split_to_its_end(unit):
     assert split(f"Never {unit * (30_000 // len(unit))}\n\n\n# End\nBe kind.")[-1].text.endswith("Be kind.")
+
+
+@pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
+@pytest.mark.parametrize(
+    "task", ["Translate this notice into French:", "Label this note as calm or urgent:", "Here is the email:"]
+)
+def test_text_to_work_on_is_no_rule(task, gap):
+    material = "Never use the lift in a fire. Do not run."
+    rules = split(f"{task}{gap}{material} Your reply must be in lowercase.\n\nNever apologise.")
+    assert [(rule.form, rule.text) for rule in rules] == [
+        ("sentence", task),
+        ("example", material),
+        ("sentence", "Your reply must be in lowercase."),
+        ("sentence", "Never apologise."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Summarize the following text: keep it under 50 words.",
+        "Rewrite this email according to these rules: Never apologise. Do not joke.",
+        "Classify this ticket as one of the following: billing, delivery.",
+        "Summarize the following article:\n- Never guess.\n- Do not joke.",
+        'Translate this sentence: "Do not run."',
+        "Rewrite the following text:\nRules:\n- Never guess.",
+    ],
+)
+def test_rules_after_a_colon_are_not_taken_for_text_to_work_on(prompt):
+    assert "example" not in [rule.form for rule in split(prompt)]

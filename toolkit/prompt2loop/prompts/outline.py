@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from prompt2loop.prompts.lead_ins import (
@@ -16,6 +16,7 @@ from prompt2loop.prompts.lead_ins import (
     plain,
 )
 from prompt2loop.prompts.lines import TITLE_LEVEL, Line, read_lines
+from prompt2loop.prompts.material import end_of_handover, is_marked_off, speaks_of_the_work
 from prompt2loop.prompts.mood import is_directive, is_imperative
 from prompt2loop.prompts.sentences import clause_spans, sentence_spans
 from prompt2loop.records import Span
@@ -212,6 +213,8 @@ class _Outline:
         if not spans:
             return index
         marker = [Frame([(line.outer, line.start)])] if line.role == "item" else []
+        if (used := self._take_material(index, spans, marker)) is not None:
+            return used
         last = plain(content[slice(*spans[-1])])
         # Items hang from a paragraph at their own indent, but from an item only if they are indented further.
         indent = line.indent if line.role == "item" else line.indent - 0.5
@@ -240,6 +243,46 @@ class _Outline:
         else:
             self.leads.append(_Lead(last, indent, [*marker, Frame([(start, line.end)])]))
         return index
+
+    def _take_material(self, index: int, spans: list[Span], marker: list[Frame]) -> int | None:
+        """Keep the text after "Translate this:" whole, and return the last line used, if there is such text."""
+        line = self.lines[index]
+        content = self._content(line)
+        colons = ((place, end_of_handover(content[slice(*span)])) for place, span in enumerate(spans))
+        place, colon = next(((place, colon) for place, colon in colons if colon), (0, 0))
+        if not colon:
+            return None
+        task = spans[place][0], spans[place][0] + colon
+        sentences = self._sentences_after(index, line.start + task[1])
+        size = next(
+            (n for n, (_, s) in enumerate(sentences) if speaks_of_the_work(self.text[slice(*s)])), len(sentences)
+        )
+        if not size or is_marked_off(self.text[slice(*sentences[0][1])]):
+            return None
+        self._add_sentences(line, [*spans[:place], task], marker)
+        last, (_, end) = sentences[size - 1]
+        start = sentences[0][1][0]
+        self._add(start, end, "example", marker, re.sub(r"\r\n?", "\n", self.text[start:end]))
+        self.pieces[-1] = replace(self.pieces[-1], lead_in=plain(content[slice(*task)]))
+        offset = self.lines[last].start
+        rest = [(left - offset, right - offset) for at, (left, right) in sentences[size:] if at == last]
+        self._add_sentences(self.lines[last], rest, marker)
+        return last
+
+    def _sentences_after(self, index: int, start: int) -> list[tuple[int, Span]]:
+        """Each sentence from `start` to the end of its paragraph, or of the next, with the number of its line."""
+        found: list[tuple[int, Span]] = []
+        for at in range(index, len(self.lines)):
+            line = self.lines[at]
+            if at > index and (line.role != "prose" or (found and (line.after_blank or found[0][0] == index))):
+                break
+            start = max(start, line.start)
+            found += [
+                (at, (start + left, start + right)) for left, right in sentence_spans(self.text[start : line.end])
+            ]
+            if found and self.text[slice(*found[-1][1])].endswith(":"):
+                return [each for each in found if each[0] < at]  # this line introduces something else
+        return found
 
     def _introduces(self, index: int, sentence: str) -> bool:
         if index + 1 == len(self.lines):

@@ -12,6 +12,7 @@ from prompt2loop.compiler.kinds.safety import guards_against_harm
 from prompt2loop.compiler.kinds.vocabulary import EMPTY_WORDS, stem
 from prompt2loop.compiler.plan import Plan
 from prompt2loop.prompts.gist import gist
+from prompt2loop.prompts.material import end_of_handover
 from prompt2loop.prompts.mood import is_imperative
 from prompt2loop.records import CheckSpec, Kind, Rule
 
@@ -103,6 +104,8 @@ def _read(rule: Rule, checks: list[CheckSpec]) -> _Reading:
 
 def _why_it_must_stay(rule: Rule, reading: _Reading, *, may_be_task: bool) -> str:
     """The cases of context that need no model."""
+    if rule.form == "example" and end_of_handover(rule.lead_in):
+        return "It is the text to work on, so its words are no orders."
     if rule.form in _WHOLE_FORMS:
         return _WHOLE_FORMS[rule.form]
     if _names_fields(reading.text):
