@@ -1,3 +1,5 @@
+import pytest
+
 from tests.logs.reading import jsonl, read
 
 LOG = """\
@@ -48,3 +50,19 @@ def test_labelled_notes_keep_the_input_and_the_reply():
 def test_a_structured_log_without_outputs_gives_its_errors():
     runs, _ = read(jsonl({"level": "info", "msg": "up"}, {"level": "ERROR", "msg": "call failed", "err": "429"}))
     assert [(run.passed, run.error) for run in runs] == [(False, "call failed: 429")]
+
+
+def test_notes_under_a_title_with_a_comma():
+    runs, _ = read("Incidents, week 12\n\nMon: bot quoted the wrong price\nTue: bot forgot the link\n", "notes.txt")
+    assert [run.error for run in runs] == ["Mon: bot quoted the wrong price", "Tue: bot forgot the link"]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_what_is_said_about_a_reply_is_no_part_of_it(gap):
+    parts = ["**Customer:** Open when?", "**Bot:** At 9.", "**What went wrong:** old hours", "**Root cause:** cache"]
+    parts += ["**Should have said:** At 10.", "**Q:** Where?", "**A:** Here."]
+    runs, _ = read(gap.join(parts), "notes.md")
+    assert [(run.input, run.output, run.error, run.expected) for run in runs] == [
+        ("Open when?", "At 9.", "old hours", "At 10."),
+        ("Where?", "Here.", None, None),
+    ]

@@ -53,6 +53,7 @@ class Reading:
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's choices, by role
     neighbours: Callable[[], Iterable[tuple[str, Iterator[Record]]]] = tuple  # the other files given, by name
     outputs: bool = True  # False for a file of tasks, which need not have been answered
+    shared: dict[str, Any] = field(default_factory=dict)  # what one file found in its neighbours, for the next
     container: str = ""  # "JSON Lines", "CSV" and so on
     decimal_comma: bool = False  # what the file's own conventions suggest, where its numbers do not tell
     companion: bool = False  # it has no runs of its own, and completes those of another file

@@ -37,6 +37,7 @@ class Logs:
         self._progress = progress
         self._size = sum(source.size for source in sources)
         self._stepping: Iterator[Run] | None = None
+        self._shared: dict[str, Any] = {}
         self.files: list[LogFile] = []
 
     def __repr__(self) -> str:
@@ -54,7 +55,7 @@ class Logs:
 
     def by_file(self) -> Iterator[tuple[LogFile, Iterator[Run]]]:
         """Each file with its runs. The digest is known first, so that a file read before can be passed over."""
-        self.files = []
+        self.files, self._shared = [], {}
         refusals: list[InputError] = []
         done = 0
         for source in self._sources:
@@ -82,7 +83,7 @@ class Logs:
             file.format, file.runs = "runs", source.size
             yield from source.rows
             return
-        reading = Reading(file, self._columns, lambda: self._neighbours(source), self._outputs)
+        reading = Reading(file, self._columns, lambda: self._neighbours(source), self._outputs, self._shared)
 
         def moved(position: int) -> None:
             try:

@@ -24,6 +24,7 @@ _FAILS = (
 _VERDICTS = dict.fromkeys(_PASSES.split(", "), True) | dict.fromkeys(_FAILS.split(", "), False)
 _VERDICT_AND_REASON = re.compile(r"\W{0,4}(?:(pass(?:ed)?)|fail(?:ed|ure)?|error)(?:\W*$|\s*[:(\]–—-])")
 _NUMBER = re.compile(r"(?:[$€£]|US\$|USD)?([-+]?)\$?([\d.,]*\d[.,]?(?:e[-+]?\d+)?)([$€£%]|[a-z]{1,7})?", re.IGNORECASE)
+_FRACTION = re.compile(r"(\d{1,3}(?:\.\d{1,3})?) ?(?:/|(?:out )?of) ?([1-9]\d{0,2})")
 _GROUPING = re.compile(r"[\s'’_]")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _UNITS = {"%": 0.01, "ms": 0.001, "min": 60.0, "k": 1000.0}
@@ -102,6 +103,12 @@ def _spelled_number(text: str, mark: str) -> float | None:
         return float(sign + plain) * _UNITS.get(unit, 1)
     except ValueError:
         return None
+
+
+def read_fraction(value: Any) -> tuple[float, float] | None:
+    """The points and the most that could be had, in a score such as "7/10" or "4 out of 5"."""
+    match = _FRACTION.fullmatch(value.strip()) if isinstance(value, str) else None
+    return (float(match[1]), float(match[2])) if match else None
 
 
 def read_count(value: Any) -> int | None:

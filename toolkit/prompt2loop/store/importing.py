@@ -15,10 +15,21 @@ def import_logs(files: LogFiles, logs: Logs, columns: Mapping[str, str] | None, 
     """Import all of the logs or none, and say whether anything was read."""
     with files.file.transaction():
         work = _Import(files)
+
+        def add(log: LogFile, runs: Iterator[Run]) -> None:
+            origin = log.name if uploaded else log.path and str(Path(log.path).resolve())
+            work.add(StoredFile(files.next_id(), log, origin, dict(columns or {})), runs)
+
+        scorable = []
         for log, runs in logs.by_file():
-            if not any(_is_current(known, log, columns) for known in work.known.values()):
-                origin = log.name if uploaded else log.path and str(Path(log.path).resolve())
-                work.add(StoredFile(files.next_id(), log, origin, dict(columns or {})), runs)
+            current = next((known for known in work.known.values() if _is_current(known, log, columns)), None)
+            if current is None:
+                add(log, runs)
+            elif current.log.format == "Langfuse":
+                scorable.append((log, runs))
+        if any(new.log.format == "Langfuse scores" for new in work.added):  # they may judge runs that were read before
+            for log, runs in scorable:
+                add(log, runs)
         work.finish()
     return bool(work.added)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from prompt2loop.logs.calls.exchange import finish_reason, read_settings
 from prompt2loop.logs.calls.messages import content_text
+from prompt2loop.logs.calls.scores import Score, is_pass_or_fail
 from prompt2loop.logs.calls.traces import Step, StepKind
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, first, unpacked
@@ -13,6 +14,7 @@ from prompt2loop.records import Usage
 
 _GIVEN = ("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "llm.prompts", "ai.prompt.messages")
 _WRITTEN = ("gen_ai.output.messages", "llm.output_messages", "gen_ai.completion", "llm.completions")
+_SYSTEM = "gen_ai.system_instructions"
 _INPUTS = (
     *("gcp.vertex.agent.llm_request", "ai.prompt", "gen_ai.tool.call.arguments", "ai.toolCall.args", "input.value"),
     *("langfuse.observation.input", "traceloop.entity.input", "mlflow.spanInputs", "gcp.vertex.agent.tool_call_args"),
@@ -97,7 +99,7 @@ def _from_events(attributes: Fields, events: Events) -> tuple[Any, Any]:
         elif name.startswith("gen_ai.") and name.endswith(".message"):
             given.append({"role": name.split(".")[1]} | body | {"content": _blocks_or_text(body.get("content"))})
         else:
-            attributes |= {key: value for key, value in fields.items() if key in (*_GIVEN, *_WRITTEN)}
+            attributes |= {key: value for key, value in fields.items() if key in (*_GIVEN, *_WRITTEN, _SYSTEM)}
     return given or None, written[:1] or None
 
 
@@ -134,8 +136,16 @@ def read_step(where: str, name: str, attributes: Fields, events: Events) -> Step
         model=model,
         settings=_settings(attributes),
         finish_reason=finish_reason(first(attributes, *_FINISHES)),
-        system=content_text(_blocks_or_text(attributes.get("gen_ai.system_instructions"))),
+        system=content_text(_blocks_or_text(attributes.get(_SYSTEM))),
+        scores=[_score(fields) for _, fields in [("", attributes), *events] if "gen_ai.evaluation.name" in fields],
     )
+
+
+def _score(fields: Fields) -> Score:
+    """The scale of a score's value is the evaluator's own, so its label comes first where that says enough."""
+    label, value = fields.get("gen_ai.evaluation.score.label"), fields.get("gen_ai.evaluation.score.value")
+    name, comment = as_text(fields["gen_ai.evaluation.name"]), as_text(fields.get("gen_ai.evaluation.explanation"))
+    return name, label if value is None or is_pass_or_fail(label) else value, comment
 
 
 def _kind(attributes: Fields, *, speaks: bool) -> StepKind:

@@ -1,8 +1,10 @@
 """What a model was given and what it wrote, read from the bodies of a request and a response."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from prompt2loop.logs.calls.chunks import assembled
 from prompt2loop.logs.calls.messages import (
     content_text,
     has_blocks,
@@ -12,7 +14,7 @@ from prompt2loop.logs.calls.messages import (
     role_of,
 )
 from prompt2loop.logs.calls.usage import read_usage
-from prompt2loop.logs.jsontext import as_object, as_text, dig, first, unpacked
+from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, first, unpacked
 from prompt2loop.logs.logfile import Fields
 from prompt2loop.logs.values import read_error
 from prompt2loop.records import Message, Run, Usage
@@ -30,6 +32,7 @@ _PARAMETERS = frozenset(
 _USAGE = ("usage", "usage_metadata", "usageMetadata", "token_usage", "tokenUsage")
 _FINISH = ("finish_reason", "stop_reason", "finishReason", "stopReason", "done_reason")
 _ENVELOPE = frozenset((*_USAGE, *_FINISH, "model", "status_code", "latency_ms", "tool_calls", "headers"))
+_OPENING = re.compile(r"""[{\[][\s{]{0,9}(?:"\w{1,40}"(?:: ?["\[{]?)?)?|<\w{1,40}>|```\w{0,12}\n?""")
 _FINISH_NAMES = {
     **dict.fromkeys(["end_turn", "stop_sequence"], "stop"),
     **dict.fromkeys(["max_tokens", "max_output_tokens", "model_length"], "length"),
@@ -71,6 +74,9 @@ class Exchange:
 
     def run(self, **known: Any) -> Run:
         """The run that this exchange was. What the format knows beyond it comes in `known`, and outranks it."""
+        if self._is_prefilled(known.get("model") or self.model):
+            whole = self.written[0] | {"content": self.given[-1]["content"] + self.written[0]["content"]}
+            return replace(self, given=self.given[:-1], written=[whole, *self.written[1:]]).run(**known)
         given = [turn for turn in self.given if turn["role"] != "system"]
         messages = given + [turn for turn in self.written if turn["role"] != "system"]
         roles = [turn["role"] for turn in messages]
@@ -91,6 +97,16 @@ class Exchange:
         if fields["error"]:
             fields.setdefault("passed", False)
         return Run(**fields)
+
+    def _is_prefilled(self, model: str) -> bool:
+        """A request may end in the first characters of the reply, which the response does not repeat."""
+        if len(self.given) < 2 or self.given[-1]["role"] != "assistant" or "tool_calls" in self.given[-1]:
+            return False
+        if not self.written or (self.given[-2]["role"], self.written[0]["role"]) != ("user", "assistant"):
+            return False
+        start = self.given[-1]["content"]
+        plausible = bool(_OPENING.fullmatch(start)) or ("claude" in model and len(start) < 200)
+        return plausible and not self.written[0]["content"].startswith(start)
 
 
 def _last_text(messages: list[Message], role: str) -> str:
@@ -171,6 +187,8 @@ def _read_request_body(exchange: Exchange, body: Fields, wrapped: bool, *, parse
 
 def _read_response(exchange: Exchange, logged: Any, wrapped: bool) -> None:
     body = unpacked(logged)
+    if whole := assembled(body):
+        logged = body = whole
     if isinstance(body, dict):
         if _read_response_body(exchange, body, wrapped, parsed=body is logged):
             _read_envelope(exchange, body)
@@ -194,12 +212,16 @@ def _read_response_body(exchange: Exchange, body: Fields, wrapped: bool, *, pars
         exchange.written = read_message(message, "assistant")
         _read_envelope(exchange, choice | as_object(choice.get("generation_info")))
         _read_envelope(exchange, as_object(message))
+        if dig(message, "refusal"):
+            exchange.finish_reason = "refusal"
     elif role_of(body) == "assistant" and (wrapped or "lc" in body or body.get("role", body.get("type")) in _AUTHORS):
         exchange.written = read_message(body, "assistant")
     elif body.get("object") == "response" or (trusted and is_conversation(body.get("output"))):
         exchange.written = read_messages(body.get("output") or [])
         exchange.add_system(body.get("instructions"))
         exchange.finish_reason = finish_reason(dig(body, "incomplete_details", "reason"))
+        if any(dig(part, "refusal") for item in as_list(body.get("output")) for part in as_list(dig(item, "content"))):
+            exchange.finish_reason = "refusal"
     elif role_of(message := body.get("message") or dig(body, "output", "message")) == "assistant":
         exchange.written = read_message(message, "assistant")
     elif trusted and isinstance(body.get("content"), dict) and role_of(body["content"]) == "assistant":

@@ -148,7 +148,9 @@ def _read_content(content: Any) -> tuple[str, list[Message], list[Message]]:
             texts.append(f"[{medium}]")
         elif not kind.endswith("tool_result"):
             texts.append(content_text(first(block, "text", "content", "refusal", "json")))
-    return "\n".join(filter(None, texts)), calls, others
+    # A reply with citations is cut into blocks in the middle of its sentences.
+    cited = len(texts) > 1 and any(isinstance(block, dict) and block.get("citations") for block in content)
+    return ("" if cited else "\n").join(filter(None, texts)), calls, others
 
 
 def _listed_calls(message: Fields) -> list[Message]:

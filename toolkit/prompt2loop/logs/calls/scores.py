@@ -13,7 +13,8 @@ _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": ope
 _CONDITION = re.compile(r"(>=|<=|==|>|<) *(-?\d+(?:\.\d+)?) *$")
 _BAD = re.compile(r"hallucinat|toxic|harm(?!less)|incorrect|invalid|inaccura|unsafe|error|fail|violat", re.IGNORECASE)
 _GOOD = re.compile(
-    r"correct|accura|pass|success|valid|match|helpful|quality|feedback|thumb|resolved|faithful|reward|^score$",
+    r"correct|accura|pass|success|valid|match|helpful|quality|feedback|thumb|resolved|faithful|reward|^score$"
+    r"|^verdict$",
     re.IGNORECASE,
 )
 
@@ -44,7 +45,21 @@ class Threshold:
         return value >= self.bound
 
     def how_to(self, bound: float) -> str:
-        return f"To say what passes, set for example columns={{'score': {f'{self.name} >= {bound}'!r}}}."
+        condition = f"{self.name} {'<' if _is_bad(self.name) else '>='} {bound}"
+        return f"To say what passes, set for example columns={{'score': {condition!r}}}."
+
+
+def _is_bad(name: str) -> bool:
+    return bool(_BAD.search(name)) and not name.lower().startswith(("no", "pass"))
+
+
+def is_pass_or_fail(value: Any) -> bool:
+    """These words say which way is good, whatever the score is called."""
+    return isinstance(value, str) and value.lower() in ("pass", "passed", "fail", "failed")
+
+
+def names_a_score(name: str) -> bool:
+    return bool(_GOOD.search(name) or _BAD.search(name)) or name.lower().endswith("score")
 
 
 def judge(scores: Iterable[Score], reading: Reading, *, graders: bool = False) -> tuple[bool | None, str | None]:
@@ -60,8 +75,9 @@ def judge(scores: Iterable[Score], reading: Reading, *, graders: bool = False) -
             continue
         number = read_number(value)
         verdict = read_verdict(value) if number is None else None
-        bad = bool(_BAD.search(name)) and not name.lower().startswith(("no", "pass")) and not graders
-        if not (chosen or graders or bad or _GOOD.search(name)):
+        plain = graders or is_pass_or_fail(value)
+        bad = _is_bad(name) and not plain
+        if not (chosen or plain or bad or _GOOD.search(name)):
             reading.note(f"The score `{name}` was not used as a verdict. {Threshold(name).how_to(0.5)}")
             continue
         if number is not None and bad and not chosen:

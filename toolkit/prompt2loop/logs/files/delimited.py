@@ -22,6 +22,7 @@ class Layout:
     header: list[str]
     known: int  # how many of the columns have a name that is recognised
     spaced: bool = False  # a space follows each delimiter
+    regular: bool = True  # most rows are as wide as the header, unlike the lines under a title with a comma in it
 
 
 def find_layout(head: str, reading: Reading) -> Layout | None:
@@ -34,7 +35,9 @@ def find_layout(head: str, reading: Reading) -> Layout | None:
             continue
         at, known = find_header(rows, reading)
         if at >= 0:
-            layouts.append(Layout(delimiter, rows[at], known, all(cell[:1] == " " for cell in rows[at][1:])))
+            spaced = all(cell[:1] == " " for cell in rows[at][1:])
+            regular = 2 * sum(len(row) == len(rows[at]) for row in rows[at + 1 :]) >= len(rows[at + 1 :])
+            layouts.append(Layout(delimiter, rows[at], known, spaced, regular))
     best = max(layouts, key=lambda layout: (layout.known, len(layout.header)), default=None)
     if best and best.known:
         return best

@@ -20,7 +20,7 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
     """Which row is the header, and how many columns it names that are known. -1 if no row can be one."""
     chosen = set(reading.columns.values())
     named = [[str(cell).strip() for cell in row if cell is not None and str(cell).strip()] for row in rows]
-    scores = [sum(2 if cell in chosen else _is_known(cell) for cell in set(row)) for row in named]
+    scores = [sum(2 if cell in chosen else _weight(cell) for cell in set(row)) for row in named]
     widths = Counter(len(row) for row, cells in zip(rows, named, strict=True) if len(cells) > 1)
     usual = widths.most_common(1)[0][0] if widths else 0
     for at, cells in enumerate(named):
@@ -29,7 +29,7 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
             return at, scores[at]
         # A row of data can name roles by chance ("error", "answer"), so a plausible header above it wins.
         full = len(set(cells)) == usual > 2 and all(map(_NAME.fullmatch, cells[:3]))
-        if (wide and scores[at] > 1 and 2 * len(cells) > len(rows[at])) or (full and scores[at]):
+        if (wide and scores[at] > 1 and 2 * len(cells) > len(rows[at])) or (full and (scores[at] or max(scores) == 1)):
             return at, scores[at]
     for at, cells in enumerate(named):
         if len(cells) > 1 and len(rows[at]) == usual and all(map(_NAME.fullmatch, cells)):
@@ -37,9 +37,10 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, i
     return -1, 0
 
 
-def _is_known(name: str) -> bool:
+def _weight(name: str) -> int:
+    """How much a cell says that its row is the header. One of promptfoo's columns settles it."""
     if OUTPUT_COLUMN.fullmatch(name):
-        return "{{" in name or ":" in name.partition("]")[0].strip("[0123456789-: ,.TZ")
+        return 2 if "{{" in name else ":" in name.partition("]")[0].strip("[0123456789-: ,.TZ")
     return len(name) < 60 and (bool(roles_named(name)) or name.lower() in ("role", "speaker"))
 
 

@@ -33,15 +33,17 @@ _TROUBLE = re.compile(
 _ORDER = re.compile(r"\W{0,5}(?:you|never|always|do not|don't|if|avoid|make sure|ensure|use)\b", re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,3}[.)])\s+")
 _HEADING = re.compile(r"#{1,6} .*|[-=_*]{3,}|[^.:]{1,60}:")
+_TITLE = re.compile(r"(?:\w+ )?(?:incidents|incident (?:log|report)|notes|postmortems?)\b.{0,30}", re.IGNORECASE)
 _FIELD = re.compile(r"\s*(?:[-*]\s+)?\**([A-Za-z][A-Za-z _]{0,24})\**:\**\s*(.*)")
 _FIELD_ROLES = {
-    "got": "output",
-    "actual": "output",
-    "bot": "output",
-    "problem": "error",
-    "issue": "error",
-    "q": "input",
+    **dict.fromkeys(["q", "customer", "client", "asked"], "input"),
+    **dict.fromkeys(["a", "got", "actual", "bot", "agent", "ai", "chatbot", "we got", "it said"], "output"),
+    **dict.fromkeys(["should be", "should have been", "should have said", "wanted", "correct reply"], "expected"),
+    **dict.fromkeys(["problem", "issue", "bug", "complaint", "what went wrong", "what happened", "why wrong"], "error"),
+    # These end the reply above them, and are not kept.
+    **dict.fromkeys(["root cause", "impact", "severity", "owner", "reported by", "follow up", "action item"], "aside"),
 }
+_NAMED_PARTIES = ("a", "agent", "ai", "client", "customer")  # in a log line these hold a name, not what was said
 _QUOTED_FIELD = re.compile(r"""\b(\w{1,24})=(?:"((?:[^"\\]|\\.){0,100000})"|'((?:[^'\\]|\\.){0,100000})')""")
 _PROSE_NAME = re.compile(r"\.(?:log|txt|out|err)\b|incident|error|failure|postmortem", re.IGNORECASE)
 _DATA_NAME = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|xlsx?|ya?ml|toml|py)(?:\.gz)?$", re.IGNORECASE)
@@ -142,7 +144,8 @@ def _role(label: str) -> str | None:
 
 
 def _quoted_fields(text: str) -> Fields:
-    pairs = ((_role(match[1]), match[2] or match[3] or "") for match in _QUOTED_FIELD.finditer(text[:100_000]))
+    found = _QUOTED_FIELD.finditer(text[:100_000])
+    pairs = ((_role(match[1]), match[2] or match[3] or "") for match in found if match[1] not in _NAMED_PARTIES)
     return {role: re.sub(r"\\([\"'\\])", r"\1", value.replace("\\n", "\n")) for role, value in pairs if role}
 
 
@@ -167,7 +170,7 @@ def _labelled(entry: Entry) -> Iterator[tuple[int, Fields]]:
     start, fields, role = entry[0], Fields(), "title"
     for number, line in enumerate(entry[1], entry[0]):
         if (match := _FIELD.fullmatch(line)) and (named := _role(match[1])):
-            if named in fields:
+            if named in fields and named != "aside":
                 yield start, fields
                 start, fields = number, {}
             role, line = named, match[2]
@@ -179,13 +182,38 @@ def _labelled_call(entry: Entry) -> bool:
     return any("output" in fields or {"input", "error"} <= fields.keys() for _, fields in _labelled(entry))
 
 
+def _joined(paragraphs: Iterator[Entry]) -> Iterator[Entry]:
+    """Markdown needs an empty line between the labelled parts of one incident."""
+    held: Entry | None = None
+    roles: set[str] = set()
+    for start, lines in paragraphs:
+        own = [role for line in lines if (match := _FIELD.fullmatch(line)) and (role := _role(match[1]))]
+        labelled = (match := _FIELD.fullmatch(lines[0])) and _role(match[1])
+        if (
+            held
+            and labelled
+            and roles & {"input", "output"}
+            and roles.isdisjoint(set(own) - {"aside"})
+            and labelled != "input"
+        ):
+            held[1].extend([""] * (start - held[0] - len(held[1])) + lines)
+            roles.update(own)
+            continue
+        if held:
+            yield held
+        held, roles = (start, lines), set(own)
+    if held:
+        yield held
+
+
 def _incidents(lines: Iterable[str], name: str) -> Iterator[Record]:
-    for paragraph in _paragraphs(lines, name):
+    for paragraph in _joined(_paragraphs(lines, name)):
         if _labelled_call(paragraph):
             for number, fields in _labelled(paragraph):
                 title = fields.pop("title", "").lstrip("# ")
+                fields.pop("aside", None)
                 yield f"line {number}", {"error": title} | fields
-        else:
+        elif paragraph[0] > 1 or not _TITLE.fullmatch("\n".join(paragraph[1])):
             for number, item in _items(paragraph):
                 yield f"line {number}", {"error": "\n".join(item)}
 

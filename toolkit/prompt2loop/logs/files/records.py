@@ -98,7 +98,8 @@ def _read_text(pieces: Iterator[str], source: FileSource, reading: Reading) -> I
         reading.container = "JSON Lines"
         reading.note("Only the JSON on each line was read; lines without any were left out.")
         return read_json_lines(lines, reading, embedded=True)
-    if layout and head.startswith((layout.header[0], '"')) and not has_log_lines(head) and _is_terse(layout.header):
+    opens_with_header = layout and layout.regular and head.startswith((layout.header[0], '"'))
+    if layout and opens_with_header and not has_log_lines(head) and _is_terse(layout.header):
         return read_delimited(lines, layout, reading)
     return read_prose(lines, head, reading, named=source.named)
 

@@ -130,7 +130,8 @@ def _paths(given: str) -> list[tuple[Path, bool]]:
 def _files_in(folder: Path) -> list[Path]:
     files = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        # Claude Code keeps its tools' long outputs beside a transcript, and those would pass for error logs.
+        folders[:] = [name for name in folders if not name.startswith((".", "__")) and name != "tool-results"]
         files += [Path(parent, name) for name in names if not _NEVER_A_LOG.match(name)]
     return sorted(file for file in files if file.is_file())
 

@@ -3,6 +3,7 @@
 A run is one request of the user's with all the work that it caused, that of sub-agents included.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +16,9 @@ from prompt2loop.logs.values import elapsed, read_number, read_time
 from prompt2loop.records import Message, Run, Usage
 
 _BOOKKEEPING = ("leafUuid", "snapshot", "claude_code_version")
-_NOT_THE_USER = ("<local-command-", "[Request interrupted")
+_NOT_THE_USER = ("<local-command-", "[Request interrupted", "<task-notification>")
+_ADDED = re.compile(r"\s*<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>.*?</\1>\s*", re.DOTALL)
+_COMMAND = re.compile(r"<command-(?:name|args)>([^<]*)</command-")
 _EARLIER_TURNS = 40  # kept as context, so that a rule such as "read a file before editing it" can be judged
 
 
@@ -104,8 +107,11 @@ def _user_request(record: Fields, turns: list[Message]) -> str:
     if len(turns) != 1 or turns[0]["role"] != "user" or record.get("isMeta") or record.get("isCompactSummary"):
         return ""
     text: str = turns[0]["content"]
-    only_reminders = text.startswith("<system-reminder>") and text.rstrip().endswith("</system-reminder>")
-    return "" if only_reminders or text.startswith(_NOT_THE_USER) else text
+    while added := _ADDED.match(text):
+        text = text[added.end() :]
+    if text.startswith("<command-"):
+        return " ".join(_COMMAND.findall(text)).strip() or text
+    return "" if text.startswith(_NOT_THE_USER) else text
 
 
 def _add(request: _Request, record: Fields, turns: list[Message], where: str) -> None:

@@ -10,6 +10,7 @@ from prompt2loop.logs.calls.messages import is_conversation, read_messages
 from prompt2loop.logs.calls.scores import Score
 from prompt2loop.logs.calls.traces import Step, StepKind, read_traces
 from prompt2loop.logs.calls.usage import read_usage
+from prompt2loop.logs.formats.langfuse_scores import neighbouring_scores, score_of
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, encodable, first, unpacked
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
 from prompt2loop.logs.values import read_time
@@ -44,6 +45,17 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
 
 
 def _steps(records: list[Record], reading: Reading) -> Iterator[Step]:
+    steps = list(_logged_steps(records))
+    apart = neighbouring_scores(reading)
+    trace = as_text(first(records[0][1], "traceId", "trace_id"))
+    if trace in apart and all(step.id != trace for step in steps):
+        steps.append(Step(records[0][0], "other", id=trace))
+    for step in steps:
+        step.scores += [score for score in apart.get(step.id, ()) if score not in step.scores]
+    return iter(steps)
+
+
+def _logged_steps(records: list[Record]) -> Iterator[Step]:
     for where, record in records:
         if _is_observation(record):
             yield _step(where, record)
@@ -115,8 +127,7 @@ def _decoded(value: Any) -> Any:
 def _scores(logged: Fields) -> Iterator[Score]:
     for score in as_list(logged.get("scores")):
         if isinstance(score, dict):
-            value = score.get("stringValue") if score.get("dataType") == "CATEGORICAL" else score.get("value")
-            yield as_text(score.get("name")), value, as_text(score.get("comment"))
+            yield score_of(score)
     # A table's export has a column for each score, and a list of values in each cell.
     for name, cell in (logged | as_object(logged.get("scores"))).items():
         if name != "scores" and name.lower().replace("_", "") not in _NO_SCORES:

@@ -45,6 +45,10 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
                 continue  # this test was not run with this prompt
             passed = read_verdict(status)
             reason = group.get("Grader Reason") or "".join(reasons)
+            # Older versions put the complaint in front of a failed output, and the oldest nowhere else.
+            complaint, rule, rest = output.partition("\n---\n")
+            if rule and marked and passed is False and reason.strip() in ("", complaint.strip()):
+                output, reason = rest, complaint
             template = group["label"] if "{{" in group["label"] else ""
             yield Run(
                 fill_template(template, variables) if template else "\n".join(variables.values()),

@@ -12,13 +12,16 @@ from prompt2loop.records import Run
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+_LOGS = (("resourceLogs", "resource_logs"), ("scopeLogs", "scope_logs"), ("logRecords", "log_records"))
 _SPAN_IDS = ("spanId", "spanID", "span_id", "context.span_id")
 _TRACE_IDS = ("traceId", "traceID", "trace_id", "context.trace_id")
 _CONTEXTS = ("context", "spanContext", "_spanContext")
 
 
 def recognises(record: Fields) -> bool:
-    if any(key in record for key in (*_RESOURCES[:2], *_SCOPES)) or ("traceID" in record and "spans" in record):
+    if any(key in record for key in (*_RESOURCES[:2], *_SCOPES, *_LOGS[0])) or (
+        "traceID" in record and "spans" in record
+    ):
         return True
     identified = bool(_identifier(record, _SPAN_IDS)) or ("traceId" in record and "name" in record)
     if identified and ("attributes" in record or "operationName" in record or "localEndpoint" in record):
@@ -36,11 +39,41 @@ def _spans(records: Iterator[Record], reading: Reading) -> Iterator[Record]:
             reading.skip(where, "it is not a span")
             continue
         spans = [record]
-        for keys in (_RESOURCES, _SCOPES, ("spans",)):
+        is_log = any(key in record for key in _LOGS[0])
+        for keys in _LOGS if is_log else (_RESOURCES, _SCOPES, ("spans",)):
             spans = [as_object(inner) for outer in spans for inner in as_list(first(outer, *keys)) or [outer]]
-        for span in spans:
+        for span in filter(None, map(_as_span, spans)) if is_log else spans:
             name = "" if span is record else f"span {_identifier(span, _SPAN_IDS)}"
             yield ", ".join(filter(None, [where, name])), span
+
+
+def _as_span(logged: Fields) -> Fields | None:
+    """An event that was sent as a log record, as a span that has nothing else."""
+    attributes = _attributes(logged)
+    name = as_text(first(logged, "eventName", "event_name") or attributes.get("event.name"))
+    if not name.startswith("gen_ai."):
+        return None
+    event = {"name": name, "attributes": attributes, "body": _plain(logged.get("body"))}
+    ids = {key: logged[key] for key in (*_SPAN_IDS, *_TRACE_IDS) if key in logged}
+    return ids | {"timestamp": first(logged, "timeUnixNano", "time_unix_nano"), "events": [event], "logged": True}
+
+
+def _joined(spans: list[Record]) -> list[Record]:
+    """Each span with the events that were logged apart from it."""
+    joined: dict[str | int, Record] = {}
+    for number, (where, span) in enumerate(sorted(spans, key=lambda each: "logged" in each[1])):
+        key = _identifier(span, _SPAN_IDS) or number
+        if "logged" in span and key in joined:
+            where, owner = joined[key]
+            joined[key] = where, owner | {"events": [*_events(owner), *span["events"]]}
+        else:
+            joined[number if key in joined else key] = where, span
+    return list(joined.values())
+
+
+def _event(event: Fields) -> tuple[str, Fields]:
+    body = {"gen_ai.event.content": event["body"]} if event.get("body") else {}
+    return as_text(event.get("name")), _attributes(event) | body
 
 
 def _identifier(span: Fields, names: tuple[str, ...]) -> str:
@@ -48,9 +81,13 @@ def _identifier(span: Fields, names: tuple[str, ...]) -> str:
 
 
 def _steps(spans: list[Record], reading: Reading) -> Iterator[Step]:
-    for where, span in spans:
+    for where, span in _joined(spans):
         attributes = _attributes(span)
-        events = [(as_text(dig(event, "name")), _attributes(as_object(event))) for event in _events(span)]
+        events = [_event(as_object(event)) for event in _events(span)]
+        if "logged" in span:  # the event of a whole call has the span's attributes
+            attributes = {
+                key: value for name, fields in events if name.endswith(".details") for key, value in fields.items()
+            }
         step = read_step(where, as_text(first(span, "name", "operationName")), attributes, events)
         step.id = _identifier(span, _SPAN_IDS) or as_text(span.get("id"))
         step.parent = _parent(span)

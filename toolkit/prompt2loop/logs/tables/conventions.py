@@ -4,12 +4,22 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
+from prompt2loop.logs.calls.scores import Threshold
 from prompt2loop.logs.logfile import Reading
 from prompt2loop.logs.tables.mapping import Sample
 from prompt2loop.logs.tables.names import words_of
-from prompt2loop.logs.values import date_order, decimal_mark, is_blank, read_count, read_number, read_time
+from prompt2loop.logs.values import (
+    date_order,
+    decimal_mark,
+    is_blank,
+    read_count,
+    read_fraction,
+    read_number,
+    read_time,
+)
 
 _SCALES = {"ms": 1000, "millis": 1000, "milliseconds": 1000, "cents": 100}
+_CURRENCIES = frozenset(["eur", "euro", "euros", "gbp", "chf", "jpy", "cny", "rmb", "inr", "cad", "aud", "credits"])
 _FRACTIONAL = ("cost", "seconds", "score")
 
 
@@ -24,7 +34,11 @@ class Conventions:
         counts_retries = "retry" in words_of(mapping.get("attempt", ""))
         self._from_zero = counts_retries or 0 in map(read_count, values.get("attempt", ()))
         self._unread: set[str] = set()
-        if any(sign in str(value) for value in values.get("cost", ()) for sign in "€£"):
+        self._in_points = Threshold.parse(reading.columns.get("score", "")).bound > 1
+        foreign = not _CURRENCIES.isdisjoint(words_of(mapping.get("cost", "")))
+        if foreign or any(
+            sign in str(value) for value in [mapping.get("cost"), *values.get("cost", ())] for sign in "€£"
+        ):
             reading.note(f"`{mapping['cost']}` is not in dollars. Its amounts were taken as they are, not converted.")
         durations = [read_number(value) or 0 for value in values.get("seconds", ()) if str(value)[-1:].isdecimal()]
         unitless = not {"s", "sec", "secs", "seconds"} & set(words_of(mapping.get("seconds", "")))
@@ -44,6 +58,8 @@ class Conventions:
     def number(self, role: str, value: Any, where: str) -> float | None:
         if isinstance(value, timedelta):
             return value.total_seconds()
+        if role == "score" and (fraction := read_fraction(value)):
+            return fraction[0] if self._in_points else fraction[0] / fraction[1]
         number = read_number(value, self._mark)
         if number is None:
             self._not_read(role, value, where, "a number")

@@ -5,24 +5,26 @@ from typing import Any
 
 from prompt2loop.logs.calls.exchange import read_exchange
 from prompt2loop.logs.calls.messages import is_conversation
-from prompt2loop.logs.calls.scores import Threshold
+from prompt2loop.logs.calls.scores import Threshold, names_a_score
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, unpacked
 from prompt2loop.logs.logfile import Fields, Reading
 from prompt2loop.logs.tables.names import GUESSED, ROLES, ranks_of, words_of
-from prompt2loop.logs.values import is_blank, read_number, read_verdict
+from prompt2loop.logs.values import is_blank, read_fraction, read_number, read_verdict
 
 Sample = Mapping[str, list[Any]]  # each column's values, without the blank ones
 
 ENVELOPES = ("choices", "candidates")  # a provider's response whose fields are the row's own
 
 _CONTENT_ROLES = ("messages", "output", "input", "expected", "tool_calls", "usage", "error")
-_WORTH_A_NOTE = ("output", "input", "passed", "score", "cost", "expected")
+_WORTH_A_NOTE = ("output", "input", "passed", "failed", "score", "cost", "expected")
 _DOUBTFUL = (("expected", ["answer"]), ("expected", ["label"]), ("passed", ["status"]))
 _DEEPEST = 3
 _MOST_COLUMNS = 1000
 _CLEAR_VERDICTS = frozenset(["pass", "passed", "fail", "failed", "success", "failure", "correct", "incorrect"])
 
-_JUDGING_LABELS = {"good", "bad", "ok", "ko", "right", "wrong", "error", "valid", "invalid", "approved", "rejected"}
+_MARKS = {"ok", "nok", "not ok", "ko", *"✓✔✅✗✘✖❌"}
+_JUDGING_LABELS = _MARKS | {"good", "bad", "right", "wrong", "error", "valid", "invalid", "approved", "rejected"}
+_JUDGING_NAMES = ("label", "result", "grade", "outcome", "review", "rating", "evaluation", "assessment")
 _OF_THE_CALL = ("input", "messages", "passed", "usage", "model", "cost", "prompt_tokens", "total_tokens", "seconds")
 
 
@@ -70,7 +72,7 @@ def _is_number(value: Any) -> bool:
 
 def _fits(role: str, column: str, values: list[Any]) -> bool:
     """Whether the values bear out what the name suggests."""
-    name = words_of(column)[-1]
+    name = (words_of(column.partition(" (")[0]) or words_of(column))[-1]
     if not values and name in ("passed", "pass", "success", "correct", "verdict", "failed", "score"):
         return role != "output"  # the rows that were judged may all be further down
     match role:
@@ -79,6 +81,8 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
         case "passed" if name in ("label", "result", "feedback", "grade"):  # a classifier's "yes" is no verdict
             clear = any(_is_clear_verdict(value) or isinstance(value, bool) for value in values)
             return bool(values) and _mostly(_is_verdict, values, 0.9) and (clear or name != "label")
+        case "passed" if name in ("match", "correctness") and _mostly(_is_number, values):
+            return False  # a score, which may be anywhere between 0 and 1
         case "expected" if name == "label":
             return not _fits("passed", column, values)
         case "passed":
@@ -87,7 +91,9 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
             flags = name not in ("error", "failure") or all(len(str(value)) <= 5 for value in values)
             return bool(values) and flags and _mostly(_is_verdict, values, 0.9)
         case "output" if name == "result":
-            return not values or not _mostly(_is_clear_verdict, values, 0.9)
+            return not values or not _mostly(
+                lambda each: _is_clear_verdict(each) or _spelled(each) in _MARKS, values, 0.9
+            )
         case "input" if name in ("user", "email"):  # as often an id or an address
             return any(" " in str(value).strip() for value in values)
         case "system" if name == "instructions":
@@ -97,7 +103,7 @@ def _fits(role: str, column: str, values: list[Any]) -> bool:
         case "seconds" if name == "time":
             return bool(values) and _mostly(lambda value: 0 <= (read_number(value) or -1) < 30_000, values)
         case "score":
-            return bool(values) and _mostly(_is_number, values)
+            return bool(values) and _mostly(lambda value: _is_number(value) or read_fraction(value), values)
         case "cost" | "seconds" | "attempt" | "prompt_tokens" | "completion_tokens" | "cached_tokens" | "total_tokens":
             return _mostly(_is_number, values)
         case "model" | "task" | "trial" | "reason":
@@ -133,6 +139,9 @@ def map_columns(sample: Sample, chosen: Mapping[str, str], note: Callable[[str],
     _prefer_whole_output(sample, mapping, chosen, note)
     if "output" not in mapping and (envelope := next((name for name in ENVELOPES if _has_choices(sample, name)), None)):
         mapping["output"] = envelope
+    letters = {name.lower(): name for name in sample if is_free(name, mapping)}
+    if letters.keys() >= {"q", "a"} and not mapping.keys() & {"input", "output"}:
+        mapping |= {"input": letters["q"], "output": letters["a"]}
     if "messages" not in mapping and "output" not in mapping:
         mapping["messages"] = next((name for name in sample if _fits("messages", "messages", sample[name])), "")
     _find_system_prompt(sample, mapping, note)
@@ -236,13 +245,16 @@ def _find_verdicts(
     if chosen.keys() & {"passed", "failed", "score"} or any(map(mapping.get, ("passed", "failed", "score"))):
         return
     label = mapping.get("expected", "")
-    if "expected" not in chosen and words_of(label) == ["label"] and _labels_judge(sample, mapping):
+    if "expected" not in chosen and words_of(label) == ["label"] and _labels_judge(label, sample, mapping):
         mapping |= {"expected": "", "passed": label}
         note(f"`{label}` was read as passed, since the outputs are not its values. {how_to('expected', label)}")
         return
     free = [name for name, values in sample.items() if values and is_free(name, mapping)]
     flags = [name for name in free if _mostly(_is_verdict, sample[name]) and not _mostly(_is_number, sample[name])]
     clear = [name for name in flags if _mostly(_is_clear_verdict, sample[name], 0.9)]
+    named = [name for name in flags if "".join(words_of(name)[-1:]) in _JUDGING_NAMES]
+    clear = clear or [name for name in named if _labels_judge(name, sample, mapping)]
+    scores = [name for name in free if names_a_score(name) and _mostly(_is_number, sample[name])]
     if len(clear) == 1:
         mapping["passed"] = clear[0]
         note(f"`{clear[0]}` was read as passed, which only its values suggest. {how_to('passed', '')}")
@@ -252,15 +264,21 @@ def _find_verdicts(
             f"No column was read as a verdict. If `{name}` is one, set columns={{'passed': {name!r}}}, "
             f"or columns={{'failed': {name!r}}}."
         )
+    elif scores:
+        note(f"`{scores[0]}` may be a score, and was not used as a verdict. {Threshold(scores[0]).how_to(0.5)}")
+
+
+def _spelled(value: Any) -> str:
+    return str(value).strip().lower().replace("\ufe0f", "")
 
 
 def _is_clear_verdict(value: Any) -> bool:
-    return str(value).strip().lower() in _CLEAR_VERDICTS
+    return _spelled(value) in _CLEAR_VERDICTS
 
 
-def _labels_judge(sample: Sample, mapping: Mapping[str, str]) -> bool:
+def _labels_judge(column: str, sample: Sample, mapping: Mapping[str, str]) -> bool:
     """Labels such as "good" and "bad" are a classifier's right answers only if the outputs use those words."""
-    labels = {str(value).strip().lower() for value in sample[mapping["expected"]]}
+    labels = set(map(_spelled, sample[column]))
     outputs = sample.get(mapping.get("output", ""), [])
     if not (labels and outputs and labels <= _JUDGING_LABELS):
         return False

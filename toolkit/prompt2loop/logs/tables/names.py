@@ -14,8 +14,8 @@ _NAMES = {
     "ai_response bot_response agent_response actual_output actual_response model_answer generated_answer "
     "generated_text generated_output output_text response_text completion_text raw_output raw_response final_answer "
     "final_output reply assistant_message assistant prediction predicted generation generated outputs response_body "
-    "actual answer result pred resps responses out generated_sql predicted_sql generated_code sql bot content "
-    "antwort ausgabe réponse respuesta",
+    "actual_result actual_answer actual answer result pred resps responses out generated_sql predicted_sql "
+    "generated_code sql bot content antwort ausgabe réponse respuesta",
     "input": "input user_input user_message user_prompt user_query user_question question query prompt input_text "
     "prompt_text inputs request request_body input_messages customer_message instruction problem utterance human "
     "user message text task email document in frage eingabe pregunta",
@@ -26,7 +26,8 @@ _NAMES = {
     "ideal target truth label answer",
     "passed": "passed pass success is_correct correct ok is_success successful succeeded is_valid valid verdict "
     "pass_fail outcome resolved accepted approved grade judgement judgment evaluation eval eval_result test_result "
-    "result status label feedback user_feedback thumbs thumbs_up status_code http_status",
+    "result status label feedback user_feedback thumbs thumbs_up status_code http_status acceptable "
+    "exact_match correctness",
     "failed": "failed fail is_error has_error is_failure is_failed errored failure incorrect wrong error",
     "score": "score reward accuracy correctness exact_match eval_score rating grade quality feedback",
     "error": "error error_message error_msg errors err exception failure_reason fail_reason error_text error_str "
@@ -63,6 +64,12 @@ _LAST_WORDS = {
     **dict.fromkeys(["verdict", "passed", "pass", "correct", "ok", "success"], "passed"),
     "cost": "cost",
 }
+_SPEAKERS = {
+    **dict.fromkeys(["bot", "chatbot", "ai", "llm", "model", "assistant", "agent", "gpt"], "output"),
+    **dict.fromkeys(["user", "customer", "client", "human", "caller"], "input"),
+}
+_SPEECH = frozenset(["said", "says", "asked", "wrote", "replied", "msg", "message", "text", "utterance", "request"])
+_REMARK = re.compile(r"([^(\[]+)[(\[]([^()\[\]]*)[)\]]\W*")
 _NOT_THE_CALL = frozenset(["tool", "has", "max", "num", "the", "no", "a", "judge", "grader", "tokens", "token", "cost"])
 
 
@@ -89,6 +96,8 @@ def ranks_of(column: str) -> Mapping[str, int]:
         words = words[: -2 if words[-2] == "in" else -1]
         bare = _ranks().get("".join(words)) or _by_last_word(words)
         return {role: rank for role, rank in bare.items() if role in ("cost", "seconds", "time")}
+    if remark := _REMARK.fullmatch(column[:200]):  # "Output (expected)" and "Pass (Y/N)"
+        return ranks_of(f"{remark[2]} {remark[1]}") or dict.fromkeys(ranks_of(remark[1]), GUESSED)
     if len(words) == 2 and words[0] in ("input", "output") and words[1] in _ranks() and "." not in column:
         column = ".".join(words)  # "input_question" and "output_answer"
     parent, dot, leaf = column.rpartition(".")
@@ -102,11 +111,15 @@ def ranks_of(column: str) -> Mapping[str, int]:
 
 
 def _by_last_word(words: list[str]) -> dict[str, int]:
-    """Names such as "GPT-4 response" and "human verdict"."""
+    """Names such as "GPT-4 response", "human verdict" and "Bot said"."""
+    if len(words) == 2 and words[0] in _SPEAKERS and words[1] in _SPEECH:
+        return {_SPEAKERS[words[0]]: GUESSED}
     if not 1 < len(words) <= 4 or not (role := _LAST_WORDS.get(words[-1])) or words[0] in _NOT_THE_CALL:
         return {}
     if role == "output" and words[0] in ("expected", "reference", "gold", "correct", "ideal", "true", "desired"):
         return {"expected": GUESSED}
+    if role == "passed" and not {"not", "non", "never", "didn", "isn"}.isdisjoint(words):
+        return {"failed": GUESSED}
     return {"system" if role == "input" and "system" in words else role: GUESSED}
 
 

@@ -16,7 +16,10 @@ from prompt2loop.logs.values import is_blank
 from prompt2loop.records import Run, Usage
 
 # A string that starts like JSON is parsed only if it has one of these keys, since most such strings are replies.
-_API_KEY = re.compile(r"""["'](?:role|choices|candidates|generations|messages|object|lc|model|from|human)\\?["']""")
+_API_KEY = re.compile(
+    r"""["'](?:role|choices|candidates|generations|messages|object|lc|model|from|human|message_start)\\?["']"""
+)
+_NOT_RUN = frozenset(["not run", "not tested", "untested", "skip", "skipped", "pending", "queued", "todo", "blocked"])
 
 
 class Trials:
@@ -54,6 +57,8 @@ class RowReader:
         if self._has_turns or not (_is_plain(asked) and _is_plain(output)):
             exchange = self._exchange(values)
             asked, output = exchange.input, exchange.output if exchange.written else None
+        if not output and self.reading.outputs and str(values.get("passed")).strip().lower() in _NOT_RUN:
+            raise BrokenRecord(f"it was not run ({values['passed']})")
         passed, error = self.verdicts.read(values, output)
         if (
             output is None

@@ -1,0 +1,48 @@
+"""Langfuse's scores, which its scheduled exports and its API keep apart from the traces that they judge."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+
+from prompt2loop.logs.calls.scores import Score
+from prompt2loop.logs.jsontext import as_text, first
+from prompt2loop.logs.logfile import Fields, Reading, Record
+from prompt2loop.records import InputError, Run
+
+NAME = "Langfuse scores"
+
+
+def recognises(record: Fields) -> bool:
+    typed = first(record, "dataType", "data_type") in ("NUMERIC", "BOOLEAN", "CATEGORICAL", "TEXT", "CORRECTION")
+    return typed and "name" in record and ("traceId" in record or "trace_id" in record)
+
+
+def score_of(record: Fields) -> Score:
+    categorical = first(record, "dataType", "data_type") == "CATEGORICAL"
+    value = first(record, "stringValue", "string_value", "value") if categorical else record.get("value")
+    return as_text(record.get("name")), value, as_text(record.get("comment"))
+
+
+def neighbouring_scores(reading: Reading) -> Mapping[str, list[Score]]:
+    """By the id of the observation that they judge, or else of the trace."""
+    if NAME not in reading.shared:
+        scores: dict[str, list[Score]] = defaultdict(list)
+        for _, records in reading.neighbours():
+            if (opening := next(records, None)) and recognises(opening[1]):
+                for _, record in chain([opening], records):
+                    if judged := first(record, "observationId", "observation_id", "traceId", "trace_id"):
+                        scores[as_text(judged)].append(score_of(record))
+        reading.shared[NAME] = dict(scores)
+    found: Mapping[str, list[Score]] = reading.shared[NAME]
+    return found
+
+
+def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
+    if not any(not recognises(record) for _, others in reading.neighbours() for _, record in islice(others, 1)):
+        raise InputError(
+            f"{reading.file.name} holds no model call: it has Langfuse's scores, but not what they judge. "
+            "Give the observations or the traces with it."
+        )
+    reading.companion = True
+    reading.note("These are scores. They give verdicts to the Langfuse runs that were loaded together with them.")
+    return iter(())
