@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from prompt2loop import Audit
 from prompt2loop.records import Run
 from tests.audit.shop import CHEAP, GOOD, LONG, ROWS, audit_of, failure, numbered, row, rule
 
@@ -205,3 +206,35 @@ def test_a_reply_that_speaks_of_an_outage_is_none():
 def test_an_unknown_table_is_missing_context_even_if_the_error_does_not_name_it():
     (found,) = audit_of([row(GOOD, False, error="ORA-00942: table or view does not exist")]).failures
     assert found.diagnosis == "missing context"
+
+
+@pytest.mark.parametrize(
+    ("error", "diagnosis"),
+    [
+        ("Asked about rate limits, and got the wrong number", "unknown"),
+        ("The answer does not mention that the server error is known", "unknown"),
+        ("Query timed out after 30s", "unknown"),
+        ("Request timed out.", "infrastructure"),
+        ("We saw 503s all morning", "infrastructure"),
+        ("The model `gpt-next` does not exist or you do not have access to it", "infrastructure"),
+        ("Error code: 400 - Invalid schema for response_format 'order'", "infrastructure"),
+        ("Object 'SHOP.SALES' does not exist or not authorized.", "missing context"),
+        ("Expecting value: line 1 column 1 (char 0)", "missing feedback"),
+    ],
+)
+def test_what_an_error_is_evidence_of(error, diagnosis):
+    (found,) = audit_of([row(GOOD, False, error=error)]).failures
+    assert found.diagnosis == diagnosis
+
+
+def test_a_request_that_a_filter_stopped_is_a_refusal():
+    (found,) = audit_of([row("", False, error="400: content_filter: the prompt was filtered")]).failures
+    assert found.title == "Reply refused or filtered"
+
+
+def test_complaints_about_one_rule_are_one_failure_however_they_are_worded():
+    prompt = 'Never say "cheap".\nRespond in English.'
+    notes = ["It said cheap", "Called the tandem CHEAP again", "It answered in Spanish", "It said cheaper twice"]
+    found = Audit.from_text(prompt, "".join(f"- bot failed: {note}\n" for note in notes)).failures
+    assert sorted((each.count, [rule.line for rule in each.rules]) for each in found) == [(1, []), (1, [2]), (2, [1])]
+    assert {example.text.partition(": ")[2] for example in found[0].examples} == set(notes[:2])

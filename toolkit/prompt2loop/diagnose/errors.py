@@ -28,7 +28,7 @@ OUTAGES = (
     Outage(
         "Rate limit (429)",
         rf"rate.?limit|too many requests|quota.{{0,20}}exceeded|exceeded.{{0,30}}quota|insufficient.quota"
-        rf"|resource.?exhausted|throttl|\b429s\b|{_status('429')}",
+        rf"|resource.?exhausted|throttl|\b429(?:s| errors)\b|usage limit reached|{_status('429')}",
         "Send fewer requests at once, retry with backoff, or raise the limit with the provider.",
     ),
     Outage(
@@ -40,7 +40,7 @@ OUTAGES = (
     Outage(
         "Provider outage (5xx)",
         rf"overloaded|service.?unavailable|internal.?server.?error|bad.?gateway|\bserver.?error|server had an error"
-        rf"|temporarily unavailable|{_status('50[0234]|52[0-9]')}",
+        rf"|temporarily unavailable|\b(?:50[234]|529)(?:s| errors)\b|\b5xx\b|{_status('50[0234]|52[0-9]')}",
         _BACK_OFF,
     ),
     Outage(
@@ -63,8 +63,16 @@ OUTAGES = (
         "Check the API key and the account. No prompt or checker will mend it.",
     ),
     Outage(
+        "Request rejected",
+        r"model.not.found|deployment.?not.?found|\bmodel:? [`'\"][^`'\"]{1,80}[`'\"] (?:does not exist|not found)"
+        r"|invalid schema for (?:response_format|function)|unsupported (?:parameter|value):"
+        r"|unrecognized request argument",
+        "Correct the model's name or the request's parameters. No prompt or checker will mend it.",
+    ),
+    Outage(
         "Record cut short",
         r"incomplete.?(?:chunked.)?read|stream (?:ended|closed|interrupted)|batch.expired"
+        r"|request was (?:expired|canceled)"
         r"|(?:export|log|record|stream) (?:was |is )?(?:truncated|cut short)",
         "The call or its export did not finish. Run it again.",
     ),
@@ -78,6 +86,7 @@ _UNKNOWN_NAMES = (
     rf"\b(?:no such|unknown|undefined|unrecogni[sz]ed|nonexistent|could not find(?: the)?|cannot find) {_THING}"
     rf"(?: name| available)?:? (?!in\b){_NAME}",
     rf"\binvalid (?P<thing>table|column|object|tool) name:? {_NAME}",
+    r"\b(?P<thing>object) '(?P<name>[\w.$]{1,120})' does not exist or not authorized",
     rf"\bno {_THING} (?:named|called) {_NAME}",
     rf"\b{_THING}(?: with name| or view)?:? {_NAME}(?:\([^()]{{0,80}}\))? "
     r"(?:which |that )?(?:(?:does not|doesn't) exist|(?:was |is )?not found|cannot be found)",
@@ -107,6 +116,17 @@ _MARKUP = re.compile(r"</?(?:tool_use_)?error>|\x1b\[[\d;]{0,20}m")
 # A grader's complaint can quote any text of the model's, a status code or the word "timeout" among it.
 _COMPARISON = re.compile(r"\bexpected\b.{1,200}\b(?:got|to (?:contain|equal|match|be))\b|validation errors? for", re.I)
 
+# So can a remark on what the reply said: "asked about rate limits, and the bot gave the wrong number".
+_REMARK = re.compile(
+    r"\b(?:ask(?:ed|s|ing) about|(?:should|must|fail(?:s|ed) to|does not|doesn't|did not|didn't|never) "
+    r"(?:not )?(?:have )?(?:mention|explain|say|said|state|tell|told|cite|describe)"
+    r"|(?:bot|assistant|answer|reply) (?:wrongly |falsely |incorrectly )?(?:claim|mention|explain|invent|made up))",
+    re.IGNORECASE,
+)
+
+# What the model wrote may be slow through its own fault.
+_OWN_WORK = re.compile(r"\b(?:query|statement|tests?|script|execution) (?:has )?(?:timed out|timeout)", re.IGNORECASE)
+
 
 class ErrorKind(NamedTuple):
     """Errors with the same `family` and `pattern` are one failure."""
@@ -124,7 +144,7 @@ def read_error(message: str) -> ErrorKind:
         if found := re.search(pattern, line, re.IGNORECASE):
             thing = found["thing"] and found["thing"].lower()
             return ErrorKind("unknown name", f"{_USUAL_NOUN.get(thing, thing)} {found['name']}", (), line)
-    if not _COMPARISON.search(line):
+    if not any(pattern.search(line) for pattern in (_COMPARISON, _REMARK, _OWN_WORK)):
         for outage in OUTAGES:
             if re.search(outage.pattern, line, re.IGNORECASE):
                 return ErrorKind("outage", outage.title, (), line)

@@ -8,7 +8,14 @@ from functools import partial
 from prompt2loop.diagnose.evidence import Evidence, Probe
 from prompt2loop.diagnose.examples import Exhibit, breach_in, find_examples, sign_in
 from prompt2loop.diagnose.ledger import Labels
-from prompt2loop.diagnose.reasons import Case, Explanation, explain_breach, explain_nothing, explain_symptom
+from prompt2loop.diagnose.reasons import (
+    Case,
+    Explanation,
+    explain_breach,
+    explain_nothing,
+    explain_reports,
+    explain_symptom,
+)
 from prompt2loop.diagnose.results import Basis, Failure, Failures
 from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.diagnose.run_sets import RunSet, union
@@ -65,6 +72,7 @@ def rank_failures(
 ) -> Ranking:
     """`scaffolded` names the checks that were made for a failure, by its id."""
     groups = [group for group in _groups(evidence, labels, witnesses) if group.runs]
+    groups = _by_rule(groups, evidence.symptoms.groups, Case(0, 0, prompt, index))
     costs = evidence.costs
     shares = costs.share([group.runs for group in groups], labels.failed)
     failures = []
@@ -144,6 +152,23 @@ def _groups(evidence: Evidence, labels: Labels, witnesses: Sequence[Witness]) ->
 
 
 _CERTAIN = ("outage", "unknown name", "cut off", "refused")
+
+
+def _by_rule(groups: list[_Group], symptoms: Mapping[str, Symptom], case: Case) -> list[_Group]:
+    """People and model graders word one complaint anew each time. The first wording lends the failure its id."""
+    alike: dict[tuple[Rule, ...] | str, list[_Group]] = {}
+    for group in groups:
+        symptom = symptoms.get(group.id)
+        rules = group.explain(case).rules if symptom and symptom.family == "error" and not symptom.in_tool else ()
+        alike.setdefault(rules or group.id, []).append(group)
+    for key, (first, *others) in alike.items():
+        if others and not isinstance(key, str):
+            first.explain = partial(explain_reports, key, [symptoms[each.id].sample for each in (first, *others)])
+            for other in others:
+                first.runs |= other.runs
+                first.seen_in |= other.seen_in
+                first.occurrences += other.occurrences
+    return [same[0] for same in alike.values()]
 
 
 def _breach_groups(witnesses: Sequence[Witness], open_to_blame: RunSet, failed: RunSet) -> list[tuple[_Group, str]]:

@@ -11,14 +11,15 @@ from prompt2loop.diagnose.results import Diagnosis
 from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.diagnose.symptoms import Symptom
 from prompt2loop.records import Rule
-from prompt2loop.wording import listed
+from prompt2loop.wording import clip, listed
 
 _LOOP = "Check each reply, and retry with the check's message when it fails."
 _LOOK = "Read the examples. If code could tell them from good replies, scaffold a check."
 _ADD_LINE = "Add the fact to the prompt. No retry can supply it."
 _CODE_SAW_IT = re.compile(
     r"json|yaml|\bxml|schema|validation|syntax|pars(?:e|ing)|decode|malformed|required (?:field|key|property)"
-    r"|missing (?:required|field|key)|keyerror|too (?:long|short|many)|does not (?:match|compile)|assertion",
+    r"|missing (?:required|field|key)|keyerror|too (?:long|short|many)|does not (?:match|compile)|assertion"
+    r"|expecting (?:value|property name|',' delimiter)|unterminated string",
     re.IGNORECASE,
 )
 _LACKED_A_FACT = re.compile(
@@ -72,6 +73,16 @@ def explain_breach(requirement: str, rules: Sequence[Rule], caveat: str, case: C
 
 def explain_symptom(symptom: Symptom, case: Case) -> Explanation:
     return _EXPLAINERS[symptom.family](symptom, case)
+
+
+def explain_reports(rules: Sequence[Rule], samples: Sequence[str], case: Case) -> Explanation:
+    """Errors in different words that all speak of the same rules."""
+    title = f"Errors about the rule “{clip(rules[0].statement or rules[0].text, 80)}”"
+    reason = (
+        f"Going by the errors' words, {_lines(rules).lower()} the rule, and it is broken anyway. They are worded in "
+        f"{len(samples):,} ways, such as “{samples[0]}” and “{samples[1]}”.{case.luck}"
+    )
+    return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
 
 
 def explain_nothing(case: Case) -> Explanation:

@@ -18,11 +18,21 @@ _COMMON = frozenset(
     )
 )
 _UNREADABLE = r"(?:decod|pars[ei]|malformed|invalid|not valid)"
+_LANGUAGES = "english|spanish|french|german|italian|portuguese|dutch|chinese|japanese|korean|russian|arabic"
 # What an error says, and what a rule on the same subject does.
 _COMPLAINTS = (
     *((rf"{name}.{{0,40}}{_UNREADABLE}|{_UNREADABLE}.{{0,40}}{name}", name) for name in ("json", "yaml", "xml", "csv")),
     (r"expecting (?:value|property name|',' delimiter)|unexpected token.{0,60}json", "json"),
     (r"too (?:long|short|many words)|(?:word|character|length) limit", r"\d\W{0,2}(?:word|character|sentence)"),
+    (
+        rf"wrong language|(?:answered|replied|responded|wrote) in (?:{_LANGUAGES})\b",
+        rf"\b(?:{_LANGUAGES})\b|same language",
+    ),
+)
+_BANS = re.compile(r"\b(?:never|not|don't|avoid|no)\b", re.IGNORECASE)
+_QUOTED = re.compile(r'["“`]([^"“”`]{3,60})["”`]')
+_SAID = re.compile(
+    r"\b(?:said|says?|saying|used|uses|using|wrote|writes|call(?:ed|s|ing)|told|contains?)\b", re.IGNORECASE
 )
 _MOST = 3
 
@@ -31,6 +41,7 @@ class RuleIndex:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = [rule for rule in rules if rule.kind is not Kind.FILLER and rule.form not in ("example", "code")]
         self._can_be_broken = [rule.checkable or is_directive(rule.statement or rule.text) for rule in self._rules]
+        self._bans = [(rule, ban) for rule in self._rules if (ban := _banned_words(rule))]
         self._holding: dict[str, list[int]] = defaultdict(list)
         self._stems = [_stems(rule.statement or rule.text) for rule in self._rules]
         for number, stems in enumerate(self._stems):
@@ -38,7 +49,11 @@ class RuleIndex:
                 self._holding[stem].append(number)
 
     def stating(self, error: str) -> list[Rule]:
-        """The rules that share most of their own words or the error's, or that set the form which it complains of."""
+        """The rules that share most of their own words or the error's, that set the form which it complains of,
+        or that ban a word which it says was used.
+        """
+        if _SAID.search(error) and (banning := [rule for rule, ban in self._bans if ban.search(error)]):
+            return banning[:_MOST]
         stems = _stems(error)
         shared = Counter(n for stem in stems for n in self._holding.get(stem, ()) if self._can_be_broken[n])
         close = {
@@ -58,6 +73,17 @@ class RuleIndex:
         numbers = self._holding.get(min(stems), []) if stems else range(len(self._rules))
         whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
         return [self._rules[number] for number in numbers if whole.search(self._rules[number].text)]
+
+
+def _banned_words(rule: Rule) -> re.Pattern[str] | None:
+    """What a rule quotes after "never" or the like, up to where it turns to something else."""
+    text = rule.statement or rule.text
+    if not rule.checkable or not (ban := _BANS.search(text)):
+        return None
+    words = _QUOTED.findall(
+        re.split(r";|\b(?:instead|but|unless|use\b(?<=, use)|say\b(?<=, say))", text[ban.end() :])[0]
+    )
+    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)", re.IGNORECASE) if words else None
 
 
 def _stems(text: str) -> set[str]:

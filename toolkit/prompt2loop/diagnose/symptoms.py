@@ -15,6 +15,7 @@ Family = Literal["outage", "unknown name", "error", "cut off", "refused", "empty
 
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _REFUSED = {"content_filter", "refusal", "safety"}
+_FILTERED = re.compile(r"content.?(?:filter|policy|management policy)|ResponsibleAIPolicy", re.IGNORECASE)
 _TOOL_ERROR = re.compile(
     r"""\s{0,20}(?:<tool_use_error>|Traceback\ \(most
     |(?:\w{1,20}\ ){0,2}[\w.]{0,60}(?:error|exception)(?:\ ?[:(!]|\ (?:executing|calling|while))
@@ -120,7 +121,10 @@ class Symptoms:
 
 
 def signs_of(run: Run) -> Iterator[Sign]:
-    if error := _error_of(run):
+    error = _error_of(run)
+    if error and not run.output and _FILTERED.search(error[:1000]):
+        yield Sign("refused", "", False, error, "", "the provider's filter refused the request")
+    elif error:
         yield _error_sign(error, in_tool=False)
     if run.messages:
         yield from (_error_sign(text, in_tool=True) for text in _tool_errors(run))
