@@ -55,3 +55,42 @@ def test_a_judge_is_compared_with_the_users_labels():
     audit.relabel_run(audit.runs()[0], False)
     agreement = audit.backtest(Judge(lambda messages: "no opinion", audit.rules, checker=audit.checker))
     assert (agreement.decided_by_code, agreement.unjudged) == (4, 6)
+
+
+def sums(answered):
+    rows = [{"input": f"Double {n}", "output": "?", "passed": False} for n in range(30)]
+    rows = [each | ({"expected": str(2 * n)} if n < answered else {}) for n, each in enumerate(rows)]
+    return p2l.Audit.from_text('Do sums.\nBe careful.\nNever say "sorry".', rows)
+
+
+def careful(messages):
+    return str(2 * int(messages[1]["content"].split()[1])) if "careful" in messages[0]["content"] else "999"
+
+
+def test_a_few_tasks_without_an_answer_do_not_hide_that_shrinking_hurt():
+    study = sums(answered=29).shrink(careful)
+    assert (study.graded, study.verdict, study.prompt) == (True, "worse", study.before.prompt)
+
+
+def test_no_success_at_all_is_no_evidence():
+    study = sums(answered=30).shrink(lambda messages: "999", margin=0.5)
+    assert study.verdict == "too few tasks to tell"
+    assert "No task succeeded" in study.evidence
+
+
+async def judged_later(output, expected):
+    return False
+
+
+@pytest.mark.parametrize(
+    ("answered", "options", "message"),
+    [
+        (30, {"correct": lambda output, expected: "wrong"}, "returned str"),
+        (30, {"correct": judged_later}, "returned coroutine"),
+        (0, {"correct": lambda output, expected: True}, "`expected` column"),
+        (30, {"limit": 2}, "limit is 2"),
+    ],
+)
+def test_options_that_would_mislead_are_refused(answered, options, message):
+    with pytest.raises(p2l.InputError, match=message):
+        sums(answered).shrink(careful, **options)

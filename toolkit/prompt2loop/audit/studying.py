@@ -27,6 +27,7 @@ from prompt2loop.shrink import (
     study_to_json,
     tasks_from_runs,
 )
+from prompt2loop.shrink.setup import FEWEST_TASKS
 
 Correct = Callable[[str, str], bool]
 
@@ -126,6 +127,11 @@ class ShrinkStep(Step):
         steps = self._prompts(prompts), _rule_ids(analysis, without)
         options = Options(*steps, attempts, search, margin, dollars, tokens, concurrency)
         setup = self._setup(analysis, tasks, limit, correct)
+        if correct and not all(map(setup.can_grade, setup.tasks)):
+            raise InputError(
+                "correct compares an output with the task's expected answer, and half of the tasks or more have none. "
+                "Give logs, or a file of tasks, with an `expected` column."
+            )
         with progress_bar("Running the study", progress) as report:
             if model is not None:
                 live = as_model(model)
@@ -149,6 +155,8 @@ class ShrinkStep(Step):
         if not prompt:
             raise InputError("There is no prompt to shrink. Load one first.")
         require_limit(limit, "tasks to run")
+        if limit is not None and limit < FEWEST_TASKS:
+            raise InputError(f"A study needs at least {FEWEST_TASKS} tasks, and limit is {limit}.")
         chosen: Sequence[Task]
         if tasks is not None:
             chosen = read_tasks(tasks, prompt, limit)
@@ -156,7 +164,7 @@ class ShrinkStep(Step):
             chosen, correct = self._kit.tasks[:limit], correct or self._kit.correct
         else:
             chosen = tasks_from_runs(analysis.labelled_runs(), prompt, limit)
-        return Setup(
+        setup = Setup(
             prompt=prompt,
             rules=list(analysis.rules.values()),
             conflicts=analysis.conflicts,
@@ -168,6 +176,7 @@ class ShrinkStep(Step):
             pinned=set(analysis.decisions.pinned),
             correct=correct,
         )
+        return setup.graded_part()
 
     def _replies(self, model: AnyModel, live: ChatModel) -> Replies:
         if isinstance(live, Model):

@@ -67,7 +67,8 @@ class Study:
     def verdict(self) -> Finding:
         """Of the contender against `before`."""
         found = self.compare(self.step(self.contender))
-        return found.verdict if found else Finding.TOO_FEW
+        informative = self.before.successes or self.step(self.contender).successes
+        return found.verdict if found and informative else Finding.TOO_FEW
 
     @property
     def graded(self) -> bool:
@@ -114,6 +115,12 @@ class Study:
         found = self.compare(contender)
         if found is None:
             return "Too few tasks to tell: outages left no task that ran at both steps."
+        if not self.before.successes and not contender.successes:
+            suspects = "the checker and the expected answers" if self.graded else "the checker"
+            return (
+                f"No task succeeded, before or with “{contender.title}”, so the two cannot be compared. "
+                f"Read the outputs beside {suspects}."
+            )
         words = found.verdict.capitalize()
         if found.verdict is Finding.NO_WORSE:
             words += f", within {self.margin * 100:g} points"

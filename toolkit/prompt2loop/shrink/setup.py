@@ -1,7 +1,8 @@
 """What a study is given."""
 
+import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from prompt2loop.answers import wrong_fields
@@ -47,7 +48,22 @@ class Setup:
         return task.expected is not None and (self.correct is not None or wrong_fields("", task.expected) is not None)
 
     def is_correct(self, output: str, expected: str) -> bool:
-        return bool(self.correct(output, expected)) if self.correct else not wrong_fields(output, expected)
+        if self.correct is None:
+            return not wrong_fields(output, expected)
+        right: object = self.correct(output, expected)
+        if inspect.iscoroutine(right):
+            right.close()
+        if isinstance(right, str) or inspect.isawaitable(right):  # "wrong" would count as right
+            raise InputError(
+                f"correct returned {type(right).__name__}. Give a plain function that returns True or False."
+            )
+        return bool(right)
+
+    def graded_part(self) -> "Setup":
+        """Where most tasks have an answer, only those: a few without would keep right answers out of every figure."""
+        gradable = [task for task in self.tasks if self.can_grade(task)]
+        most = len(gradable) >= FEWEST_TASKS and 2 * len(gradable) > len(self.tasks)
+        return replace(self, tasks=gradable) if most else self
 
 
 @dataclass(frozen=True)
