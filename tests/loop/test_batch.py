@@ -63,3 +63,8 @@ def test_a_bad_input_is_found_before_any_call():
     with pytest.raises(InputError):
         run_batch(asked.append, "", ["fine", 3], not_bad)
     assert asked == [] and run_batch(asked.append, "", [], not_bad) == []
+
+
+def test_a_table_is_refused_and_not_taken_for_its_column_names():
+    with pytest.raises(InputError, match="not a dict"):
+        run_batch(lambda messages: "good", "", {"question": ["a", "b"]}, not_bad)

@@ -43,6 +43,9 @@ def run_batch(
     """Run the loop on each input. Return a result or a `LoopFailed` for each, in order; `budget` is for one input."""
     if isinstance(inputs, str):
         raise InputError("A batch takes a list of inputs. For a single one, use run_loop.")
+    if isinstance(inputs, Mapping) or hasattr(inputs, "columns"):  # going through one gives its keys
+        kind = type(inputs).__name__
+        raise InputError(f"A batch takes a list of inputs, not a {kind}. Give its values, or one of its columns.")
     require_whole_number("concurrency", concurrency)
     inputs = list(inputs)
     for input in inputs:
