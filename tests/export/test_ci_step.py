@@ -51,3 +51,18 @@ def test_a_log_that_shows_nothing_is_no_pass(folder, tmp_path, log, options, mes
     result = run(folder, tmp_path, log, *options)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_responses_are_unwrapped_and_failed_calls_are_no_passes(tmp_path):
+    folder = export(tmp_path / "json", "Respond with valid JSON only.", ["ci"])
+    response = {"object": "response", "output": [{"type": "message", "content": [{"text": "No JSON here."}]}]}
+    records = [
+        response,
+        {"response": response},
+        {"response": json.dumps({"role": "assistant", "content": "Nor here."})},
+        {"response": {"type": "error", "error": {"message": "Overloaded"}}},
+        {"output": "", "error": "timeout"},
+        {"output": '{"choices": ["a", "b"]}'},
+    ]
+    result = run(folder, tmp_path, "".join(f"{json.dumps(record)}\n" for record in records))
+    assert "3 failed, 1 passed, 2 without an output" in result.stdout

@@ -4,6 +4,7 @@ A log is JSON Lines or CSV, with an output in each record, or `messages` that en
 """
 
 import argparse
+import contextlib
 import csv
 import json
 import sys
@@ -49,6 +50,27 @@ def find(record: dict[str, Any], fields: tuple[str, ...]) -> Any:
     return None
 
 
+def unwrapped(output: Any) -> Any:
+    """The reply in a provider's response, which a table's cell may hold as text. None for a provider's error."""
+    response = output
+    if isinstance(output, str) and output.startswith("{"):
+        with contextlib.suppress(ValueError, RecursionError):
+            response = json.loads(output)
+    if not isinstance(response, dict):
+        return output
+    if response.get("role") == "assistant":
+        return response
+    if isinstance(message := find(response, ("choices.0.message",)), dict):
+        return message
+    if response.get("object") == "response":
+        items = response.get("output") or []
+        parts = [part for item in items if item.get("type") == "message" for part in item["content"]]
+        calls = [{"function": item} for item in items if item.get("type") == "function_call"]
+        text = "".join(part.get("text", "") for part in parts)
+        return {"role": "assistant", "content": text, "tool_calls": calls} if parts or calls else None
+    return None if response.get("type") == "error" and isinstance(response.get("error"), dict) else output
+
+
 def exchange(record: dict[str, Any], options: argparse.Namespace) -> tuple[Any, Any]:
     """The output and the input, as `check` takes them. The output is None if the record has none."""
     output = find(record, (options.output,) if options.output else OUTPUT_FIELDS)
@@ -56,8 +78,9 @@ def exchange(record: dict[str, Any], options: argparse.Namespace) -> tuple[Any, 
     is_chat = isinstance(given, list) and all(isinstance(each, dict) and "role" in each for each in given)
     if output is None and not options.output and is_chat and given[-1]["role"] == "assistant":
         return given[-1], given[:-1]
-    if isinstance(output, dict) and output.get("choices"):
-        output = find(output, ("choices.0.message",))
+    output = unwrapped(record if record.get("object") == "response" and not options.output else output)
+    if output == "" and record.get("error"):  # a call that failed leaves an empty cell
+        output = None
     if not isinstance(output, str | None) and not (isinstance(output, dict) and output.get("role") == "assistant"):
         output = json.dumps(output, ensure_ascii=False)
     if record.get("tool_calls") and isinstance(record["tool_calls"], list):
