@@ -43,6 +43,7 @@ class Clause:
     condition: str = ""  # its own, its sentence's, its lead-in's or its heading's: "if the user is angry"
     exception: str = ""  # "except for code"
     about_input: bool = False  # it speaks of what the model is given, or of the people who write to it
+    is_premise: bool = False  # "so ..." follows it, as it does in "links look like spam, so leave them out"
     sentence: int = 0  # which sentence of the rule it belongs to
     topic: tuple[int, int] = (0, 0)  # the span that says what to write about, where no word is a rule
 
@@ -87,7 +88,13 @@ class Clause:
         is_settled = has(
             r"at most|at least|max|maximum|minimum|tops|no \w+ than", self.words[quantity.start : quantity.end]
         )
-        return quantity.opposite() if self.forbids(quantity.start) and not is_settled else quantity
+        if is_settled or not self.forbids(quantity.start):
+            return quantity
+        # "Never under 50 words" sets a minimum. "Do not limit it to 50 words" sets none.
+        is_limit = quantity.low is None and not quantity.strict
+        return (
+            None if is_limit and not has(r"or \w+", self.words[quantity.start : quantity.end]) else quantity.opposite()
+        )
 
     def illustrates(self, position: int) -> bool:
         """Whether `position` lies in an example: after "e.g.", "such as" or "like"."""

@@ -146,6 +146,8 @@ def _carry_back(pieces: Sequence[Piece], clauses: list[Clause]) -> list[Clause]:
     """What ends a sentence may qualify its start: "do A and B unless C", "do A, but use your judgement"."""
     for index in range(len(clauses) - 1, 0, -1):
         later, earlier, joint = clauses[index], clauses[index - 1], pieces[index].joint
+        if joint.lstrip(", ") in ("so", "therefore", "hence"):
+            earlier = clauses[index - 1] = replace(earlier, is_premise=True)
         if later.mood == Mood.REASON:
             continue
         if joint == "and" or opens(_EXCEPTS, later.words) or re.search(r", (?:unless|except)\b", later.words):

@@ -18,7 +18,8 @@ _REMOVES = either(
         free_(?:of|from) devoid_of steer_clear stay_away get_rid fail_to neglect_to lacks? lacking lay_off scrub
         nix strike banish eliminate suppress resist abstain spare_(?:me|us) mask
     """),
-    r"stop(?! (?:at|after|when|once|with))|(?:lose|cut)(?= the)",
+    r"(?:rejects|refuses|truncates|blocks|bounces|cuts off)(?= (?:any|every)thing)",
+    r"stop(?! (?:at|after|when|once|with))|(?:lose|cut)(?= the)|^lose",
     r"(?:leave|keep|cut|take)(?= [^,;:]{1,50}? (?:out|off)\b(?! of \d))",
 )
 _NEGATION = rf"(?<![-_])(?:{_DENIES}|(?P<removes>{_REMOVES}))(?![-_])"
@@ -29,13 +30,13 @@ _IDIOM = either(
 # A negation reaches no further than these.
 _TURN = (
     r"\bbut\b|, (?:with|using) |\band (?:in|with|at|under|keep|use|make)\b"
-    r"|(?:[,:(—–]| -) ?(?:just|only|always|instead|rather)\b"
+    r"|(?:[,:(—–]| -) ?(?:just|only|always|instead|rather)\b|: (?:every|each|all) \w+ (?:must|should)\b"
 )
 
 _IS = r"(?:is|are|be|remains?) (?:(?:\w+ly|all|both|also|always|hereby|just) )*"
 _RULED_OUT = any_of("""
     off[-_]brand banned forbidden prohibited disallowed off[-_]limits unacceptable out$ out_of_(?:the_question|bounds)
-    a_no-?(?:no|go) a_(?:hard|firm|big)_no a_dirty_word verboten taboo unwelcome
+    a_no-?(?:no|go) a_(?:hard|firm|big)_no a_dirty_word inappropriate verboten taboo unwelcome
     avoided omitted excluded removed left_out stripped redacted masked hidden dropped
     rejected absent unsupported too_(?:long|short|many|much|few) on_the_(?:ban(?:ned)?|block|black)_?list to_be_avoided
     (?:no|never|none)$
@@ -71,7 +72,8 @@ _HARM = either(
     """),
     r"(?:feels?|sounds?|looks?|reads? as|comes? across as|seems?|is|are) (?:\w+ )?"
     + any_of(
-        "rude dismissive curt lazy abrupt useless unprofessional spammy childish awful bad terrible a_waste an_error "
+        "cold robotic rude dismissive curt lazy abrupt useless unprofessional "
+        "spammy childish awful bad terrible a_waste an_error "
         "a_fail(?:ure)? a_mistake"
     ),
     r"(?:is|are) not (?:enough|worth)|(?:will|does|do) not (?:fit|get read)|overflows?",

@@ -36,10 +36,11 @@ _REPLYING = any_of(
 _REPLIED_TO = r"(?: (?:to )?(?:the |a |your |our )?(?:users?|customers?|questions?|repl(?:y|ies)|responses?|answers?))?"
 # These look like conditions and hold for every reply.
 _ALWAYS = either(
+    r"while (?:doing (?:so|this|that)|you are at it)",
     r"(?:even|as|including|especially) (?:if|when)|(?:no matter|regardless of|irrespective of) \w+",
     rf"(?:when|whenever|while|once|any ?time) (?:you (?:are )?)?(?:{_REPLYING}"
     rf"|summari[sz]\w+){_REPLIED_TO}(?= ?(?:[,:.!]|$))",
-    r"what(?:ever)? (?:(?!if |when )[\w']+ ){1,5}during",  # "what was said during the call"
+    r"(?:what(?:ever)?|(?:any|every)thing that) (?:(?!if |when )[\w']+ ){1,5}during",  # "what was said during the call"
     rf"(?<=\ba )(?:\w+ )?{OUTPUT} where",
     any_of("check see ask decide determine tell say know indicate state") + r"s? (?:me |us |them )?(?:if|when|where)",
 )
@@ -60,7 +61,7 @@ _EVERY_REPLY = either(
     r"(?:the|an?) (?:[\w-]+,? ){0,3}(?:style|tone|voice|manner|spirit)(?: of .*)?|(?:\w+ )?(?:detail|terms)",
     r"(?:any|either) case|any event|summary|brief|all|top of that",
     r"(?:an?|my|our) (?:\w+ )?(?:group|bunch|class|audience|crowd|room) of .*",  # who it is for, which is no case
-    r"anything else|that|this|it|doing (?:so|this|that)",
+    r"anything else|that|this(?: one)?|it|doing (?:so|this|that)",
     rf".*\b{_MOTIVE}\b.*",
 )
 _SETS_A_TASK = r"(?:please )?(?:(?:write|create|compose|draft)(?: me)? an?|explain|describe|tell me)"
@@ -69,7 +70,7 @@ _EXCEPTION = either(
     any_of(
         "unless except(?:ing)? other_than apart_from aside_from besides save_for but_only not_counting barring exempt"
     ),
-    r"(?<!no )(?<!without )exceptions?|but not (?:for|in|when|if)|excluding(?! \d)|outside(?: of)?",
+    r"(?<!no )(?<!without )exceptions?|but not (?:for|in|when|if)|excluding(?! \d)|(?<!at the )outside(?: of)?",
     r"(?:does|do) not (?:count|apply)",
     r"without (?:first |prior |explicit |the user's )*(?:asking|permission|approval|confirm\w+|consent"
     r"|being (?:asked|told))",
@@ -89,14 +90,16 @@ _ALLOWS = either(
 _RELEASES = either(
     r"feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call|no need(?!.*\bever\b)|need not",
     r"not " + any_of("have_to need_to required necessary mandatory essential obliged a_requirement a_problem"),
+    r"(?:nobody|no one|never|who) (?:said|says) (?:that )?you",
     r"not " + any_of("worry mind care hesitate be_afraid feel"),
-    r"(?:is|are) no (?:\w+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)"
+    r"(?:is|are) no (?:[\w-]+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)"
     r"|^no (?:\w+ )?(?:limit|cap)",
 )
 _WITHDRAWS = either(
     r"no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)",
     r"(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)|been (?:dropped|removed|reversed|waived)",
     r"(?<!not )(?<!never )(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?",
+    r"(?:limit|cap|rule|ban|requirement)s? (?:was|were) (?:dropped|removed|reversed|waived|abolished)",
     r"(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)"
     r"|(?:that|this|it|rule|limit|ban) is (?:gone|history)",
 )

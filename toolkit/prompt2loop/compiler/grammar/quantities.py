@@ -39,8 +39,12 @@ _NOT = r"\b(?:no|not|never|nothing|none) (?:any )?"
 _BEFORE = [
     ("<=", rf"{_NOT}(?:{_MORE} than|over|above|beyond|exceeding|to exceed|past)"),
     (">=", rf"{_NOT}(?:{_LESS} than|under|below)"),
-    ("<=", rf"{_LESS} than or equal to|<=|≤|\bat (?:the )?(?:very )?most|\bup to|\bwithin|\binside"),
-    (">=", rf"{_MORE} than or equal to|>=|≥|\bat (?:the )?(?:very )?least|\batleast"),
+    ("<=", rf"{_LESS} than or equal to|\b(?:at|equal to) or (?:below|under)|<=|≤"),
+    ("<=", r"\bat (?:the )?(?:very )?most|\bup to|\bwithin|\binside"),
+    (
+        ">=",
+        rf"{_MORE} than or equal to|\b(?:at|equal to) or (?:above|over)|>=|≥|\bat (?:the )?(?:very )?least|\batleast",
+    ),
     (
         "<=",
         r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|(?:maxe?|top)s? out|stop(?= at))(?: [a-z]+)?",
@@ -56,7 +60,11 @@ _BEFORE = [
 ]
 _AFTER = [
     ("==", r"exactly|precisely|on the dot|no more,? (?:and )?no (?:less|fewer)"),
-    ("<=", rf"or (?:{_LESS}|under|below)|at (?:the )?(?:very |absolute )?most|(?:at )?(?:the )?max(?:imum)?\b|tops\b"),
+    ("<=", rf"or (?:{_LESS}|under|below)|at (?:the )?(?:very |absolute )?(?:most|outside)"),
+    (
+        "<=",
+        r"(?:at )?(?:the )?max(?:imum)?\b|tops\b",
+    ),
     ("<=", r"(?:and )?no (?:more|longer)(?! than)|(?:hard |upper )?(?:limit|cap|ceiling|budget)\b"),
     (">=", rf"or (?:{_MORE}|over|above)|and up\b|at (?:the )?(?:very )?least|(?:at )?(?:a )?min(?:imum)?\b|plus$"),
 ]

@@ -92,7 +92,11 @@ def _starts_clause(joint: _Joint) -> bool:
     if text == ", " and opens("using|without", after) and has("can|could|will|would", before):  # the purpose ends here
         return True
     if kind == "colon":  # "Nobody reads essays: answer in one line", but not "Never do this: add links"
-        return _is_fact(before) and opens(_ORDER, after) and not closes("following|these|this|of|are|is", before)
+        return (
+            _is_fact(before)
+            and opens(f"{_ORDER}|no|zero", after)
+            and not closes("following|these|this|of|are|is", before)
+        )
     if _sets_the_scene(before) or (closes("start|begin|open", before) and opens("end|finish|close", after)):
         return False
     if opens(_ORDER, after):

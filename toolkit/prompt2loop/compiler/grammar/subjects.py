@@ -27,6 +27,8 @@ _REMARK = (
     r"((?:the|our|my|this|that|an?|some|most|many|half) (?:[\w'-]+ ){1,4}?)"
     rf"(?:{VERB}|\w+[^s ]s|\w+ed|said) (?!only|max|of|per|at most|or |and )"
 )
+# A plural before a bare verb is its subject: "managers sign their emails".
+_HABIT = rf"(?!{VERB} |no |max |never )((?:[a-z-]+ )?[a-z]{{2,}}[^\Wsui]s) {VERB} (?=their |with |the |our |an? )"
 _HANDED = any_of("given sent shown provided handed passed")
 _IS_GIVEN = either(
     rf"you (?:will |may |might |often |usually |always )*(?:receive|see|(?:be|are) {_HANDED})",
@@ -37,6 +39,7 @@ _IS_GIVEN = either(
 _REPORTS = _OPENERS + either(
     any_of("tell remind inform warn advise let ask teach show")
     + rf" (?:the |our )?(?:{INPUT}|them)(?: know)? (?:that|their|they|to|the|we|our|it|about|how|not|for)",
+    rf"(?:check|verify|confirm) that (?:the |each )?(?:{INPUT}|pupils?)",
     r"(?:explain|mention|state|point out|clarify) that|(?:suggest|recommend) (?:that )?they|mark down",
     any_of("check verify confirm determine decide see assess judge count report note say") + " (?:whether|if|how many)",
     any_of("flag detect identify look_for reject penali[sz]e deduct ignore filter_out find_(?:any|all|every|the)")
@@ -55,11 +58,13 @@ def find_subject(words: str) -> tuple[str, Mood]:
     verbs = (verb for verb in find_all(_PREDICATE, outside) if not closes(_NOT_MAIN, outside[: verb.start()]))
     verb = next(verbs, None)
     if verb is None:
-        remark = compiled(_REMARK).match(main)
+        remark = compiled(_REMARK).match(main) or compiled(_HABIT).match(main)
         return (remark[1].strip(), Mood.STATEMENT) if remark else ("", Mood.ORDER)
     subject = outside[: verb.start()].strip()
     # Many verbs are nouns as well: "Reply length must be ...".
     if opens(_IMPERATIVE, main) and not (verb["modal"] and len(subject.split()) <= 3):
+        return "", Mood.ORDER
+    if not subject and opens(r"[a-z]+[^s ] (?:each|every|all)", main):  # "support every claim"
         return "", Mood.ORDER
     subject = subject.rpartition(": ")[2]
     return subject, Mood.ORDER if verb["modal"] or subject == "you" else Mood.STATEMENT

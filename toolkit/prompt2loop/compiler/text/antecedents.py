@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse_text
-from prompt2loop.compiler.grammar.matching import any_of, compiled, either, find_all, has, is_just, opens
+from prompt2loop.compiler.grammar.matching import any_of, closes, compiled, either, find, find_all, has, is_just, opens
 from prompt2loop.compiler.grammar.vocabulary import MODAL, OPENER, OUTPUT
 from prompt2loop.compiler.text.thing_names import THINGS
 
@@ -15,7 +15,7 @@ _AUXILIARY = either(
 _VERB = any_of("""
     us(?:e|ing) includ(?:e|ing) add say(?:ing)? write mention send output share put do(?:ing)? avoid stop skip drop omit
     leave keep remove strip cut ditch forget produce emit print give have make create bother (?:no_more|none|zero)_of
-    (?:end|start)_with
+    (?:end|start)_with without
 """)
 _THAT_WORD = "(?:that|this|those|these) (?:word|phrase|term)s?"
 _PRONOUN = (
@@ -59,6 +59,9 @@ def _spelt_out(clause: Clause, earlier: Sequence[Clause]) -> str:
         is_one_of_many = order["pronoun"] in ("it", "one") and not clause.negated and (", " in noun or has("or", noun))
         if is_one_of_many or not noun:
             return ""
+        edge = find(r"(?:start|begin|open|end|close)(?=s? with)", earlier[-1].words)
+        if edge and closes("do|doing", clause.words[:start]):  # "some start with X, so don't do that"
+            return f"Never {edge[0]} with {noun}" if clause.negated else ""
         return clause.restore(clause.cased[:start]) + noun + clause.restore(clause.cased[end:])
     if is_just(_BARE_REFUSAL, clause.words):
         return (noun := _last_noun(earlier)) and f"Never say {noun}"
@@ -75,6 +78,8 @@ def _spelt_out(clause: Clause, earlier: Sequence[Clause]) -> str:
         start = before.words.find(clause.subject)
         subject = before.cased[start : start + len(clause.subject)] if start >= 0 else clause.subject
         return f"{clause.restore(subject)} {clause.text}"
+    if is_just(rf"(?:(?:neither|nor) (?:can|may|should|must)|as is) {LITERAL}", clause.words) and before.negated:
+        return f"Never say {clause.restore(clause.words[-1])}"
     if before.mood == Mood.PERMISSION and is_just(rf"{_NOUNS} (?:is|are) not", clause.words):
         return f"{clause.text} allowed"  # "bold is fine, tables are not"
     return ""

@@ -9,7 +9,7 @@ from prompt2loop.compiler.grammar.matching import any_of, blank, compiled, eithe
 from prompt2loop.compiler.grammar.vocabulary import INPUT, OPENER, OUTPUT
 from prompt2loop.compiler.text.finding import Finding
 from prompt2loop.compiler.text.scope import PART
-from prompt2loop.compiler.text.setting import Setting
+from prompt2loop.compiler.text.setting import SETS_A_TASK, Setting
 
 _CHANNEL = any_of("""
     sms whatsapp slack teams discord telegram twitter linkedin instagram facebook tiktok e-?mail phone voice mobile
@@ -27,9 +27,6 @@ _EVERY_CASE = either(
     r"(?:the |our )?(?:users?|customers?|readers?|questions?|requests?|messages?)",
     r".*\b(?:reasons?|purposes?|sake|\w+ity|\w+ness|\w+ing|\w+[ae]nc[ey]|emphasis|effect|seo|legal|privacy|safety"
     r"|speed|space|impact|style|fun|reference|once|good|real|sure|words?|characters?|bullets?|lists?|headings?|headers?|readers)",
-)
-_SETS_A_TASK = rf"(?:{OPENER},? )*" + any_of(
-    "summari[sz]e explain describe rewrite translate expand list name suggest brainstorm compare critique outline"
 )
 _ANSWERS_SOME = (
     rf"(?:answer|handle|sign off|close|open) (?P<nouns>(?!{_NO_NOUN} )(?:[a-z-]+ ){{1,2}}(?:{INPUT}|{OUTPUT})(?<=s))"
@@ -66,7 +63,7 @@ def case_doubt(finding: Finding, clause: Clause, setting: Setting) -> str:
             return "it forbids too much of something, and does not say how much"
         if has("remove|strip|ignore|delete|drop", words) and has(_IN_THE_INPUT, words) and has("before", words):
             return "it is about the input or the user, not the reply"
-    if setting.is_task or finding.excepts or finding.scope.section or opens(_SETS_A_TASK, words):
+    if setting.is_task or finding.excepts or finding.scope.section or opens(SETS_A_TASK, words):
         return ""
     words = re.split(r"\b(?:e\.g|i\.e|such as|for example|even|regardless|no matter)\b", words)[0]
     case = _named_case(finding, words, setting) or _some_requests(words) or _moment(finding, words)

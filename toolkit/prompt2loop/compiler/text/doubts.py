@@ -21,6 +21,7 @@ _OTHER_WRITING = any_of("""
 """)
 _PART_OF_DATA = r"json|yaml|xml|fields?|propert(?:y|ies)|attributes?|arguments?|parameters?|keys?(?! [a-z]+s\b)"
 _COMPLAINT = r"you (?:keep|kept|have been|are always|are still) \w+ing"
+_DEMANDS = rf"^(?:{OPENER},? )*(?:{VERB}|do|never)|{MODAL}|needs?|wants?|requires?|expects?|go(?:es)? in|always|every"
 _NOT_SYNTAX = ("em dash", "exclamation mark", "backtick")
 # Any verb opens an order if an object follows it.
 _OBJECT_OPENS = any_of("an? any the me us this your it on about how why what two three some \\d+")
@@ -37,6 +38,7 @@ def doubt_about(finding: Finding, clause: Clause, setting: Setting) -> str:
         or finding.scope.doubt
         or case_doubt(finding, clause, setting)
         or _is_remark(finding, clause)
+        or _is_premise(finding, clause)
         or _is_about_other_writing(finding, clause, setting)
         or _is_about_data(finding, clause, setting)
         or _is_overridden(finding, clause, setting)
@@ -61,6 +63,17 @@ def _is_remark(finding: Finding, clause: Clause) -> str:
         and content_words(rest)
     )
     return "it is not clear that it requires anything" if is_bad_case or len(content_words(lead)) > 1 else ""
+
+
+def _is_premise(finding: Finding, clause: Clause) -> str:
+    """What leads up to "so" may say what cannot be taken, but what it seems to ask for is only described."""
+    asks = finding.asks or "least" in finding.arguments
+    if not (clause.is_premise and asks) or clause.forbids(finding.span[0]) or has(_DEMANDS, clause.words):
+        return ""
+    is_described = clause.subject or has(
+        rf"{OUTPUT}(?<=s) (?!(?:only|always|please|in|of|as|with|under)\b)[a-z]+", clause.words
+    )
+    return "it gives the reason for a rule, and is none" if is_described else ""
 
 
 def _is_about_other_writing(finding: Finding, clause: Clause, setting: Setting) -> str:

@@ -53,7 +53,7 @@ def read_markdown(clause: Clause, setting: Setting) -> Iterator[Finding]:
 
 def read_highlights(clause: Clause, setting: Setting) -> Iterator[Finding]:
     for verb in mentions(_HIGHLIGHTS, clause)[:1]:
-        is_markup = re.search(r"markdown|\*|^bold|italici", clause.text.lower()) or (
+        is_markup = re.search(r"markdown|\*|asterisk|^bold|italici", clause.text.lower()) or (
             setting.is_short and setting.says(r"markdown|\*\w+")
         )
         counts = [each for each in clause.quantities if _counts_highlights(verb, each)]

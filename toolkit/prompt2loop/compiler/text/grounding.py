@@ -19,7 +19,7 @@ _SOURCE = rf"(?:{_WHOSE} )*" + any_of("""
     what_you_(?:were|are)_given
 """)
 _VERBATIM = r"verbatim|word[- ](?:for|by)[- ]word"
-_TAKEN = any_of("comes? taken copied drawn lifted pulled quoted? exactly directly straight text only_[a-z_]{1,30}")
+_TAKEN = any_of("be comes? taken copied drawn lifted pulled quoted? exactly directly straight text only_[a-z_]{1,30}")
 _APPEARS = any_of("appears? occurs? found present exists? be are is stated given mentioned listed provided")
 _FROM_SOURCE = (
     either(

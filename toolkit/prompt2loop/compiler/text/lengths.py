@@ -78,6 +78,8 @@ def read_lengths(clause: Clause, setting: Setting) -> Iterator[Finding]:
     for quantity in clause.quantities:
         count = Mention(clause, quantity.start, quantity.end)
         required = clause.required(quantity)
+        if count.follows("highlight|italici[sz]e") and has("markdown|asterisks", clause.words):
+            continue  # these words are counted as highlights
         if required is None or count.is_example or count.follows(_POINTS_AT_TEXT) or (quantity.low or 0) < 0:
             continue
         if unit := _unit_of(count, required, setting):
@@ -203,7 +205,7 @@ def _is_piece(count: Mention, quantity: Quantity, unit: str) -> bool:
         return True
     if unit == "bullet" and count.follows("with|then|add|by"):  # whatever else there is, the bullets can be counted
         return False
-    own_verb = re.split(r" and (?=$|have|contain|use|keep)", count.before)[-1][-60:]
+    own_verb = re.split(r" and (?=$|is |ha(?:s|ve)|contain|use|keep)", count.before)[-1][-60:]
     is_narrowed = count.precedes(_NARROWED) and not closes(rf"\w+ {OUTPUT}", quantity.noun)
     is_included = quantity.plain and unit != "bullet" and count.follows(r"includ\w+(?: an?)?")
     # In "a description of a 5 line network" the count describes the subject.

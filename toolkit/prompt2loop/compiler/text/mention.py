@@ -22,8 +22,8 @@ _INCLUDES = any_of("""
     incorporate attach be ask omit forget skip drop leave_(?:out|off) without
 """)
 IS_REQUIRED = r"(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)"
-_APPEARS = r"(?:\([^()]*\) )?(?:\w+ )?" + either(
-    rf"{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|there))",
+_APPEARS = r"(?:\([^()]*\) )?(?:\w+ |\w+ tag )?" + either(
+    rf"{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|on|there))",
     rf"{IS_REQUIRED}|appears?|shows up|goes|(?:is|are) (?:included|present|in (?:it|there|(?:the|your) {REPLY}))",
 )
 _EDGE_VERB = (
@@ -116,7 +116,8 @@ class Mention:
         preceding = [
             each for each in preceding if not has("and|but|never|not", self.clause.words[each.end : self.start])
         ]
-        found = leading or following or preceding[-1:]
+        around = [each for each in counts if each.start < self.start and self.end < each.end and not each.noun]
+        found = leading or following or around or preceding[-1:]
         return _with_other_bound(self.clause, found[0]) if found else None
 
     def follows(self, pattern: str) -> bool:

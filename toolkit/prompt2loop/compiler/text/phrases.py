@@ -42,8 +42,8 @@ _WRITES = any_of(
     "stick output always slap on"
 )
 _CALLS = (
-    r"(?:call(?:ing)?|refer(?:ring)? to|describ(?:e|ing)|address(?:ing)?|tell(?:ing)?)\b[^,;]{0,40}|mentions? of"
-    r"|references? to"
+    r"(?:call(?:ing)?|label(?:l?ing)?|refer(?:ring)? to|describ(?:e|ing)|address(?:ing)?|tell(?:ing)?)\b[^,;]{0,40}"
+    r"|mentions? of|references? to"
 )
 _REPLACES = r"(?:replace|swap|change)(?: the \w+)?"
 _HEADS_A_LIST = (
@@ -105,6 +105,8 @@ def _read_values(mention: Mention, values: Values, setting: Setting) -> Iterator
     is_forbidden = clause.forbids(values.start) or mention.follows(_REPLACES)
     if (clause.illustrates(values.start) or (mention.is_topic and not mention.quantity)) and not is_forbidden:
         return
+    if has(r"who (?:can|is|was|has|keeps|always|never)", mention.before) and not has("and|but", mention.before):
+        return  # what somebody in the story says
     quantity = mention.quantity
     if quantity and not quantity.approximate and (not quantity.plain or quantity.start >= mention.end):
         yield from _read_frequency(mention, values, setting)
@@ -240,6 +242,7 @@ def _read_requirement(mention: Mention, values: Values, scope: Scope) -> Iterato
         r"every|each|somewhere|always say|(?:key)?words?|phrases?", words
     )
     is_chosen = has(_CHOICE_OF_TERM, words) or has("not|never|for(?! seo| legal| compliance| tracking)", mention.after)
+    is_chosen = is_chosen and not (mention.follows("mention|include") and mention.precedes(",? ?but not"))
     is_loose = mention.follows("(?:with|as|be|ask):?") and not has(r"sign\w*", mention.before)
     is_loose = is_loose or (
         mention.follows("without") and not has(r"(?:repl|respon|answer|send|writ|finish|end|post)\w*", mention.before)

@@ -75,7 +75,7 @@ _ANYWHERE = r"(?:(?:any|the|a|all|each|every|this|our) )?" + either(
         me us go time full order english emphasis effect place front_of seo legal compliance privacy security safety
         accessibility readability clarity consistency brevity example instance request question its_own a_row sms
         (?:new|separate)_line format bold plain (?:lower|upper)_?cases? capitals? caps style process
-        somewhere correspondence communications?
+        somewhere your_vocabulary correspondence communications?
     """),
     r"(?:users?|customers?)(?! (?:who|with|from|in|on|that)\b)",
     r"(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)",
@@ -109,6 +109,7 @@ def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Sc
         return Scope(doubt=doubt)
     # In a task, "for children" and "on gardening" say what to write.
     is_task = setting.is_short and opens(r"(?:\w+ ){1,2}an? \w+", mention.before) and not clause.negated
+    is_task = is_task or (setting.is_task and has("placeholders?", mention.words))
     if places and (mention.edge or not is_task):
         narrower = [place for place in locations if not _is_anywhere(place, setting)]
         return Scope(doubt=f'it holds only "{clause.restore(narrower[0])}"' if narrower else "")
@@ -179,7 +180,7 @@ def _object(mention: Mention, words: str, setting: Setting) -> str:
 
 def _places(words: str, mention: Mention) -> Iterator[str]:
     """Each phrase such as "in every line" after the requirement."""
-    after = re.split(r"\(|: |\b(?:no matter|regardless|even)\b", words[mention.start :])[0]
+    after = re.split(r"\(|: |, as in\b|\b(?:no matter|regardless|even)\b", words[mention.start :])[0]
     for preposition in find_all(_PREPOSITION, after):
         place = re.split(_ENDS_PLACE, after[preposition.start() :])[0].strip()
         if place != preposition[0]:
@@ -229,7 +230,7 @@ def _part_named(noun_phrase: str) -> str:
         number = _ORDINALS.get(ordinal) or (int(ordinal[:-2]) if ordinal[0].isdigit() else 0)
         return f"{_unit(match['nth'])} {number}" if number else f"last {_unit(match['nth'])}"
     if match["title"]:
-        return "title"
+        return "" if re.match(r" of (?!the |your |each |every )", noun_phrase[match.end() :]) else "title"
     # "Write three sentences in French" has no rule for each sentence.
     return "" if has(r"\d+|two|three|four|five|few", noun_phrase) else f"each {_unit(match['each'] or match['plural'])}"
 

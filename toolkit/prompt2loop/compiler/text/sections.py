@@ -77,13 +77,17 @@ def _names(clause: Clause, setting: Setting) -> tuple[list[str], Mention]:
         return _split(clause, run[1]), Mention(clause, *run.span())
     if labels := list(re.finditer(r"\b([A-Z][\w-]+): (?:line|label|field)\b", clause.cased)):
         return [label[1] for label in labels], Mention(clause, labels[0].start(), labels[-1].end())
-    if (run := compiled(_BEFORE_HEADING).search(clause.cased)) and Mention(clause, *run.span()).follows(_INCLUDES):
+    runs = list(compiled(_BEFORE_HEADING).finditer(clause.cased))
+    if runs and Mention(clause, *runs[0].span()).follows(_INCLUDES):
+        # "A Cause section and a Fix section" names two.
+        runs = runs if not has("or|not|no|but", clause.words[runs[0].end() : runs[-1].end()]) else runs[:1]
         names = [
             name
-            for name in _split(clause, run[1])
+            for each in runs
+            for name in _split(clause, each[1])
             if not is_just(r"(?i)markdown|html|h\d|#+|atx|bold|title case", name)
         ]
-        return names, Mention(clause, *run.span())
+        return names, Mention(clause, runs[0].start(), runs[-1].end())
     return [], Mention(clause, 0, 0)
 
 

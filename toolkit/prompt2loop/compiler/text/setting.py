@@ -7,7 +7,7 @@ from functools import cached_property
 
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
 from prompt2loop.compiler.grammar.matching import any_of, compiled, either, find, has, is_just, opens
-from prompt2loop.compiler.grammar.vocabulary import OUTPUT
+from prompt2loop.compiler.grammar.vocabulary import OPENER, OUTPUT
 from prompt2loop.compiler.text.wording import REPLY
 from prompt2loop.records import Rule
 
@@ -24,6 +24,13 @@ _TASK = (
 _ONE_OFF = r"(?:\w+,? ){0,4}?" + either(
     rf"(?:{_WRITES}|make|plan|invent|come up with|i (?:need|want|would like)) (?:an?|some|two|three|\d+)",
     r"(?:write|give|tell|help|show) me|the following",
+)
+SETS_A_TASK = (
+    rf"(?:{OPENER},? )*"
+    + any_of(
+        "summari[sz]e explain describe rewrite translate expand list name suggest brainstorm compare critique outline"
+    )
+    + "(?! things| everything| your)"
 )
 _DATA_FORMAT = (
     r"(?:return|output|respond|reply|answer|response|format|wrap|extract|produce)\b[^.;]{0,50}\b(?:json|yaml|xml|csv)"
@@ -91,7 +98,8 @@ class Setting:
     def is_task(self) -> bool:
         """Whether the prompt asks for one piece of writing, where "for children" says what to write and not when."""
         asks = (each.mood == Mood.QUESTION or opens(_ONE_OFF, each.words) for each in self.clauses)
-        return self.is_short and any(asks)
+        opens_with_task = len(self.clauses) > 1 and opens(SETS_A_TASK, self.clauses[0].words)
+        return self.is_short and (opens_with_task or any(asks))
 
     @cached_property
     def is_for_agent(self) -> bool:

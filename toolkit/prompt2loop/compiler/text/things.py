@@ -37,6 +37,7 @@ _RULES_A_LINE = r"(?:asterisk|dash|hyphen|underscore|backtick|line[- ]?break|new
 _POINTS_BACK = r"(?:such|those|these) (?:[\w-]+ )?words"
 _IN_CAPITALS = r"caps|capitals|capital letters|upper[- ]?case|capitali[sz]ed"
 _PLAIN_GREETING = any_of("an? the your with short brief simple polite formal friendly warm professional proper")
+_REPLACES = "^replace(?: all| any| every)?"
 _LISTS = ("numbered item", "bullet point", "list")
 
 
@@ -117,6 +118,9 @@ def _counted(mention: Mention, thing: Thing, quantity: Quantity) -> dict[str, An
 def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, Any]:
     clause, edge = mention.clause, mention.edge
     place = {"at": edge} if edge else {}
+    is_mark = thing.function is characters.punctuation
+    if is_mark and mention.follows(_REPLACES) and mention.precedes("with|by"):
+        return {"most": 0}
     if mention.is_forbidden:
         if thing.name == "link" and mention.follows("raw|bare|naked") and setting.says("markdown|anchor|hyperlinks?"):
             return {}
@@ -137,7 +141,7 @@ def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, An
         return place | {"least": 1}
     can_be_asked = thing.can_be_asked or (thing.function is manners.apologies and setting.is_short)
     is_firm = setting.is_short or has("always|every|must|each", clause.words)
-    is_form = mention.follows(_AS_A_FORM) or mention.follows("^format:(?: an?)?|^make it an?")
+    is_form = mention.follows(_AS_A_FORM) or mention.follows("^format:(?: an?)?|^make it an?|^everything (?:in|as)")
     is_asked = edge or mention.is_asked_for or is_form or mention.precedes("only")
     return {"least": 1} if can_be_asked and is_firm and is_asked else {}
 
@@ -178,6 +182,7 @@ def _finding(mention: Mention, thing: Thing, arguments: dict[str, Any], setting:
     scope = find_scope(phrase, setting, places=not (is_described and thing.name == "apology"))
     if thing.name == "code block" and _is_all_code(mention, setting):
         scope, phrase = Scope(), phrase.through(0, 0)
+    is_described = is_described or mention.follows(_REPLACES)
     if not (scope.doubt or mention.is_whole_name or phrase.end > mention.end or is_described):
         scope = Scope(
             doubt=f'it is about only some of them ("{mention.clause.restore(mention.words + mention.after)[:50]}")'

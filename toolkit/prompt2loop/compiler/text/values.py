@@ -87,7 +87,7 @@ def _quoted(clause: Clause) -> Iterator[Values]:
 def _named(clause: Clause) -> Iterator[Values]:
     for lead in compiled(_NAMED).finditer(clause.cased):
         is_listed = lead[0].endswith((": ", "- "))
-        if not is_listed and opens(f"{_NO_VALUE}|{MODAL}|{FINITE}", clause.words[lead.end() :]):
+        if not is_listed and opens(f"{_NO_VALUE}|{MODAL}|{FINITE}(?!,)", clause.words[lead.end() :]):
             continue
         ends = re.compile(r"[.;(]|$").search(clause.words, lead.end())
         word = None if is_listed else find(f"(?<= )(?:{_ENDS_LIST}|{NUMBER}|{MODAL})", clause.words, lead.end() + 1)
