@@ -72,3 +72,54 @@ def test_a_test_that_was_not_run_is_no_empty_reply():
 def test_a_row_that_names_a_role_by_chance_is_not_the_header():
     with pytest.raises(ValueError, match="`Heard`, `Spoken`, `Checked`"):
         read(table("Checked", "x", "y", "Heard", "Spoken"), "calls.csv")
+
+
+def calls(count, **fields):
+    return [{"input": f"Question {number}", "output": "Yes.", **fields} for number in range(count)]
+
+
+def test_a_status_that_fails_no_reply_passes_none():
+    lost = {"input": "Hi", "output": "", "status": "error"}
+    assert [run.passed for run in read([*calls(20, status="success"), lost])[0]] == [None] * 20 + [False]
+    assert read([*calls(20, status="success"), lost | {"output": "No."}])[0][0].passed
+    assert read(calls(20, status="success"), columns={"passed": "status"})[0][0].passed
+    runs, file = read(calls(20, success=True))
+    assert runs[0].passed and "only that the call returned" in file.notes[0]
+
+
+def test_a_list_of_answers_is_a_choice_unless_lists_were_asked_for():
+    rows = [{"input": "Capital?", "output": city, "expected": ["Rome", "Roma"]} for city in ("Roma", "Milan")]
+    assert [(run.passed, run.expected) for run in read(rows)[0]] == [(True, "Roma"), (False, "Rome")]
+    runs, _ = read([*rows, {"input": "Names?", "output": '["Rome", "Roma"]', "expected": ["Rome", "Roma"]}])
+    assert [run.passed for run in runs] == [False, False, True]
+
+
+@pytest.mark.parametrize("written", [as_csv, list])
+def test_requests_and_responses_in_separate_records(written):
+    blank = {"request_id": "", "prompt": "", "response": "", "error": ""}
+    rows = [blank | {"request_id": name, "prompt": f"Why {name}?"} for name in "abcd"]
+    rows += [blank | {"request_id": name, "response": f"Because {name}."} for name in "ba"]
+    runs, file = read(written([*rows, blank | {"request_id": "c", "error": "429"}]))
+    assert [(run.input, run.output, run.error) for run in runs[:3]] == [
+        ("Why b?", "Because b.", None),
+        ("Why a?", "Because a.", None),
+        ("Why c?", "", "429"),
+    ]
+    assert (len(runs), file.skipped) == (3, 1)
+
+
+def test_columns_that_say_why_a_run_failed():
+    assert [run.error for run in read(table("Failure mode", "made up", ""))[0]] == ["made up", None]
+    runs, _ = read("input,output,passed,issue\nHi,Yo,no,too casual\nHi,Hello,yes,greeting\n")
+    assert [run.error for run in runs] == ["too casual", None]
+
+
+def test_a_pasted_tally_of_errors_is_a_table_and_says_that_its_counts_are_unused():
+    runs, file = read("error,count\nTimeout,3\nInvalid JSON,500\n")
+    assert [run.error for run in runs] == ["Timeout", "Invalid JSON"]
+    assert any("`count` was not used" in note for note in file.notes)
+
+
+def test_amounts_that_may_not_be_the_calls_cost():
+    assert "`price` was read as cost" in read(table("price", "900", "3"))[1].notes[0]
+    assert read(table("evaluationCost", "0.1", "0.1"))[0][0].usage is None

@@ -99,7 +99,9 @@ def _read_text(pieces: Iterator[str], source: FileSource, reading: Reading) -> I
         reading.note("Only the JSON on each line was read; lines without any were left out.")
         return read_json_lines(lines, reading, embedded=True)
     opens_with_header = layout and layout.regular and head.startswith((layout.header[0], '"'))
-    if layout and opens_with_header and not has_log_lines(head) and _is_terse(layout.header):
+    # The rows of a table of errors look like a log's lines, and only its header does not.
+    telling = head.partition("\n")[0] if layout and layout.known and len(layout.header) > 1 else head
+    if layout and opens_with_header and not has_log_lines(telling) and _is_terse(layout.header):
         return read_delimited(lines, layout, reading)
     return read_prose(lines, head, reading, named=source.named)
 

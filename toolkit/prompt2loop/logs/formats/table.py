@@ -6,15 +6,22 @@ from itertools import chain, islice
 from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
 from prompt2loop.logs.tables.mapping import chosen_columns, how_to, is_free, listed, map_columns, sample_columns
 from prompt2loop.logs.tables.names import roles_named
+from prompt2loop.logs.tables.pairs import paired, pairing_column
 from prompt2loop.logs.tables.rows import RowReader, Trials
+from prompt2loop.logs.values import read_count
 from prompt2loop.records import InputError, Run
 
 ROWS_SAMPLED = 200
 _SHAPES_KEPT = 1000
+_TALLIES = ("count", "occurrences", "frequency", "attempts", "retries", "tries", "retry_count", "num_attempts")
 
 
 def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
     top = list(islice(records, ROWS_SAMPLED))
+    if column := pairing_column([row for _, row in top]):
+        reading.note(f"Requests and responses are in separate records, which were joined on `{column}`.")
+        records = paired(chain(top, records), column, reading)
+        top = list(islice(records, ROWS_SAMPLED))
     table = _Table([row for _, row in top], reading)
     readers: dict[tuple[str, ...], RowReader] = {}
     for where, row in chain(top, records):
@@ -48,6 +55,13 @@ class _Table:
         self.mapping = map_columns(self.sample, self.chosen, reading.note)
         reading.file.mapping = dict(self.mapping)
         self._check_roles()
+        for name, values in self.sample.items():
+            if (
+                name.lower() in _TALLIES
+                and is_free(name, self.mapping)
+                and any((read_count(each) or 0) > 1 for each in values)
+            ):
+                reading.note(f"`{name}` was not used: each row counts as one run of one attempt.")
         self.trials = Trials(reading)
         self.readers = {frozenset(self.mapping.items()): RowReader(self.mapping, self.sample, self.trials, reading)}
 

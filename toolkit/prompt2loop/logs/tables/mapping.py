@@ -17,7 +17,7 @@ ENVELOPES = ("choices", "candidates")  # a provider's response whose fields are 
 
 _CONTENT_ROLES = ("messages", "output", "input", "expected", "tool_calls", "usage", "error")
 _WORTH_A_NOTE = ("output", "input", "passed", "failed", "score", "cost", "expected")
-_DOUBTFUL = (("expected", ["answer"]), ("expected", ["label"]), ("passed", ["status"]))
+_DOUBTFUL = (("expected", ["answer"]), ("expected", ["label"]), ("passed", ["status"]), ("cost", ["price"]))
 _DEEPEST = 3
 _MOST_COLUMNS = 1000
 _CLEAR_VERDICTS = frozenset(["pass", "passed", "fail", "failed", "success", "failure", "correct", "incorrect"])

@@ -31,8 +31,10 @@ _NAMES = {
     "failed": "failed fail is_error has_error is_failure is_failed errored failure incorrect wrong error",
     "score": "score reward accuracy correctness exact_match eval_score rating grade quality feedback",
     "error": "error error_message error_msg errors err exception failure_reason fail_reason error_text error_str "
-    "error_details validation_error validation_errors failure error_type error_code traceback fehler",
-    "reason": "reason explanation grader_reason feedback comment comments notes note critique",
+    "error_details validation_error validation_errors failure error_type error_code traceback fehler "
+    "failure_mode failure_type failure_category error_category",
+    "reason": "reason explanation grader_reason feedback comment comments notes note critique issue issues problem "
+    "what_went_wrong rationale justification why",
     "tool_calls": "tool_calls function_call function_calls tools_called",
     "task": "task_id case_id test_id test_case_id example_id question_id sample_id problem_id instance_id item_id task",
     "trial": "trial trial_id epoch repetition",
@@ -118,6 +120,8 @@ def _by_last_word(words: list[str]) -> dict[str, int]:
         return {}
     if role == "output" and words[0] in ("expected", "reference", "gold", "correct", "ideal", "true", "desired"):
         return {"expected": GUESSED}
+    if role == "cost" and words[0] in ("eval", "evaluation"):  # the grader's
+        return {}
     if role == "passed" and not {"not", "non", "never", "didn", "isn"}.isdisjoint(words):
         return {"failed": GUESSED}
     return {"system" if role == "input" and "system" in words else role: GUESSED}

@@ -11,7 +11,7 @@ from prompt2loop.logs.jsontext import as_list, as_text
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading
 from prompt2loop.logs.tables.conventions import Conventions
 from prompt2loop.logs.tables.mapping import ENVELOPES, Sample, cell
-from prompt2loop.logs.tables.verdicts import Verdicts
+from prompt2loop.logs.tables.verdicts import Verdicts, accepted_answer
 from prompt2loop.logs.values import is_blank
 from prompt2loop.records import Run, Usage
 
@@ -47,6 +47,9 @@ class RowReader:
         self._get: Callable[[Fields, str], Any] = cell if any("." in name for name in mapping.values()) else dict.get
         self._has_usage = any(role in ("cost", "usage") or role.endswith("tokens") for role in mapping)
         self._has_turns = "messages" in mapping or "tool_calls" in mapping
+        # Where no output is a list, a list of answers is a choice among them.
+        outputs = [as_text(value) for value in sample.get(mapping.get("output", ""), ())]
+        self._has_choice = "expected" in mapping and bool(outputs) and not any("[" in text for text in outputs)
         self._has_settings = any(name in sample for name in ("temperature", "response_format", "tools"))
 
     def read(self, row: Fields, where: str) -> Run:
@@ -59,6 +62,8 @@ class RowReader:
             asked, output = exchange.input, exchange.output if exchange.written else None
         if not output and self.reading.outputs and str(values.get("passed")).strip().lower() in _NOT_RUN:
             raise BrokenRecord(f"it was not run ({values['passed']})")
+        if self._has_choice:
+            values["expected"] = accepted_answer(values["expected"], output or "")
         passed, error = self.verdicts.read(values, output)
         if (
             output is None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from prompt2loop.logs.calls.scores import Threshold
-from prompt2loop.logs.jsontext import as_text, unpacked
+from prompt2loop.logs.jsontext import as_list, as_text, unpacked
 from prompt2loop.logs.logfile import Fields, Reading
 from prompt2loop.logs.tables.conventions import Conventions
 from prompt2loop.logs.tables.mapping import Sample, how_to, is_status_code
@@ -12,6 +12,8 @@ from prompt2loop.logs.tables.names import words_of
 from prompt2loop.logs.values import is_blank, read_error, read_number, read_verdict
 
 _SHORT = 4  # words; a longer answer can be right in other words
+_MANY = 20
+_RETURNED = frozenset(["success", "successful", "succeeded", "ok", "true", "1"])
 
 
 class Verdicts:
@@ -21,6 +23,8 @@ class Verdicts:
         judged = any(sample.get(mapping.get(role, "")) for role in ("passed", "failed"))
         # "status: success" beside a score says that the call returned, and the score says whether it was right.
         self._status_only = words_of(mapping.get("passed", ""))[-1:] == ["status"] and "passed" not in reading.columns
+        self._of_the_call = self._tells_only_of_the_call(sample)
+        judged = judged and not self._of_the_call
         self._threshold = self._find_threshold(sample) if not judged or self._status_only else None
         scored = self._threshold and sample[mapping["score"]]
         answered = "output" in mapping or "messages" in mapping
@@ -28,6 +32,19 @@ class Verdicts:
         ticks = sample.get(mapping.get("failed", ""), [])
         if ticks and all(map(read_verdict, ticks)) and "passed" not in mapping:
             reading.note(f"Rows with nothing under `{mapping['failed']}` were given no verdict.")
+
+    def _tells_only_of_the_call(self, sample: Sample) -> bool:
+        """Among many replies, a column that judged them would fail one. A status is then no verdict."""
+        column, replies = self.mapping.get("passed", ""), sample.get(self.mapping.get("output", ""), [])
+        returned = sum(str(value).strip().lower() in _RETURNED for value in sample.get(column, ()))
+        if "passed" in self.reading.columns or "score" in self.mapping or not _MANY <= len(replies) <= returned:
+            return False
+        found = f"`{column}` fails no reply in the first rows, so it may say only that the call returned."
+        if self._status_only:
+            self.reading.note(f"{found} It passed no run. {how_to('passed', column)}")
+        elif words_of(column)[-1] in ("success", "ok"):
+            self.reading.note(f"{found} It was still read as passed. {how_to('passed', '')}")
+        return self._status_only
 
     def _find_threshold(self, sample: Sample) -> Threshold | None:
         if "score" not in self.mapping:
@@ -71,6 +88,8 @@ class Verdicts:
                 self._note_unknown("passed", logged)
             elif not passed and not error and isinstance(logged, str) and _says_why(logged):
                 error = logged.strip()
+            elif passed and self._of_the_call:
+                passed = None
         if passed is None and (logged := values.get("failed")) is not None:
             failed = read_verdict(logged)
             if failed is None:
@@ -94,6 +113,14 @@ class Verdicts:
             self.reading.note(
                 f"`{self.mapping[role]}` holds {spelled!r}, which is no pass or fail. It gave no verdict."
             )
+
+
+def accepted_answer(expected: Any, output: str) -> Any:
+    """Of a list of right answers, the one that the output gives, or else the first."""
+    answers = as_list(expected)
+    if not answers or any(isinstance(answer, dict | list) for answer in answers):
+        return expected
+    return max(answers, key=lambda answer: {True: 2, None: 1, False: 0}[_matches(output, answer)])
 
 
 def _says_why(verdict: str) -> bool:
