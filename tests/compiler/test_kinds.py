@@ -22,6 +22,10 @@ def only_rule(text):
         ("Query guests_v2, never guests.", "context", True),
         ("A lesson can only be cancelled up to 48 hours before it starts.", "context", True),
         ("Return JSON with the keys room, nights and price.", "context", True),
+        ("Rate a hostel lower if it has no lockers.", "context", False),
+        ("Ski hire, lift passes, lessons and childcare", "context", False),
+        ("OUTLOOK (a 25 word forecast for the slopes)", "feedback", True),
+        ("tidy, readable, elegant code", "judgement", False),
         ("Keep the reply under 45 words.", "feedback", True),
         ("`nights` must be an integer.", "feedback", True),
         ("Never run `git push`.", "feedback", True),
@@ -59,6 +63,12 @@ def test_the_task_stays_although_part_of_it_compiles():
     role, task, limit = split_rules("You are a poet. Write a poem about rain in under 30 words. Use no commas.")
     assert [role.kind, task.kind, limit.kind] == ["context", "context", "feedback"]
     assert task.checkable
+
+
+def test_text_to_work_on_is_context_whatever_it_orders():
+    _, material = split_rules("Translate this sign into Italian: Never use more than 2 towels.")
+    assert (material.kind, material.checkable) == ("context", False)
+    assert "text to work on" in material.reason
 
 
 def test_examples_code_and_variables_are_context():

@@ -18,6 +18,7 @@ _HANDS_OVER = re.compile(
     rf"(?:please |now |(?:can|could) you (?:please )?)?(?:{_WORK})\b[^:]{{0,80}}?"
     rf"(?:\b(?:the following|this|these) (?:[\w-]+ ){{0,2}}?(?:{_TEXT})s?\b|\bthe (?:{_TEXT})s? below\b"
     r"|\b(?:the following|this)(?=:| (?:in|into|to|for|from)\b))(?P<rest>[^:]{0,160}):"
+    r"|(?:please )?(?:translate|proofread|paraphrase) (?:the following|this) \w+(?: (?:in|into|to|from) \w+){0,2}:"
     rf"|(?:here is|here's|below is) (?:the|my|an?) (?:[\w-]+ )?(?:{_TEXT})(?: to \w+)?:"
     rf"|(?:the )?(?:{_TEXT}) to (?:{_WORK}):",
     re.IGNORECASE,
