@@ -17,11 +17,11 @@ _VERBS = """
     mirror mislead modify move normalise normalize obtain offer omit optimise optimize organise organize output parse
     pay perform pick prefer prefix prepare prepend present preserve pretend prevent print prioritise prioritize proceed
     produce promise proofread propose provide put raise read recommend redact reduce refactor refer refrain refuse
-    reject rely remain remember remind remove rename repeat rephrase replace reply require reserve resolve respect
-    respond restate restrict retain return reuse reveal rewrite run save say see select send separate set share show
-    simplify skip sort sound speak specify speculate spell split start stay stick stop strip strive submit suggest
-    summarise summarize surround swear take talk teach tell thank think translate treat trim try understand use utilise
-    utilize validate verify wait warn wrap write
+    reject rely remain remember remind remove rename repeat rephrase replace reply require resolve respect respond
+    restate restrict retain return reuse reveal rewrite run save say see select send separate set share show simplify
+    skip sort sound speak specify speculate spell split start stay stick stop strip strive submit suggest summarise
+    summarize surround swear take talk teach tell thank think translate treat trim try understand use utilise utilize
+    validate verify wait warn wrap write
 """
 _NOUNS_TOO = """
     attempt call cancel cap change check close comment commit count design display document flag force format group
@@ -33,7 +33,7 @@ VERBS = frozenset(_VERBS.split())
 VERBS_OR_NOUNS = frozenset(_NOUNS_TOO.split())
 
 _AFTER_A_VERB = re.compile(
-    r"(?:the|a|an|all|both|any|each|every|your|it|them|this|that|these|those|only|off|out|up|with|for|to|in|as|on|at"
+    r"(?:the|a|an|all|any|each|every|your|it|them|this|that|these|those|only|off|out|up|with|for|to|in|as|on|at"
     r"|whether|what|how|if|exactly|no|one|two|three|five|\d+|\w+ly)$"
 )
 _AFTER_A_NOUN = frozenset({"is", "are", "was", "has", "of", "must", "should", "will", "can", "may", "cannot"})

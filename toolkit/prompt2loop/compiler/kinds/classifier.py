@@ -26,8 +26,6 @@ _CONTEXT_SHARE = 0.3
 _FILLER_SHARE = 0.6
 # How much likelier a rule is to be feedback, or checkable context, once a check compiles from it.
 _CHECK_ODDS = 30.0
-# The same for a length, which code can measure, and for a scheme of marking, which a newcomer could not know.
-_CUE_ODDS = 6.0
 _TEAM_CHOICE = ("class:business", "cue:contrast", "choice+cue:purpose", "choice+class:technology")
 
 _REACH = 3
@@ -96,10 +94,6 @@ def _read(rule: Rule, checks: list[CheckSpec]) -> _Reading:
     if checks:
         is_choice = any(name in found for name in _TEAM_CHOICE)
         shares = _rescale(shares, {"feedback": _CHECK_ODDS, "policy": _CHECK_ODDS / 3 if is_choice else 1.0})
-    if "cue:sized piece" in found:
-        shares = _rescale(shares, {"feedback": _CUE_ODDS})
-    elif "cue:rubric" in found and not checks:
-        shares = _rescale(shares, {"context": _CUE_ODDS})
     if "cue:role" in found:
         shares = _rescale(shares, {"context": _CHECK_ODDS})
     text = gist(rule.statement or rule.text)

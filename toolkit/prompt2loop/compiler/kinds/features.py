@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from prompt2loop.compiler.kinds.vocabulary import CHINESE_CLASSES, WORD_CLASSES, stem
 from prompt2loop.prompts.gist import gist
-from prompt2loop.prompts.mood import is_directive, is_imperative, opens_with_verb
+from prompt2loop.prompts.mood import is_directive, is_imperative
 
 _NUMBER = r"(?:\d[\d,.]{0,9}k?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|fifty|single)"
 _UNIT = r"(?:word|sentence|paragraph|char(?:acter)?|line|bullet|item|point|token|space|level|question|step)s?"
@@ -16,31 +16,12 @@ _PATTERNS = {
         r"(?i)\b(?:at (?:most|least)|(?:more|less|fewer) than|up to|exactly|under|between"
         rf"|{_NUMBER} ?(?:to|-|–)) ?{_NUMBER}\b"
     ),
-    "number of things": (
-        rf"(?i)^(?:also )?[a-z]+ (?:the |out )?"
-        rf"(?:at (?:least|most) |exactly |up to |between |no \w+ than |top )?{_NUMBER}\b"
-    ),
-    "fixed reply": (
-        r"(?i)\b(?:return|output|print|write|reply|respond|answer|say)(?: with| only| exactly)?:? "
-        r"(?:[\"“`{\[<]|(?:an )?empty\b|null\b|(?-i:[A-Z]{3,}\W?$))"
-    ),
-    "from a list": r"(?i)\b(?:only|one of|from|among)\b.{0,50}\b(?:list|listed|options|above|below|provided|given)\b",
-    "unless asked": r"(?i)\b(?:unless|without|until)\b.{0,40}\b(?:ask|request|told|instruct|approv|permi)",
-    "rubric": (
-        r"(?i)^(?:also )?(?:score|rate|rank|grade|mark|penali[sz]e)\b.{0,80}\b(?:low|high|down|up)(?:er)?\b"
-        r"|\b(?:(?:high|low)(?:er)?|top|full|half) (?:score|rating|grade|mark)s?\b"
-        r"|\b(?:score|rating|grade)s? (?:\w+ ){1,2}(?:lower|higher|rais|reduc)|\b(?:deduct|subtract|award)\b"
-    ),
-    "sized piece": rf"(?i)\b(?:an?|in|of) {_NUMBER}(?:-\d+)?[ -](?:word|sentence|bullet|line|paragraph)s?\b",
-    "every": r"(?i)\b(?:every|each|all|always)\b",
-    "degree": r"(?i)\b(?:too|enough|more|less|overly|as \w+ as)\b(?! than \d)",
     "money or time": rf"(?i)[$€£]\d|\d ?%|\b{_NUMBER} (?:\w+ )?(?:dollar|euro|pound|day|hour|week|month|year)s?\b",
     "named section": (
         r"(?i:\b(?:section|heading|subsection)s? (?:called|named|titled|headed)\b)|\b(?:section|heading) [A-Z]{3}"
     ),
     "role": (
         r"(?i)^(?:you(?: are|'re) (?:an? |the |(?-i:[A-Z]))|act as|as an? [^,]{1,60}, you (?!must|should|never)"
-        r"|you (?:label|extract|classify|summari[sz]e|translate|review|analy[sz]e|rate|help|speciali[sz]e|excel)\b"
         r"|imagine you|your (?:job|task|role|goal|name|purpose))|^你是"
     ),
     "code": r"`[^`]+`",
@@ -69,14 +50,11 @@ _PATTERNS = {
 }
 _COMPILED = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
 _LABEL = re.compile(r"\W{0,2}([^:.,]{1,45}):\W{0,2}\s(?=\S)")
-_NAME_AND_BRIEF = re.compile(r"[A-Z][A-Z -]{2,45}:? \(([^()]{1,300})\)\W?")
 _CONDITION = re.compile(
     r"(?i)(?:if|when|whenever|before|after|once|for|in|while|unless|to|at|by|similarly|however|otherwise)"
     r"\b[^,]{0,200}, "
 )
 _ASIDE = re.compile(r" \((?:it|this|an?|the|we|one) [^()\d]{1,200}\)\W?$")
-# Without any of these, a line is the name of a thing: an entry in a list of topics, fields or virtues.
-_CLAUSE = re.compile(r"(?i)\b(?:is|are|was|has|have|will|can|cannot|may|does|do|you|we|it|they)\b|\d|[.?!]\W{0,2}$")
 _CODE = re.compile(r"`[^`]+`|https?://\S+")
 _WORD = re.compile(r"[a-z][a-z_'-]*(?:\.js)?|\d+|[一-鿿]")
 # Classes and grammar hold for any prompt, and single words mostly for the training sentences, so words count for less.
@@ -101,12 +79,6 @@ def features(statement: str) -> dict[str, float]:
     found.update({f"share:{name}": min(1.0, 3 * counts[name] / len(words or [""])) for name in classes})
     found.update(dict.fromkeys((f"{mood}+{name}" for name in (*cues, *classes)), 0.6))
     found.update(dict.fromkeys(_opening(main, cues, classes), 0.7))
-    if "shape:phrase" in shape:
-        found.update(dict.fromkeys((f"phrase+{name}" for name in classes), 1.0))
-    if main != text:
-        # What is ordered decides the kind, more than the occasion or the label before it.
-        ordered = set(_words(main))
-        found.update({f"main:{name}": 0.6 for name in classes if not ordered.isdisjoint(WORD_CLASSES[name])})
     return found
 
 
@@ -117,10 +89,7 @@ def _words(text: str) -> list[str]:
 def _grammar(text: str) -> tuple[str, str, list[str]]:
     """The mood, the main clause, and what stands before that clause."""
     shape = []
-    if brief := _NAME_AND_BRIEF.fullmatch(text):
-        text = brief[1]
-        shape.append("shape:label")
-    elif (label := _LABEL.match(text)) and not is_directive(label[1]):
+    if (label := _LABEL.match(text)) and not is_directive(label[1]):
         text = text[label.end() :]
         shape.append("shape:label")
     if condition := _CONDITION.match(text):
@@ -130,8 +99,6 @@ def _grammar(text: str) -> tuple[str, str, list[str]]:
         mood = "ban" if re.match(r"(?i)(?:never|do not|don't|no|avoid|stop)\b", text) else "command"
     else:
         mood = "duty" if is_directive(text) else "statement"
-        if mood == "statement" and text.isascii() and not _CLAUSE.search(text) and not opens_with_verb(text):
-            shape.append("shape:phrase")
     return mood, text, [*shape, *(f"{part}+{mood}" for part in shape)]
 
 

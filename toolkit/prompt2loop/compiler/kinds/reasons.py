@@ -9,7 +9,6 @@ from prompt2loop.compiler.kinds.vocabulary import WORD_CLASSES, stem
 _REASONS = {
     "context": (
         ("cue:role", "It sets the role or the task, which only the prompt can tell."),
-        ("cue:rubric", "It says how this team scores things, which a newcomer could not know."),
         ("cue:path", "It says where things are in this project, which a newcomer could not know."),
         ("cue:address", "It points to a place that a newcomer could not know."),
         ("cue:code", "It names commands or parts of this project, which a newcomer could not know."),

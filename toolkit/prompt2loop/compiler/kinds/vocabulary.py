@@ -10,16 +10,13 @@ _CLASSES = {
         capitalize capitalise punctuation comma semicolon colon dash hyphen exclamation quote quotation bracket
         whitespace newline blank indent indentation delimiter prefix suffix preamble disclaimer url link citation
         ascii plain raw verbatim title decimal iso parseable valid placeholder output tag nested
-        diagram checklist row footnote caption subheading monospace italics underscore parentheses spacing separator
-        numbering alphabetical alphabetically tense spelling hyperlink
     """,
     "type": "string integer boolean number float array object null key field enum empty required optional",
     "bound": "exactly least most maximum minimum max min exceed limit under fewer between single per only",
     "syntax": """
         import export annotation docstring comment variable function method class constant parameter argument
         camelcase pascalcase snake_case kebab-case lambda closure wildcard exception statement signature typed
-        typing hint naming abbreviation interface enum const global literal operator loop recursion brace destructuring
-        decorator assertion todo alias macro trait struct getter callback
+        typing hint naming abbreviation
     """,
     "gate": "test lint linter compile build pass coverage formatter typecheck warning ci clippy",
     "action": """
@@ -36,19 +33,12 @@ _CLASSES = {
         ambiguous ambiguity unrelated trivial straightforward good better best easy easier hard heavy verbose
         succinct terse gracefully effective effectively performance quality intent self-contained self-explanatory
         understandable cohesive meaningfully briefly concisely duplication redundant noisy scannable genuinely truly
-        intuitive seamless smooth responsive accessible accessibility reliable reliability resilient resilience testable
-        testability extensible flexible flexibility optimal optimize optimise efficiency expressive informative
-        compelling vivid memorable precise nuanced balanced fair realistic faithful adequate sufficient suitable
-        needlessly premature clever confusing cluttered bloated superficial shallow obscure subtle overwhelm cram
-        well-defined well-structured high-quality user-friendly graceful cleanly consistency responsibility
-        judiciously wisely sensibly thoughtfully appropriately logically well-written delightful pleasant polished
     """,
     "manner": """
         tone voice style friendly polite politely warm professional formal casual informal empathetic empathy
         respectful rude courteous humour humor humorous witty calm patient confident honest neutral objective
         subjective opinion bias jargon cliché fluff condescending conversational enthusiastic playful persuasive
-        supportive encouraging kind cheerful approachable gentle gently reassure sincere authentic candid humble tactful
-        preachy sarcastic lively engaging collaborative manner
+        supportive encouraging kind cheerful
     """,
     "hedge": """
         prefer favor favour consider try aim strive possible ideally generally usually typically necessary needed
@@ -58,8 +48,6 @@ _CLASSES = {
         explain understand analyze analyse explore investigate clarify clarifying suggest recommend assume lie truth
         assumption guess speculate invent hallucinate fabricate trade-off tradeoff rationale reasoning approach
         principle practice pattern architecture design abstraction concern risk insight implication
-        consult discuss weigh evaluate assess anticipate distinguish clarification illustrate tailor adapt adjust
-        acknowledge alternative pitfall infer interpret evidence
     """,
     "urge": """
         careful carefully diligent meticulous thorough thoroughly accurate accuracy precise mistake wrong perfect
@@ -74,7 +62,6 @@ _CLASSES = {
         policy subscription invoice shipping delivery exchange cancel cancelled cancellation eligible balance
         purchase warranty appointment patient guest loan credit dollar euro escalate transfer authenticate identity
         confirmation approval manager tier premium economy trip traveller agent profile status
-        tenant applicant caller holder deposit renew renewal waive overdue refundable rental bill billing
     """,
     "place": """
         repository repo directory folder package crate module monorepo workspace root codebase project service
@@ -86,12 +73,8 @@ _CLASSES = {
         pydantic numpy pandas pytorch tensorflow jest vitest pytest mocha cypress playwright eslint prettier ruff
         mypy webpack vite docker kubernetes terraform aws azure gcp postgres postgresql mysql sqlite mongodb
         redis kafka graphql grpc npm pnpm yarn pip uv conda cargo gradle maven bazel github gitlab jira
-        orm zod redis celery alembic airflow dbt spark polars scipy sklearn matplotlib keras jax gatsby remix astro expo
-        flutter swiftui spring hibernate junit express fastify axios lodash jquery sass storybook supabase firebase
-        vercel stripe shadcn radix zustand pinia sequelize mongoose typeorm drizzle babel rollup bun deno poetry cmake
-        ansible helm nginx rabbitmq elasticsearch dynamodb sentry prometheus grafana opentelemetry solidity unity
+        orm
     """,
-    "grading": "score rating grade tier band rank criterion criteria rubric scale severity category theme mean count",
     "task": """
         summarize summarise translate classify extract identify generate rewrite convert draft rate score rank label
         categorize categorise determine evaluate task job role goal purpose expert assistant
@@ -114,7 +97,6 @@ _EMPTY = """
     penalised error failure fail acceptable unacceptable tolerated option optional mandatory exception excuse room cost
     mess corner cut quality high highest precision precisely accurately mean stress enough warning avoid without letter
     possible achieve how what below yes ok okay done doing given giving paramount key success smart brilliant
-    entire whole consume digest absorb text material creating producing generating preparing throughout times
 """
 _CHINESE = {
     "unit": "字|句|段|条|行",
