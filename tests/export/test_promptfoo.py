@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import prompt2loop as p2l
 from prompt2loop.records import Run
 from tests.export.exported import export, python, succeeds
 from tests.loopback import Loopback
@@ -53,3 +54,11 @@ def test_real_promptfoo_sends_the_text_unchanged_and_gets_the_verdicts(tmp_path)
     assert sent == [[PROMPT, text] for text in INPUTS]
     assert [row["success"] for row in rows] == [False, True, True]
     assert "synergy" in rows[0]["gradingResult"]["reason"]
+
+
+def test_a_templated_prompt_is_not_sent_again_inside_the_inputs(tmp_path):
+    prompt = 'Answer for the shop.\nNever say "synergy".\nQuestion: {{question}}'
+    rows = [{"input": prompt.replace("{{question}}", "Open today?"), "output": "Yes."}]
+    p2l.Audit.from_text(prompt, rows).export(tmp_path / "checks", targets=["promptfoo"])
+    assert json.loads((tmp_path / "checks" / "promptfoo_inputs.json").read_text()) == ["Open today?"]
+    assert "The prompt holds `{{question}}`" in (tmp_path / "checks" / "README.md").read_text()

@@ -1,3 +1,5 @@
+import pytest
+
 import prompt2loop as p2l
 from prompt2loop.records import Run
 from prompt2loop.shrink import read_tasks, tasks_from_runs
@@ -47,3 +49,30 @@ def test_each_task_is_sent_with_its_own_template_values_and_logged_settings():
         system, user = body["messages"]
         assert f"called {user['content'].split()[-1]}." in system["content"]
         assert (body["temperature"], body["tools"]) == (0.7, tools)
+
+
+RULES = 'You answer for a bicycle shop.\n# Rules\n- Never use the word "cheap". Be polite to everyone.\n'
+
+
+@pytest.mark.parametrize(
+    ("prompt", "logged", "input", "values"),
+    [
+        (RULES, f"{RULES}\nIs it ready?".replace("\n", "\r\n"), "Is it ready?", {}),
+        (f"{RULES}We close on Mondays.", f"{RULES}\nIs it ready?", "Is it ready?", {}),
+        (RULES + "Question: {{q}}", f"{RULES}Question: Is it ready?", "Is it ready?", {"q": "Is it ready?"}),
+        ("Tell {who} about {what}.", "Tell Bo about tyres.", "who: Bo\nwhat: tyres", {"who": "Bo", "what": "tyres"}),
+        (RULES, "Be polite to everyone. Is that a rule?", "Be polite to everyone. Is that a rule?", {}),
+    ],
+)
+def test_a_prompt_inside_the_input_is_taken_out_of_it(prompt, logged, input, values):
+    (task,) = tasks_from_runs([Run(logged, "Yes.", system=prompt)], prompt)
+    assert (task.input, task.values) == (input, values)
+    turns = ({"role": "user", "content": logged}, {"role": "assistant", "content": "Yes."})
+    (task,) = tasks_from_runs([Run(logged, "Yes.", messages=turns, history=1)], prompt)
+    assert (task.input, task.values) == ([{"role": "user", "content": input}], values)
+
+
+def test_a_rule_that_was_moved_out_does_not_reach_the_model_through_the_input():
+    rows = [{"prompt": f"{RULES}\nQuestion {number}", "response": "Yes."} for number in range(6)]
+    study = p2l.Audit.from_text(RULES, rows).shrink(lambda messages: "Yes." if "Never" in str(messages) else "cheap")
+    assert max(step.mean_attempts.value for step in study.steps) == 2

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from prompt2loop.export.contents import Contents, Target
 from prompt2loop.export.filling import code_span
+from prompt2loop.logs import placeholders
 from prompt2loop.tokens import estimate_tokens
 
 _FILES = {
@@ -42,12 +43,19 @@ def write_readme(contents: Contents, files: Collection[str], targets: Iterable[T
     table = "".join(f"| `{name}` | {purpose} |\n" for name, purpose in _FILES.items() if name in files)
     sections = [
         f"# Checks for a prompt\n\n{_needs(contents)}\n\n| File | Holds |\n| --- | --- |\n{table}",
-        _USE,
+        _USE + _to_fill(contents),
         _evidence(contents),
         _checks(contents),
         *(f"## {target.title}\n\n{target.instructions(contents)}" for target in targets),
     ]
     return "\n".join(sections)
+
+
+def _to_fill(contents: Contents) -> str:
+    if not (found := placeholders(contents.lean_prompt or contents.prompt)):
+        return ""
+    names = ", ".join(map(code_span, found[:10])) + ", …" * (len(found) > 10)
+    return f"\nThe prompt holds {names}. Nothing in this folder fills in a template, so do that before you send it.\n"
 
 
 def _needs(contents: Contents) -> str:

@@ -3,7 +3,7 @@
 from prompt2loop.logs.logfile import LogFile, UnmappedTable
 from prompt2loop.logs.reading import Logs, read_log_bytes, read_logs
 from prompt2loop.logs.tables.names import ROLES
-from prompt2loop.logs.templates import fill_template, prompt_versions, template_values
+from prompt2loop.logs.templates import fill_template, placeholders, prompt_versions, template_values, without_prompt
 from prompt2loop.logs.turns import turns
 
 __all__ = [
@@ -12,9 +12,11 @@ __all__ = [
     "Logs",
     "UnmappedTable",
     "fill_template",
+    "placeholders",
     "prompt_versions",
     "read_log_bytes",
     "read_logs",
     "template_values",
     "turns",
+    "without_prompt",
 ]

@@ -15,6 +15,8 @@ _TOKEN = re.compile(r"\w+(?:[-:/.@,']\w+)*|\s+|.")
 _LABEL = re.compile(r"(?:([A-Za-z][\w ]{0,30})[\"'*]{0,2} ?[:=]\**|<([A-Za-z][\w-]{0,30})>)\s*[\"']?$")
 _DATUM = re.compile(r"\d[-:/.]\d+[-:/.]\d|\d:\d\d|\w@\w|\b(?:19|20)\d\d\b|[A-Za-z][-_#]?\d{3}|[0-9a-f]{8}|^~?/\w+/")
 _INSTRUCTION = re.compile(r"\b(?:must|never|always|should|do not|don't|only|at (?:most|least))\b", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
+_SHORT = 10  # characters; so short a sentence can stand in an input by chance
 _SAMPLED = 12  # texts that are compared to find a template; the rest are only matched against it
 _MOST_TEMPLATES = 50
 _MANY = 4  # a place that holds this many different values is not being edited by hand
@@ -42,6 +44,29 @@ def template_values(template: str, filled: str) -> dict[str, str] | None:
     values: dict[str, str] = {}
     consistent = all(values.setdefault(name, value) == value for name, value in zip(names, found, strict=True))
     return values if consistent else None
+
+
+def placeholders(template: str) -> list[str]:
+    return list(dict.fromkeys(match[0] for match in _PLACEHOLDER.finditer(template)))
+
+
+def without_prompt(sent: str, prompt: str) -> str:
+    """An input less the prompt, where an application sends both as one message. Any other input is left as it is."""
+    text, prompt = sent.replace("\r\n", "\n"), prompt.replace("\r\n", "\n").strip()
+    if values := template_values(prompt, text):
+        rest = "\n".join(f"{name}: {value}" if len(values) > 1 else value for name, value in values.items())
+    elif prompt and prompt in text:
+        rest = text.replace(prompt, "", 1)
+    else:  # it may have been edited since
+        sentences = [each.strip() for each in _SENTENCE_END.split(_PLACEHOLDER.sub("\n", prompt))]
+        found = [sentence for sentence in sentences if len(sentence) > _SHORT and sentence in text]
+        if 2 * sum(map(len, found)) <= sum(map(len, sentences)):
+            return sent
+        for sentence in sorted(found, key=len, reverse=True):
+            text = text.replace(sentence, "", 1)
+        short = set(prompt.splitlines()) - {""}
+        rest = "\n".join(line for line in text.split("\n") if line not in short)
+    return rest.strip() or sent
 
 
 def _between(fixed: list[str], text: str) -> list[str] | None:

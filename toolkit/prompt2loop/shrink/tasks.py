@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from prompt2loop.logs import fill_template, read_logs, template_values, turns
+from prompt2loop.logs import fill_template, read_logs, template_values, turns, without_prompt
 from prompt2loop.records import FilePath, Message, Run
 
 _CHOOSING_SHARE = 1 / 3
@@ -72,8 +72,20 @@ def _requests(run: Run) -> Iterator[tuple[str, str | list[Message], str | None]]
 
 
 def _task(id: str, prompt: str, run: Run, input: str | list[Message], expected: str | None) -> Task:
+    """A prompt that stayed inside the input would reach the model at every step, and no shrinking could ever hurt."""
     values = template_values(prompt, run.system) if run.system else None
+    if not values or run.system.strip() == prompt.strip():  # some logs give the template itself as the system prompt
+        values = template_values(prompt, run.input) or values
+    if isinstance(input, str):
+        input = without_prompt(input, prompt)
+    else:
+        input = [_without_prompt(message, prompt) for message in input]
     return Task(id, input, expected, values or {}, dict(run.settings or {}))
+
+
+def _without_prompt(message: Message, prompt: str) -> Message:
+    typed = message.get("role") == "user" and isinstance(message.get("content"), str)
+    return message | {"content": without_prompt(message["content"], prompt)} if typed else message
 
 
 def _digest(value: object) -> str:

@@ -5,6 +5,7 @@ import json
 from prompt2loop.export.contents import Contents
 from prompt2loop.export.examples import masked
 from prompt2loop.export.filling import template
+from prompt2loop.logs import without_prompt
 from prompt2loop.masking import environment_secrets
 
 _MOST_INPUTS, _LONGEST_INPUT = 10, 12_000
@@ -25,7 +26,7 @@ def files(contents: Contents) -> dict[str, str]:
 def _inputs(contents: Contents) -> list[str]:
     logged = dict.fromkeys(run.input for run in contents.runs if 0 < len(run.input) <= _LONGEST_INPUT)
     secrets = environment_secrets()
-    return [masked(text, secrets) for text in list(logged)[:_MOST_INPUTS]]
+    return [masked(without_prompt(text, contents.prompt), secrets) for text in list(logged)[:_MOST_INPUTS]]
 
 
 def instructions(contents: Contents) -> str:
