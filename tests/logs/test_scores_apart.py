@@ -61,12 +61,13 @@ def test_opentelemetry_events_as_log_records(with_span):
         IDS | {"eventName": "gen_ai.system.message", "body": typed({"content": "Be brief."})},
         IDS | {"attributes": {"event.name": "gen_ai.user.message"}, "body": typed({"content": "Tide?"})},
         IDS | {"body": typed("cache warmed")},
+        IDS | {"eventName": "gen_ai.choice", "body": {"kvlistValue": 1}},
         IDS | {"eventName": "gen_ai.choice", "body": typed({"message": {"content": "At six."}})},
         IDS | {"eventName": "gen_ai.evaluation.result", "attributes": GRADE},
     ]
     span = IDS | {"attributes": {"gen_ai.operation.name": "chat", "gen_ai.usage.input_tokens": 9}}
     (run,), file = read(jsonl({"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}, *[span] * with_span))
-    assert (*gist(run), file.skipped) == ("Be brief.", "Tide?", "At six.", False, 0)
+    assert (*gist(run), file.skipped) == ("Be brief.", "Tide?", "At six.", False, 1)
     assert (run.usage and run.usage.tokens) == (9 if with_span else None)
 
 
