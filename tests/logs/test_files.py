@@ -245,3 +245,18 @@ def test_damage_gives_runs_or_one_message(way, at, length, junk):
     with suppress(InputError):
         runs, file = read(data[:at] + junk + data[at + length :])
         assert len(runs) == file.runs > 0
+
+
+def test_a_merged_cell_holds_for_all_its_rows_but_a_merged_cost_counts_once():
+    from openpyxl import Workbook
+
+    book = Workbook()
+    rows = [["Why?", "Rain.", "fail", 0.5], [None, "Snow."], ["When?", "Noon.", "pass"], [None, "Late."]]
+    for row in [["question", "answer", "result", "cost"], *rows]:
+        book.active.append(row)
+    for cells in ("A2:A3", "C2:C3", "D2:D3"):
+        book.active.merge_cells(cells)
+    book.save(saved := io.BytesIO())
+    runs, _ = read(saved.getvalue(), "calls.xlsx")
+    assert [(run.input, run.passed) for run in runs] == [("Why?", False), ("Why?", False), ("When?", True), ("", None)]
+    assert [run.usage.dollars for run in runs if run.usage] == [0.5]
