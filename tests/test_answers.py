@@ -11,6 +11,7 @@ from prompt2loop.answers import wrong_fields
         ("It arrives on Friday.", "friday"),
         ("We refunded $39.25 today.", "39.25"),
         ("select  id from bikes;", "SELECT id FROM bikes"),
+        ("Trick or treat.", "trick or treat"),
         ("答案是北京。", "北京"),
     ],
 )
@@ -28,6 +29,8 @@ def test_right_answers(output, expected):
         ("not spam", "spam", [""]),
         ("It costs 139.25.", "39.25", [""]),
         ("C++", "C", [""]),
+        ("billing, bug or other", "bug", [""]),
+        ("Either 12 or 13.", "12", [""]),
     ],
 )
 def test_wrong_answers_name_their_fields(output, expected, fields):

@@ -12,6 +12,9 @@ _MISSING = object()
 _NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,30})(?:\.\d{1,30})?(?!\d)")
 _AMOUNT = re.compile(rf"[$€£¥]?\s?({_NUMBER.pattern})\s?[%€]?")
 _CODE = re.compile(r"\s*(?:select\s.{1,2000}\sfrom\s|with\s\w+\sas\b|def\s\w+\(|```)", re.IGNORECASE | re.DOTALL)
+# A reply that only lists candidates, such as "billing, bug or other", gives no answer.
+_CHOICE = r"[\w.$%-]{1,30}(?: [\w.$%-]{1,30}){0,2}"
+_CHOICES = re.compile(rf"{_CHOICE}(?:, {_CHOICE}){{0,20}},? or {_CHOICE}\??", re.IGNORECASE)
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_]+[+#]{0,2}")
 
 
@@ -53,7 +56,8 @@ def mentions(text: str, answer: str) -> bool:
 def _compare_text(output: str, expected: str) -> list[Mismatch] | None:
     if _is_free_text(expected):
         return [] if output.lower().strip("; \n").split() == expected.lower().strip("; \n").split() else None
-    return [] if mentions(output, expected) else [Mismatch("", expected, output)]
+    hedges = _CHOICES.fullmatch(output.strip()) and "or" not in _words(expected).split()
+    return [] if mentions(output, expected) and not hedges else [Mismatch("", expected, output)]
 
 
 def _compare_values(path: str, given: Any, wanted: Any) -> Iterator[Mismatch | None]:
