@@ -49,6 +49,10 @@ def conflicts(*lines):
         ("Output only the verdict.", "Add a short note below the verdict."),
         ("Keep replies under 40 words.", "The introduction must be at least 90 words."),
         ("Never use `moment`.", "Parse the dates of each booking with `moment`."),
+        ("Output only the verdict.", "State who won and why."),
+        ("Never use XML tags.", "Put the verdict inside <verdict> tags."),
+        ("Only `id` and `text` belong in the JSON.", "Include an `author` field."),
+        ("The abstract has at most 2 sentences.", "An abstract needs at least 6 sentences, so write that many."),
         # One value, or a closed list
         ("Use `black` for formatting.", "Use `yapf` for formatting."),
         ("`tier` is one of free, pro, team.", 'Set `tier` to "trial" when nothing was paid.'),

@@ -15,7 +15,9 @@ _CLOSES = re.compile(
     r"\b(?:only|exactly|nothing (?:else|but)|no (?:other|extra|additional|more)|one of|limited to|just|^allowed)\b"
 )
 _BESIDES = re.compile(r"\b(?:other than|beyond|besides|apart from)\b")
-_ASKS = re.compile(r"\b(?:add|include|use|query|call|join|have|contain|return|end|start|put|get|read|from|needs?)\b")
+_ASKS = re.compile(
+    r"\b(?:add|include|use|query|call|join|have|contain|return|end|start|put|get|read|from|needs?|forget)\b"
+)
 _HOLDER = re.compile(rf"({_NAME}) (?:object|array|entry|has|contains)\b")
 _WRITES = re.compile(r"\b(?:updat|modif|edit|chang|delet|insert|writ\w+ to)")
 _VALUES = re.compile(
@@ -28,6 +30,10 @@ _ASKS_FOR_A_KEY = re.compile(
     r"(?: (?:to|in) (?:the|your|every|each) (?:json|output|response|object|record))?$"
     rf"|^(?:every|each) (?:record|object|entry|item) (?:needs|has|must have|must include|gets) an? ({_NAME})$"
     rf"|^({_NAME}) is an? (?:required|mandatory) (?:field|key)"
+)
+_ONLY_THESE = re.compile(
+    rf"(?:(?:return|output|include) )?only ((?:{_NAME},? )+and {_NAME})"
+    r"(?:$| (?:belong|go|appear|are allowed|may appear) in the (?:json|output|object|response))"
 )
 _BARE_KEYS = re.compile(
     r"(?:\b(?:json|object)(?: \w+){0,2} (?:contains?|has|have) (?:only|just|exactly)(?: the)?"
@@ -56,6 +62,8 @@ def read_names(clause: Clause, frame: Stance) -> Iterator[Stance]:
         names = Names(kind, names_in(words[field.end() :]), closed=True, any_of=True)
     elif (key := _ASKS_FOR_A_KEY.search(words)) and not clause.negated and not _CLOSES.search(words):
         names = Names("key", frozenset({clause.literals_or_text(key[key.lastindex or 0]).casefold()}))
+    elif only := _ONLY_THESE.match(words):
+        names = Names("key", names_in(only[1]), closed=True)
     elif (bare := _BARE_KEYS.search(words)) and not clause.negated:
         names = Names("key", frozenset(re.split(r",? and |, ", bare[1])), closed=True)
     elif noun := _KIND.search(words) or _HOLDS_KEYS.match(words):

@@ -257,6 +257,8 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
     """Whether the demand is a narrow case beside a loose ban: "no capitals", but "write acronyms in capitals"."""
     if "after" in demand.topic - ban.topic and demand.verb not in ban.topic and "edit" in ban.topic:
         return True  # "run the tests after each change" changes no test
+    if "internal" in ban.topic and ban.deed == "say" and demand.deed != "say":
+        return True  # what is internal may be written and not shown
     if ban.deed == "say" and "follow" in demand.topic - ban.topic:
         return True
     if "how_to" in demand.topic - ban.topic:

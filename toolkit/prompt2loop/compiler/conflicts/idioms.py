@@ -282,6 +282,7 @@ _REWRITES = [
         ("", rf"\b(?:{_MONTH} \d\d?(?:st|nd|rd|th)?,?|\d\d?(?:st|nd|rd|th)? {_MONTH},?) \d{{4}}\b", _date_in_words),
         ("day|year", r"\b(day|month|year)[/.-](day|month)[/.-](day|year)\b", _date_letters),
         # Other sayings, and words with two senses
+        ("capitali", r"(?:only capitali[sz]e|capitali[sz]e only) the first (?:word|letter)", "use sentence case"),
         (
             "give the|offer the|send the|show the|tell the",
             r"\b(give|tell|show|offer|send) the \w+ (?=(?:the|an?|any) )",

@@ -59,6 +59,7 @@ _ADDS_TO_THE_ANSWER = re.compile(
 _ADDS = re.compile(
     r"\b(?:add|append|include|give|write|put|list|provide|note|say|state|follow|accompany|describe|end|wrap)\b"
 )
+_SAYS_WHY = re.compile(r"\b(?:say|tell|state|describe|mention|note|write|add)\b.{0,60}\bwhy\b")
 _IS_ALL_JSON = re.compile(r"\b(?:whole|entire) (?:reply|response|output|answer) (?:\w+ ){1,5}json\b")
 _CHANGES_DATA = re.compile(r"\b(?:modify|change|alter|write to) (?:any |the )?(?:data|database|rows|records)$")
 _USES_A_NAME = re.compile(
@@ -92,6 +93,8 @@ def _additions(clause: Clause, whole: Clause, frame: Stance) -> Iterator[Stance]
     """Text beside the answer, which "only the answer" bans, and statements that write, which "read-only" does."""
     if _ADDS_TO_THE_ANSWER.search(whole.words) and _ADDS.search(clause.words) and "comment" not in clause.words:
         yield replace(frame, topic=frozenset({"addendum"}), condition=frozenset())
+    if _SAYS_WHY.search(clause.words) and not frame.fact:
+        yield replace(frame, topic=frozenset({"explanation"}))
     if "json" in clause.words and _IS_ALL_JSON.search(clause.words):
         yield replace(frame, force=Force.FORBIDDEN, topic=frozenset({"addendum"}))
     # "Every UPDATE needs a filter" does not ask for one.

@@ -70,6 +70,8 @@ def _after_the_reason(text: str) -> str:
         pronoun = _STANDS_FOR.search(order)
         if pronoun and is_imperative(order) and not re.match(r"(?i)i (?:like|want|prefer)\b", reason):
             return order[: pronoun.start()] + _spoken_of(reason) + order[pronoun.end() :]
+        if "so" in joint[0] and re.search(r"\bthat (?:many|much|long)\W*$", order):
+            return reason  # it holds the number
         if "so" in joint[0] and _THAT_IS_WHAT.match(order):
             return f"use {_spoken_of(reason)}"
         if "so" in joint[0] and (pronoun := _THEY_MUST.match(order)):

@@ -19,11 +19,12 @@ _CONTENTS = {
         "bold": r"\*\*\w",
         "@heading": r"^#{1,4} ",
         "code_fence": "```",
+        "xml_tag": r"<\w{2,30}> tags?\b",
         "format=HTML": r"</?(?:p|br|b|i|ul|ol|li|div|span|h[1-4]|strong|em|table)/?>",
     }.items()
 }
 # Outside quotation marks, the others are the rule's own punctuation.
-_SHOWN_BARE = ("emoji", "link", "hashtag", "format=HTML")
+_SHOWN_BARE = ("emoji", "link", "hashtag", "format=HTML", "xml_tag")
 _MARKS = {
     "!": "exclamation",
     "—": "em_dash",
