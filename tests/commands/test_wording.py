@@ -86,3 +86,30 @@ def test_each_task_of_the_benchmark_can_be_solved(task):
     exec(task.solution, names)
     cases = task.tested | task.held_out
     assert {arguments: eval(f"{task.name}({arguments})", names) for arguments in cases} == cases
+
+
+LONGER = "def f():\n    return 'a longer and wrong one'\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```python\n{CODE}```\nTests:\n```python\ndef test_that_it_gives_one():\n    assert f() == 1\n```",
+        f"```python\n{CODE}```\n```python\nfrom solution import f\n\ndef main():\n    print(f())\n```",
+        f"The bug was here:\n```python\n{LONGER}```\nIt should be:\n```python\n{CODE}```",
+        f"```python\n{LONGER}```\nWait, no. Corrected:\n\n```python\n{CODE}```",
+        f"Corrected:\n```python\n{CODE}```\nThe heart of it is:\n```python\ndef f(): ...\n```",
+        f"```python\n{CODE}```\nAn updated caller:\n```python\ndef g(): f()\n```",
+    ],
+)
+def test_the_answer_is_told_from_its_tests_and_from_the_code_that_it_mends(reply):
+    assert code_in(reply, "solution.py") == CODE
+
+
+def test_a_fence_in_a_docstring_does_not_close_the_block():
+    code = 'def f():\n    """Use:\n\n    ```python\n    f()\n    ```\n    """\n    return 1\n'
+    assert code_in(f"Here:\n```python\n{code}```\nThen:\n```python\nf()\n```", "solution.py") == code
+
+
+def test_an_empty_block_is_no_code():
+    assert code_in("```python\n```", "solution.py") == ""

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from weakref import WeakKeyDictionary
 
-from prompt2loop.agents.commands.evidence import PLACEHOLDER, PLUGIN, TestRecord, gaps_in, losses, runs_pytest
+from prompt2loop.agents.commands.evasions import switched_off, unittest_gaps
+from prompt2loop.agents.commands.evidence import PLACEHOLDER, TestRecord, gaps_in, losses, runs_pytest
 from prompt2loop.agents.commands.fences import code_in
 from prompt2loop.agents.commands.output import shorten
 from prompt2loop.agents.commands.process import Limits
+from prompt2loop.agents.commands.setups import require_exit_status, require_sound_setup
 from prompt2loop.agents.commands.tampering import Seal, is_configuration, is_test
-from prompt2loop.agents.commands.trial import Command, Trial
+from prompt2loop.agents.commands.trial import Command
 from prompt2loop.agents.commands.workspace import Workspace, file_name
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.compiler.actions.commands import RuleCommand
@@ -42,6 +44,8 @@ def command_checker(
     Without `write_to`, the workspace is checked as an agent's tools have left it.
     """
     arguments = _arguments(command)
+    if not runs_pytest(arguments):  # whose plugin knows more than the status
+        require_exit_status(arguments)
     if workspace is None and write_to is None:
         raise InputError('Say what the command checks: write_to="solution.py" for the output, workspace=, or both.')
     if not isinstance(env, Mapping | None) or not all(isinstance(x, str) for pair in (env or {}).items() for x in pair):
@@ -108,10 +112,13 @@ class CommandChecker:
         if not isinstance(output, str) and output.get("tool_calls"):
             return Verdict([], [Unjudged(_NAME, "", "the turn calls a tool, and gives no code")])
         command, text = self._command, output if isinstance(output, str) else text_of(output)
-        if breaches := self._seal.breaches(command.workspace.files()):
+        files = command.workspace.files()
+        if breaches := self._seal.breaches(files):
             return _failed(_tampered(breaches, "since this checker was made"))
         if command.write_to and not self.code(text).strip():  # a compiler or a linter would pass it
             return _failed(f"{command.write_to}: expected code, got an empty reply")
+        if command.write_to and (why := switched_off(command.arguments, self.code(text), files.get(command.write_to))):
+            return _failed(f"{command.write_to}: {why}. Take it out, and mend the errors.")
         trial = command.run(self.code(text), cancelled)
         if trial.tampering:
             return _failed(_tampered(trial.tampering, "while the command ran"))
@@ -119,11 +126,15 @@ class CommandChecker:
             # Where a flood of output was cut is chance, and would make each attempt's error look new.
             shown = trial.output[:500] if trial.stopped.startswith("printed") else trial.output
             return _failed(f"`{command}` was stopped, as it {trial.stopped}.", shown)
-        _require_witness(trial)
+        require_sound_setup(command, trial)
         if trial.status:
             ending = f"exit status {trial.status}" if trial.status > 0 else f"signal {-trial.status}"
             return _failed(f"`{command}` failed with {ending}:", trial.output)
-        if trial.tests and (gaps := self._gaps(trial.tests, cancelled)):
+        if trial.tests:
+            gaps = self._gaps(trial.tests, cancelled)
+        else:
+            gaps = list(unittest_gaps(command.arguments, trial.output, files))
+        if gaps:
             return _failed(
                 f"`{command}` exited with 0, but {'; '.join(gaps)}. The tests must run and pass.", trial.output
             )
@@ -166,22 +177,6 @@ def _refuse_own_judge(command: Command, files: Mapping[str, object]) -> None:
         raise InputError(f"write_to is a file, and {name} is a folder. Name a file in it.")
     if name and runs_pytest(command.arguments) and (is_configuration(name) or (is_test(name) and name in files)):
         raise InputError(f"{name} is a test or its configuration, so the model would judge itself. Write to another.")
-
-
-def _require_witness(trial: Trial) -> None:
-    """Raise for a set-up in which no output could ever pass, so that the model is not blamed for it."""
-    if trial.tests is None:
-        return
-    if trial.tests.events["bypassed"]:
-        raise InputError(
-            "The tests import the file from your own folder and not from the copy, as an editable install can make "
-            'them. Name the folder of your code, as in env={"PYTHONPATH": "{workspace}/src"}.'
-        )
-    if not trial.tests.events["started"] and (PLUGIN in trial.output or "No module named pytest" in trial.output):
-        raise InputError(
-            f"pytest could not start: {trial.output.splitlines()[-1]}. Install it, and if the command sets PYTHONPATH, "
-            "give that with env= instead."
-        )
 
 
 def _tampered(breaches: Sequence[str], when: str) -> str:

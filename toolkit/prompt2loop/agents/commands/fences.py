@@ -3,13 +3,26 @@
 import ast
 import re
 import textwrap
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import PurePath
+from typing import NamedTuple
 
+from prompt2loop.agents.commands.tampering import is_test
 from prompt2loop.checks.snippets import fenced_snippets
 
 _OPENS_A_BLOCK = re.compile(r"^[ \t]{0,8}(?:```|~~~)|: ?```\w{1,20}\r?$", re.MULTILINE)
 _LEADING_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?</\1>\s*", re.DOTALL)
-_DEFINES = re.compile(r"^(?:async |export |pub |public )*(?:def|class|fn|func|function)\b", re.MULTILINE)
+_DEFINES = re.compile(r"^(?:async |export |pub |public )*(?:def|class|fn|func|function)\b ?(\w*)", re.MULTILINE)
+_BARE_FENCE = re.compile(r"^[ \t]{0,40}```+[ \t\r]{0,40}$", re.MULTILINE)
+_EMPTY_BLOCK = re.compile(r"```\w{0,20}\s++```")
+_MOST_INNER_FENCES = 20
+_NEWER = re.compile(
+    r"\b(?:fixed|corrected|revised|updated|(?:final|new|correct) (?:code|version)|after(?=\W{0,4}$))\b", re.I
+)
+_OLDER = re.compile(
+    r"\b(?:original|previous|old|buggy|the (?:bug|problem|error) (?:is|was)|before(?=\W{0,4}$))\b", re.I
+)
 _NOT_THE_FILE = {"bash", "sh", "shell", "console", "text", "output", "plaintext", "pycon", "diff"}
 _TAGS = {
     "py": ("python", "python3"),
@@ -25,6 +38,12 @@ _TAGS = {
 }
 
 
+class _Block(NamedTuple):
+    tag: str
+    code: str
+    lead: str  # the line of prose that introduces it
+
+
 def code_in(reply: str, file_name: str) -> str:
     """The reply itself, or the block that is most likely the file: in its language, with definitions, and longest."""
     text = _LEADING_THOUGHT.sub("", reply)
@@ -36,13 +55,63 @@ def code_in(reply: str, file_name: str) -> str:
         first, _, rest = text.strip().partition("\n")
         is_wrapped = first.startswith("```") and first.strip("`\r ") in tags and rest.endswith("```")
         return rest.rstrip("`") if is_wrapped else text
-    blocks = [(block.tag, textwrap.dedent(block.text)) for block in fenced_snippets(text) if block.text.strip()]
+    blocks = list(_blocks(text, is_python=suffix == "py"))
+    if not blocks:
+        return "" if _EMPTY_BLOCK.fullmatch(text.strip()) else text
 
-    def likelihood(block: tuple[str, str]) -> tuple[bool, bool, bool, int]:
-        tag, code = block
-        return tag in tags or tag not in _NOT_THE_FILE, tag in (*tags, ""), bool(_DEFINES.search(code)), len(code)
+    def likelihood(block: _Block) -> tuple[bool, bool, bool, bool, int]:
+        is_possible = block.tag in tags or block.tag not in _NOT_THE_FILE
+        is_companion = _tests_or_uses(block.code, file_name)
+        return (
+            is_possible,
+            block.tag in (*tags, ""),
+            not is_companion,
+            bool(_DEFINES.search(block.code)),
+            len(block.code),
+        )
 
-    return max(blocks, key=likelihood)[1] if blocks else text
+    best = max(blocks, key=likelihood)
+    for later in blocks[blocks.index(best) + 1 :]:
+        if likelihood(later)[:-1] == likelihood(best)[:-1] and _replaces(later, best):
+            best = later
+    return best.code
+
+
+def _blocks(text: str, *, is_python: bool) -> Iterator[_Block]:
+    position = 0
+    for snippet in fenced_snippets(text):
+        start = snippet.offset or 0
+        if start < position or not snippet.text.strip():
+            continue
+        end = start + len(snippet.text)
+        if is_python and any(snippet.text.count(quotes) % 2 for quotes in ('"""', "'''")):
+            # The fence that seems to close it may be in a docstring.
+            ends = (fence.start() for fence in islice(_BARE_FENCE.finditer(text, end), _MOST_INNER_FENCES))
+            end = next((at for at in ends if _is_python(textwrap.dedent(text[start:at]))), end)
+        code = textwrap.dedent(text[start:end])
+        prose = [
+            line for line in text[position:start].splitlines() if line.strip() and not line.strip().startswith("```")
+        ]
+        yield _Block(snippet.tag, code, prose[-1] if prose else "")
+        position = end
+
+
+def _tests_or_uses(code: str, file_name: str) -> bool:
+    """Whether this is code that a model adds beside the file: its own tests, or an example that imports it."""
+    stem = re.escape(PurePath(file_name).stem)
+    if re.search(
+        rf"^(?:from|import) {stem}\b(?!\.)|(?:require\(|from )['\"]\.\.?/{stem}(?:\.\w+)?['\"]", code, re.MULTILINE
+    ):
+        return True
+    names = _DEFINES.findall(code)
+    return bool(names) and not is_test(file_name) and all(re.match("test_|[Tt]est[A-Z]", name) for name in names)
+
+
+def _replaces(later: _Block, earlier: _Block) -> bool:
+    """A model quotes the faulty code and then mends it. A mere excerpt of its answer replaces nothing."""
+    names = set(_DEFINES.findall(earlier.code))
+    is_called_newer = _NEWER.search(later.lead) or (_OLDER.search(earlier.lead) and not _NEWER.search(earlier.lead))
+    return bool(names and is_called_newer) and names <= set(_DEFINES.findall(later.code))
 
 
 def _is_python(text: str) -> bool:

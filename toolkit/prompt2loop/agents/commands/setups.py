@@ -1,0 +1,76 @@
+"""Set-ups that no output could pass, or that none could fail. They are the user's to mend, and never the model's."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from prompt2loop.agents.commands.evidence import PLUGIN, runs_pytest
+from prompt2loop.agents.commands.tampering import is_configuration, is_test
+from prompt2loop.agents.commands.trial import Command, Trial
+from prompt2loop.records import InputError
+
+_FILTERS = ("tail", "head", "tee", "cat")
+_NO_TESTS = 5  # pytest's exit status
+# Each is what a launcher says when it lacks a name, and counts only if the command itself gives that name.
+_MISSING = (
+    re.compile(r"^\S{0,200}sh: (?:line )?(?:\d+: )?([\w.+-]+): (?:command )?not found$", re.MULTILINE),
+    re.compile(r"\A\S{0,300}python\S{0,9}: No module named ([\w.]+)\Z"),
+    re.compile(r"\Ag?make: \S+ No rule to make target [`']([\w-]+)'\. +Stop\.\Z"),
+    re.compile(r'\Anpm (?:ERR!|error) Missing script: "([\w:-]+)"'),
+    re.compile(r"^\S{1,40}(?: -m pytest)?: error: unrecognized arguments: (--?[\w-]+)", re.MULTILINE),
+)
+_MISSING_TESTS = re.compile(r"^ERROR: file or directory not found: \S+$", re.MULTILINE)
+
+
+def require_exit_status(arguments: Sequence[str]) -> None:
+    """A pipeline exits as its last program does, so `npm test | tail` succeeds whatever the tests do."""
+    if len(arguments) != 3 or arguments[1] != "-c" or not arguments[0].endswith("sh"):
+        return
+    if re.search("pipefail|PIPESTATUS", arguments[2]):
+        return
+    try:
+        words = list(shlex.shlex(arguments[2], punctuation_chars=True))
+    except ValueError:
+        return
+    last = max((at for at, word in enumerate(words[:-1]) if word in ("|", "|&", "&&", "||", ";")), default=None)
+    if last is not None and words[last] in ("|", "|&") and words[last + 1] in _FILTERS:
+        raise InputError(
+            f"The command ends in `| {words[last + 1]}`, which hides its exit status, so it could never fail. "
+            "Leave that out: the output is shortened anyway."
+        )
+
+
+def require_sound_setup(command: Command, trial: Trial) -> None:
+    if trial.tests is not None and trial.tests.events["bypassed"]:
+        raise InputError(
+            "The tests import the file from your own folder and not from the copy, as an editable install can make "
+            'them. Name the folder of your code, as in env={"PYTHONPATH": "{workspace}/src"}.'
+        )
+    has_not_started = trial.tests is not None and not trial.tests.events["started"]
+    if has_not_started and (PLUGIN in trial.output or "No module named pytest" in trial.output):
+        raise InputError(
+            f"pytest could not start: {trial.output.splitlines()[-1]}. Install it, and if the command sets PYTHONPATH, "
+            "give that with env= instead."
+        )
+    if trial.status and (said := _what_is_missing(command, trial)):
+        raise InputError(f"`{command}` cannot pass, whatever the output. Correct the command or the workspace: {said}")
+
+
+def _what_is_missing(command: Command, trial: Trial) -> str:
+    written = command.write_to
+    if written and (is_configuration(written) or is_test(written)):
+        return ""
+    words = set(re.findall(r"[\w.:+-]+", " ".join(command.arguments)))
+    for pattern in _MISSING if written else _MISSING[:1]:  # an agent's tools may yet add a module or a target
+        if (found := pattern.search(trial.output)) and found[1] in words:
+            return found[0]
+    if not written or not runs_pytest(command.arguments):
+        return ""
+    if found := _MISSING_TESTS.search(trial.output):
+        return found[0]
+    may_hold_tests = PurePath(written).name in words or any("doctest" in word for word in words)
+    if trial.status != _NO_TESTS or may_hold_tests:
+        return ""
+    has_tests = any(is_test(name) or is_configuration(name) for name in command.workspace.files())
+    return "" if has_tests else "pytest finds no tests there."
