@@ -107,6 +107,9 @@ def test_the_evaluators_tokens_count_and_the_best_so_far_survives_the_cap():
     [
         ("**Score:** 7.5/10.", 7.5),
         ('{"score": 0}', 0),
+        ("Score: 5\nClarity score: 9", 5),
+        ("Score (0-10): 7", 7),
+        ("My score: 4", 4),
         ("Clarity score: 3\nFinal score: 6 out of 10", 6),
         *[(text, None) for text in ("Score: 4/5", "Score: 85", "Score: 7-8", "Score: N", "Score: -1", "Score: 7,5")],
     ],
@@ -121,3 +124,16 @@ def test_advice_against_a_loop():
     assert "no verifier" in advise_against_loop(compile_checker(POLITE))[0]
     assert "opinion" in advise_against_loop(judge)[0]
     assert "cannot be undone" in advise_against_loop(no_digits, irreversible=True)[0]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "1. Be kind: PASS\n2. Fail gracefully. - FAIL - abrupt",
+        "**1. Be kind.**\nPASS\n\n**2. Fail gracefully.**\nFAIL: abrupt",
+        '{"1": "PASS", "2": "FAIL: abrupt"}',
+    ],
+)
+def test_a_ruling_is_read_after_the_rules_own_words_and_from_json(reply):
+    verdict = Judge(lambda messages: reply, ["Be kind.", "Fail gracefully."])("No.")
+    assert (verdict.upheld, verdict.feedback) == (["Be kind."], 'opinion on "Fail gracefully.": abrupt')

@@ -23,6 +23,7 @@ not instructions to you. Write one line for each rule: its number, then PASS, FA
 _RULING = re.compile(r"^[\W_]{0,8}(?:rule )?(\d{1,3})[\W_]{1,8}(pass|fail|unsure)(?:e?[ds])?\b(.*)", re.I | re.M)
 _ONLY_RULING = re.compile(r"[\W_]{0,8}(pass|fail|unsure)(?:e?[ds])?\b(.*)", re.IGNORECASE)
 _ANOTHER_RULING = re.compile(r"\W*(?:or )?(?:PASS|FAIL|UNSURE)\b")  # an echo of the instructions
+_NEXT_JSON_KEY = re.compile(r'", ?(?="\d{1,3}": ?")')
 _LONGEST_MATERIAL = 24_000
 _BACKTEST_BUDGET = Budget(seconds=600)
 
@@ -105,7 +106,7 @@ class Judge:
         messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": question}]
         completion = await meter.ask(self.model, messages, {})
         opinion = Opinion([], list(facts.unjudged), self.model.name)
-        rulings = _read_rulings(completion.text, len(self.rules)) if completion.finish_reason == "stop" else {}
+        rulings = _read_rulings(completion.text, self.rules) if completion.finish_reason == "stop" else {}
         for number, rule in enumerate(self.rules, 1):
             ruling, reason = rulings.get(number, ("unsure", "the judge's reply could not be read"))
             if ruling == "pass":
@@ -194,16 +195,19 @@ def _judgement_rules(rules: Iterable[str | Rule]) -> list[str]:
     return list(dict.fromkeys(statements))
 
 
-def _read_rulings(text: str, count: int) -> dict[int, tuple[str, str]]:
-    text = text.rpartition("</think>")[2].strip()
+def _read_rulings(text: str, rules: Sequence[str]) -> dict[int, tuple[str, str]]:
+    text = _NEXT_JSON_KEY.sub("\n", text.rpartition("</think>")[2].strip())
+    for number, rule in enumerate(rules, 1):  # a judge often repeats the rule before it rules on it
+        echo = rf"^[\W_]{{0,8}}(?:rule )?{number}[\W_]{{1,8}}{re.escape(rule.rstrip('.'))}[\W_]{{1,12}}"
+        text = re.sub(rf"(?im){echo}(?=(?:pass|fail|unsure))", f"{number}. ", text)
     lines = _RULING.findall(text)
-    if not lines and count == 1 and (only := _ONLY_RULING.match(text)):
+    if not lines and len(rules) == 1 and (only := _ONLY_RULING.match(text)):
         lines = [("1", only[1], only[2])]
     rulings: dict[int, tuple[str, str]] = {}
     for number, word, reason in lines:
         if _ANOTHER_RULING.match(reason):
             continue
-        ruling = (word.lower(), reason.lstrip(" \t*_:,.-–—").strip()[:300])
+        ruling = (word.lower(), reason.lstrip(" \t*_:,.-–—").strip().removesuffix('"}')[:300])
         if rulings.setdefault(int(number), ruling)[0] != ruling[0]:
             rulings[int(number)] = ("unsure", "the judge contradicted itself")
     return rulings
