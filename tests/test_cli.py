@@ -140,3 +140,11 @@ def test_runs_that_an_audit_file_kept_from_before_are_named(folder, capsys):
     main(["audit", "prompt.md", "calls.csv", "--db", "team.db"])
     main(["audit", "prompt.md", "later.csv", "--db", "team.db"])
     assert "The runs come from calls.csv (3), later.csv (1)." in capsys.readouterr().err
+
+
+def test_an_export_of_hooks_says_what_they_would_have_blocked(folder, capsys):
+    (folder / "prompt.md").write_text("Do not use emojis.")
+    (folder / "calls.csv").write_text("input,output,passed\na,Done 🎉,yes\nb,Done,yes\n", encoding="utf-8")
+    assert main(["export", "prompt.md", "calls.csv", "--to", "checks", "--target", "claude-code", "--preview"]) == 0
+    notes = capsys.readouterr().err
+    assert "blocked 1 time in 2 logged runs" in notes and "(a run that passed)" in notes

@@ -105,3 +105,15 @@ def test_a_colleagues_code_does_not_run_until_it_is_trusted(tmp_path, monkeypatc
         False,
         True,
     )
+
+
+def test_an_edited_check_that_outlives_its_rule_says_so():
+    audit = p2l.Audit.from_text("Use at most 20 words.")
+    audit.edit_checker(audit.checker_source.replace("most=20", "most=15"))
+    add_own_check(audit)
+    assert not any(each.note for each in audit.checks)
+    audit.set_prompt("Use at most 50 words.")
+    [stale] = [each for each in audit.checks if each.note]
+    assert "no longer says “Use at most 20 words.”" in repr(audit)
+    audit.enable(stale, False)
+    assert audit.checker("word " * 30).passed and "no longer says" not in repr(audit)

@@ -51,3 +51,17 @@ def test_hooks_are_tried_on_the_logs_and_take_a_test_command(tmp_path):
 
 def test_a_report_is_written(tmp_path):
     assert "at most 12 words" in audit_of().report(tmp_path / "report.html").read_text()
+
+
+def test_the_readme_claims_no_empty_stub_as_a_check_and_owns_up_to_masking(tmp_path):
+    audit = p2l.Audit.from_text(f"Our key is sk-{'aB3dE9fG1h' * 4}.\n\n- Be friendly.\n- Do not use emojis.")
+    audit.scaffold(audit.rules[1])
+    readme = next(file.text for file in audit.preview_export(tmp_path) if file.name == "README.md")
+    checked, empty = readme.split("These fail nothing")
+    assert "emojis" in checked and "friendly" not in checked and "friendly" in empty
+    assert "says `[secret]`" in readme
+
+
+def test_a_test_command_that_cannot_fail_is_refused(tmp_path):
+    with pytest.raises(p2l.InputError, match="could never fail"):
+        p2l.Audit.from_text("Be kind.").export(tmp_path, targets=["claude-code"], test_command="pytest | tail")

@@ -66,3 +66,25 @@ def test_responses_are_unwrapped_and_failed_calls_are_no_passes(tmp_path):
     ]
     result = run(folder, tmp_path, "".join(f"{json.dumps(record)}\n" for record in records))
     assert "3 failed, 1 passed, 2 without an output" in result.stdout
+
+
+def test_every_turn_of_an_agents_transcript_is_judged(tmp_path):
+    folder = export(tmp_path / "agent", "Never run `git push`.", ["ci"])
+
+    def transcript(command, *end):
+        call = {"id": "1", "function": {"name": "Bash", "arguments": json.dumps({"command": command})}}
+        turns = [{"role": "assistant", "content": None, "tool_calls": [call]}, {"role": "tool", "content": "ok"}]
+        return json.dumps({"input": "Ship it.", "messages": [{"role": "user", "content": "Ship it."}, *turns, *end]})
+
+    done = {"role": "assistant", "content": "Done."}
+    log = "\n".join([transcript("git push", done), transcript("git push"), transcript("git status", done)])
+    result = run(folder, tmp_path, log)
+    assert result.returncode == 1
+    assert "2 failed, 1 passed" in result.stdout
+
+
+def test_outputs_that_no_check_can_judge_do_not_lower_the_rate(tmp_path):
+    folder = export(tmp_path / "agent", "Run `tox` before you finish.", ["ci"])
+    result = run(folder, tmp_path, '{"output": "Done."}')
+    assert result.returncode == 2
+    assert "1 cannot be judged on 'Run `tox`" in result.stdout

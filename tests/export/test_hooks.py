@@ -150,3 +150,13 @@ def test_the_loop_command_is_bounded_and_uses_the_prompts_command(tmp_path):
     text = (tmp_path / "claude_loop.txt").read_text()
     assert text.startswith("/loop Run `pytest -q`.")
     assert "after 4 tries" in text
+
+
+def test_an_agent_that_plans_is_not_sent_back_to_mend_the_tests(tmp_path):
+    project = Project(tmp_path, SUITE)
+    (tmp_path / "broken").touch()
+    project.record("assistant", use("Read", "1"), use("AskUserQuestion", "2"))
+    assert project.stop("Here is why.") is None
+    project.record("assistant", use("Bash", "3", command="ls"))
+    assert project.stop("Here is the plan.", permission_mode="plan") is None
+    assert "2 failed" in project.stop("Done.")["reason"]

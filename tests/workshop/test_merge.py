@@ -123,3 +123,10 @@ def test_files_that_arrive_later_are_found():
 def test_a_source_that_is_not_there_is_an_error(files):
     with pytest.raises(p2l.InputError, match="folder"):
         shop.audit_of().merge_answers(files)
+
+
+@pytest.mark.parametrize("copy", ["one (1)", "one(2)", "one copy", "one - Copy", "one-Copy1"])
+def test_a_file_that_was_downloaded_twice_is_one_vote(copy):
+    hand_in("one", friendly="filler")
+    Path(f"answers/{copy}.toml").write_bytes(Path("answers/one.toml").read_bytes())
+    assert shop.audit_of().merge_answers().people == ["one"]

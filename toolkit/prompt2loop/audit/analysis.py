@@ -26,6 +26,9 @@ from prompt2loop.diagnose.run_sets import union
 from prompt2loop.records import CheckSpec, Conflict, Declined, Kind, Progress, Relation, Rule, Run
 
 _UNCHECKED_KINDS = (Kind.JUDGEMENT, Kind.FILLER)
+_OUTLIVED = (
+    "Its rule has changed or left the prompt. It stays because you edited it; switch it off if it is out of date."
+)
 
 
 class Analysis:
@@ -101,7 +104,8 @@ class Analysis:
         for name, probe in self.probes.items():
             if name not in checks:
                 enabled = self.decisions.checks.get(name, True)
-                checks[name] = CheckState(name, probe.rule or name, probe.rule, (), "user", enabled)
+                note = _OUTLIVED if self.edit and f'"{name}",' in self.edit.generated else ""
+                checks[name] = CheckState(name, probe.rule or name, probe.rule, (), "user", enabled, note)
         return checks
 
     @cached_property
@@ -141,6 +145,16 @@ class Analysis:
     def health(self) -> Health:
         causes = {failure.title: self.ranking.runs[failure.id] for failure in self.ranking.failures}
         return health_of(self.evidence.ledger, self.labels, self.evidence.outages, causes)
+
+    @property
+    def unwritten(self) -> list[str]:
+        """The stubs that nobody has filled in."""
+        return [name for name, check in self.checks.items() if check.origin == "stub" and name not in self.probes]
+
+    @property
+    def outlived(self) -> list[CheckState]:
+        """Edited checks that are still on, although the prompt no longer has their rule."""
+        return [check for check in self.checks.values() if check.enabled and check.note == _OUTLIVED]
 
     @property
     def enabled_specs(self) -> list[CheckSpec]:

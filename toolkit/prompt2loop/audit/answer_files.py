@@ -20,6 +20,7 @@ FOLDER = Path("answers")
 _HEADER = "# One person's answers to a prompt2loop quiz. audit.merge_answers() compares them with others'.\n\n"
 _SUFFIXES = (".toml", ".db")
 _LONGEST_NAME = 40
+_COPY = re.compile(r"(?: ?\(\d{1,3}\)|(?: - | |-)[Cc]opy ?\d{0,3})$")  # what a second download or a copy adds to a name
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _from_decisions(path: Path, rules: Sequence[Rule]) -> Answers:
     decisions, lost = from_toml(read_text(path), path.name, rules)
-    return Answers(path.stem, {rule: Kind(kind) for rule, kind in decisions.kinds.items()}, len(lost))
+    name = _COPY.sub("", path.stem) or path.stem
+    return Answers(name, {rule: Kind(kind) for rule, kind in decisions.kinds.items()}, len(lost))
 
 
 def _from_audit_file(path: Path, rules: Sequence[Rule]) -> Answers:

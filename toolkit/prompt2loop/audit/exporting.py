@@ -68,6 +68,7 @@ class ExportStep(ShrinkStep):
             decisions=analysis.decisions_text,
             runs=_example_runs(analysis),
             evidence=list(_evidence(analysis, result, measured)),
+            unwritten=analysis.unwritten,
             test_command=RuleCommand("tests", test_command).arguments
             if isinstance(test_command, str)
             else test_command,

@@ -7,7 +7,7 @@ from prompt2loop.audit.analysis import Analysis
 from prompt2loop.audit.results import LogSummary
 from prompt2loop.records import Kind
 from prompt2loop.tokens import estimate_tokens
-from prompt2loop.wording import counted
+from prompt2loop.wording import clip, counted
 
 _FAILURES_SHOWN = 5
 _FILES_SHOWN = 4
@@ -27,6 +27,8 @@ def describe(name: str, analysis: Analysis, logs: LogSummary) -> Iterator[str]:
     if analysis.checks:
         enabled = sum(check.enabled for check in analysis.checks.values())
         yield f"  Checks    {enabled} of {len(analysis.checks)} enabled"
+    for check in analysis.outlived:
+        yield f"            {check.name} is on with your edits, but the prompt no longer says “{clip(check.quote, 60)}”"
     if not analysis.trusted:
         yield "            This file holds code that has not run. Read audit.checker_source, then call audit.trust()."
     yield f"  Logs      {logs.summary}"

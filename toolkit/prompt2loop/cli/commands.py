@@ -9,7 +9,7 @@ from typing import Any
 
 from prompt2loop.audit import Audit
 from prompt2loop.cli.lab import open_lab
-from prompt2loop.cli.printing import audit_json, audit_lines, in_flags, reading_notes
+from prompt2loop.cli.printing import audit_json, audit_lines, block_notes, in_flags, reading_notes
 from prompt2loop.models import Model
 from prompt2loop.records import InputError
 from prompt2loop.samples import sample
@@ -46,6 +46,9 @@ def export(given: Namespace) -> None:
         _tell("No rule of this prompt has a check, so the checker passes every reply until you add one.")
     if not given.db and (saved := _saved_audit(given)):
         _tell(f"To export the decisions and the study that are saved in {saved}, add --db {shlex.quote(str(saved))}")
+    if "claude-code" in given.target and opened.logs.read:
+        for note in block_notes(opened):
+            _tell(note)
     if given.preview:
         print(opened.preview_export(given.to, targets=given.target))
     else:

@@ -10,8 +10,9 @@ from prompt2loop.audit import Audit
 from prompt2loop.audit.text import describe_sources
 from prompt2loop.diagnose import Failures
 from prompt2loop.records import Rule
-from prompt2loop.wording import clip
+from prompt2loop.wording import clip, counted
 
+_BLOCKS_SHOWN = 5
 _FAILURES_SHOWN = 10
 _COLUMNS = re.compile(r"""columns=\{'(\w+)': (['"])(.*?)\2\}""")
 
@@ -79,3 +80,13 @@ def reading_notes(audit: Audit) -> Iterator[str]:
 
 def _reference(rule: Rule) -> dict[str, Any]:
     return {"id": rule.id, "line": rule.line, "text": rule.text}
+
+
+def block_notes(audit: Audit) -> Iterator[str]:
+    """What the Claude Code hooks would have stopped. Blocks in runs that passed come first, as likely false alarms."""
+    blocked = sorted(audit.would_block(), key=lambda each: not each.passed)
+    yield f"The hooks would have blocked {counted(len(blocked), 'time')} in {counted(audit.logs.read, 'logged run')}."
+    for each in blocked[:_BLOCKS_SHOWN]:
+        yield f"  {each.hook}, {each.source}{' (a run that passed)' if each.passed else ''}: {clip(each.reason, 200)}"
+    if len(blocked) > _BLOCKS_SHOWN:
+        yield f"  and {len(blocked) - _BLOCKS_SHOWN:,} more"

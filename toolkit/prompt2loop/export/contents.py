@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from prompt2loop.agents.commands.setups import require_exit_status
 from prompt2loop.compiler import Checker
 from prompt2loop.compiler.actions import command_for
 from prompt2loop.export.examples import Example, choose_examples
@@ -23,6 +24,7 @@ class Contents:
     decisions: str = ""  # as TOML
     runs: Sequence[Run] = ()  # to choose test cases from: a few hundred, with some that break each check
     evidence: Sequence[str] = ()  # sentences for the README, each naming its source
+    unwritten: Collection[str] = ()  # the names of checks that are still empty stubs
     test_command: Sequence[str] | None = None  # for the Stop hook; by default, the one that `rules` ask for
 
     @cached_property
@@ -42,6 +44,7 @@ class Contents:
     @cached_property
     def command(self) -> list[str]:
         if self.test_command is not None:
+            require_exit_status(self.test_command)
             return list(self.test_command)
         asked = [found for rule in self.rules if (found := command_for(rule)) and found.command]
         asked.sort(key=lambda found: found.purpose != "tests")

@@ -43,7 +43,7 @@ def write_readme(contents: Contents, files: Collection[str], targets: Iterable[T
     table = "".join(f"| `{name}` | {purpose} |\n" for name, purpose in _FILES.items() if name in files)
     sections = [
         f"# Checks for a prompt\n\n{_needs(contents)}\n\n| File | Holds |\n| --- | --- |\n{table}",
-        _USE + _to_fill(contents),
+        _USE + _to_fill(contents) + _masked(contents),
         _evidence(contents),
         _checks(contents),
         *(f"## {target.title}\n\n{target.instructions(contents)}" for target in targets),
@@ -56,6 +56,12 @@ def _to_fill(contents: Contents) -> str:
         return ""
     names = ", ".join(map(code_span, found[:10])) + ", …" * (len(found) > 10)
     return f"\nThe prompt holds {names}. Nothing in this folder fills in a template, so do that before you send it.\n"
+
+
+def _masked(contents: Contents) -> str:
+    if "[secret]" not in (contents.lean_prompt or contents.prompt):
+        return ""
+    return "\nWhere the prompt says `[secret]`, the original has what looks like a key, which is never exported.\n"
 
 
 def _needs(contents: Contents) -> str:
@@ -85,6 +91,12 @@ def _evidence(contents: Contents) -> str:
 
 
 def _checks(contents: Contents) -> str:
-    rules = dict.fromkeys(check.rule for check in contents.checker.checks)
-    listed = "".join(f"- {code_span(rule)}\n" for rule in rules) or "No rule has a check yet.\n"
-    return f"## Rules that are checked\n\nA reply that passes obeys these checks. It may still be wrong.\n\n{listed}"
+    def listed(*, written: bool) -> str:
+        checks = (check for check in contents.checker.checks if (check.name not in contents.unwritten) == written)
+        return "".join(f"- {code_span(rule)}\n" for rule in dict.fromkeys(check.rule for check in checks))
+
+    text = "## Rules that are checked\n\nA reply that passes obeys these checks. It may still be wrong.\n\n"
+    text += listed(written=True) or "No rule has a check yet.\n"
+    if empty := listed(written=False):
+        text += f"\nThese fail nothing until you fill in their functions in `checker.py`:\n\n{empty}"
+    return text

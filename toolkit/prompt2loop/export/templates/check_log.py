@@ -1,6 +1,6 @@
 """Run the checker over logs, and exit 1 if too many outputs break a rule. Exit 2 if a log cannot be read.
 
-A log is JSON Lines or CSV, with an output in each record, or `messages` that end in the model's reply.
+A log is JSON Lines or CSV, with an output in each record, or `messages`, in which each turn of the model is judged.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from checker import check
+from checker import CHECKS, check
 
 OUTPUT_FIELDS = ("output", "response", "completion", "reply", "answer")
 INPUT_FIELDS = ("input", "messages", "question", "prompt")
@@ -71,13 +71,13 @@ def unwrapped(output: Any) -> Any:
     return None if response.get("type") == "error" and isinstance(response.get("error"), dict) else output
 
 
-def exchange(record: dict[str, Any], options: argparse.Namespace) -> tuple[Any, Any]:
-    """The output and the input, as `check` takes them. The output is None if the record has none."""
+def turns(record: dict[str, Any], options: argparse.Namespace) -> list[tuple[Any, Any]]:
+    """Each output of the record with its input, as `check` takes them."""
     output = find(record, (options.output,) if options.output else OUTPUT_FIELDS)
     given: Any = find(record, (options.input,) if options.input else INPUT_FIELDS) or ""
-    is_chat = isinstance(given, list) and all(isinstance(each, dict) and "role" in each for each in given)
-    if output is None and not options.output and is_chat and given[-1]["role"] == "assistant":
-        return given[-1], given[:-1]
+    if output is None and not options.output and is_chat(chat := find(record, ("messages",)) or given):
+        own = [(each, chat[:at]) for at, each in enumerate(chat) if each["role"] == "assistant"]
+        return [] if chat[-1]["role"] == "user" else own  # a request, whose reply is elsewhere
     output = unwrapped(record if record.get("object") == "response" and not options.output else output)
     if output == "" and record.get("error"):  # a call that failed leaves an empty cell
         output = None
@@ -85,20 +85,35 @@ def exchange(record: dict[str, Any], options: argparse.Namespace) -> tuple[Any, 
         output = json.dumps(output, ensure_ascii=False)
     if record.get("tool_calls") and isinstance(record["tool_calls"], list):
         output = {"role": "assistant", "content": output, "tool_calls": record["tool_calls"]}
-    return output, given if is_chat or isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+    if not is_chat(given) and not isinstance(given, str):
+        given = json.dumps(given, ensure_ascii=False)
+    return [] if output is None else [(output, given)]
 
 
-def judge(path: Path, options: argparse.Namespace, totals: Counter[str], broken: Counter[str]) -> None:
+def is_chat(value: Any) -> bool:
+    return bool(value) and isinstance(value, list) and all(isinstance(each, dict) and "role" in each for each in value)
+
+
+def judge(path: Path, options: argparse.Namespace, totals: Counter[str], remarks: Counter[str]) -> None:
     for line, record in records(path):
-        output, given = exchange(record, options)
-        if output is None:
+        verdicts = [check(output, given) for output, given in turns(record, options)]
+        violations = [violation for verdict in verdicts for violation in verdict.violations]
+        unjudged = [each for verdict in verdicts for each in verdict.unjudged]
+        if not verdicts:
             totals["without an output"] += 1
-            continue
-        verdict = check(output, given)
-        totals["failed" if not verdict.passed else "not fully judged" if verdict.unjudged else "passed"] += 1
-        broken.update(dict.fromkeys((violation.rule for violation in verdict.violations), 1))
-        if not verdict.passed and totals["failed"] <= 10:
-            print(f"{path}, line {line}: {verdict.violations[0].message!a}")
+        elif violations:
+            totals["failed"] += 1
+            if totals["failed"] <= 10:
+                print(f"{path}, line {line}: {violations[0].message!a}")
+        elif unjudged:
+            totals["not judged" if len(unjudged) == len(verdicts) * len(CHECKS) else "not fully judged"] += 1
+        else:
+            totals["passed"] += 1
+        remarks.update(dict.fromkeys((f"break {violation.rule!a}" for violation in violations), 1))
+        if not violations:
+            remarks.update(
+                dict.fromkeys((f"cannot be judged on {each.rule!a}: {each.reason!a}" for each in unjudged), 1)
+            )
 
 
 def rate(text: str) -> float:
@@ -116,17 +131,19 @@ def main() -> int:
     parser.add_argument("--input", metavar="FIELD", help="where a record has what the model was given")
     options = parser.parse_args()
     totals: Counter[str] = Counter()
-    broken: Counter[str] = Counter()
+    remarks: Counter[str] = Counter()
     for path in options.logs:
         try:
-            judge(path, options, totals, broken)
+            judge(path, options, totals, remarks)
         except (OSError, ValueError, csv.Error) as error:
             parser.error(f"cannot read {path}: {error}")
-    outputs = totals.total() - totals["without an output"]
-    if not outputs:
+    if totals.total() == totals["without an output"]:
         parser.error("the logs hold no outputs: name their field with --output")
-    for rule, count in broken.most_common():
-        print(f"{count:>6} break {rule!a}")
+    for remark, count in remarks.most_common():
+        print(f"{count:>6} {remark}")
+    outputs = totals.total() - totals["without an output"] - totals["not judged"]
+    if not outputs:
+        parser.error("no check could judge any output: name the input's field with --input, or write the checks")
     share = totals["failed"] / outputs
     print(", ".join(f"{count} {outcome}" for outcome, count in sorted(totals.items())))
     print(f"{share:.1%} of {outputs} outputs failed; the limit is {options.max_failure_rate:.1%}.")

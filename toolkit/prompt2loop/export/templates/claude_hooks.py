@@ -18,7 +18,16 @@ from checker import check
 TEST_COMMAND: list[str] = []
 TEST_SECONDS = 300
 MOST_BLOCKS = 3  # in a row, so that a check that is wrong cannot hold the agent for ever
-READING_TOOLS = {"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite"}
+READING_TOOLS = {"Read", "Grep", "Glob", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch"}
+PLANNING_TOOLS = {
+    "AskUserQuestion",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "TodoWrite",
+    "TaskCreate",
+    "TaskUpdate",
+    "TaskList",
+}
 
 Message = dict[str, Any]
 
@@ -66,9 +75,10 @@ def broken_rules(output: str | Message, history: list[Message]) -> str:
 
 
 def failed_tests(event: dict[str, Any], history: list[Message]) -> str:
-    """The end of the test command's output if it fails. An agent that has only read is not held to it."""
+    """The end of the test command's output if it fails. An agent that only reads or plans is not held to it."""
     tools = {call["function"]["name"] for message in history for call in message.get("tool_calls", ())}
-    if not TEST_COMMAND or (history and tools <= READING_TOOLS):
+    has_changed_nothing = history and tools <= READING_TOOLS | PLANNING_TOOLS
+    if not TEST_COMMAND or has_changed_nothing or event.get("permission_mode") == "plan":
         return ""
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd")
     with tempfile.TemporaryFile() as log:  # not a pipe, which a server left running by the tests would hold open
