@@ -324,3 +324,20 @@ def test_the_unexplained_are_not_announced_as_the_costliest_failure():
 def test_a_check_that_another_rule_also_gives_is_marked_as_a_repeat():
     audit = p2l.Audit.from_text("- No emoji.\n- Use at most 3 words.\n- Never use emojis.")
     assert User(audit, "checker").sees.count("repeat") == 1
+
+
+def test_a_table_shows_its_first_run_as_it_was_read(tmp_path):
+    (tmp_path / "one.csv").write_text("input,output\nHello,Hi\n")
+    (tmp_path / "two.csv").write_text("text,message,result\nWhere is my ferry?,At the <b>pier</b>.,x\n")
+    user = User(p2l.Audit(logs=["one.csv", "two.csv"], db=":memory:"), "load")
+    assert "First input At the <b>pier</b>. First output x" in user.sees
+    assert "`" not in user.sees
+
+
+def test_no_evidence_is_not_shown_as_good_news():
+    runs = [{"input": "sea", "output": "Waves."}]
+    user = User(p2l.Audit.from_text("You are a poet.", runs), "failures")
+    assert user.headline.startswith("Nothing can tell yet") and "No run failed" not in user.sees
+    user.go("export")
+    assert "would pass every reply" in user.headline
+    assert User(p2l.Audit.from_text("Do not use emojis.", runs), "failures").headline == "No failure shows in 1 run."

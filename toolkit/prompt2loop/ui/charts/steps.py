@@ -43,7 +43,9 @@ def overview_chart(study: Study) -> Any:
             ("After: the recommended prompt, with feedback", AFTER, study.after.attempts_to_pass()),
         )
     ]
-    source = "<br>".join(textwrap.wrap(plain(f"{study.provenance} Lines are 95% intervals.", 400), 95))
+    # It starts to the right of the rows' labels, where a laptop's notebook has room for no more.
+    lines = textwrap.wrap(plain(f"{study.provenance} Lines are 95% intervals.", 400), 70)
+    source, below = "<br>".join(lines), 36 + 17 * len(lines)
     labels = [caption("<b>Tasks, by the attempt that passed</b>"), caption(f"<i>{source}</i>", y=0, above=False)]
     axes: Spec = {
         "yaxis": {"visible": False, "domain": [1 - _BARS_HEIGHT / height, 1]},
@@ -70,9 +72,11 @@ def overview_chart(study: Study) -> Any:
         domain = [left, left + 0.92 / len(columns)]
         ticks = {"tickvals": [low, high] if index else [], "showticklabels": False, "zeroline": False}
         axes[f"xaxis{axis}"] = {"domain": domain, "anchor": "y2", "range": [low - room, high + room], **ticks}
-    margin = {"l": 8, "r": 16, "t": 70, "b": 70}
+    margin = {"l": 8, "r": 16, "t": 70, "b": below}
     legend = {"orientation": "h", "x": 0, "y": 1 + 30 / height, "yanchor": "bottom"}
-    return figure(data, height=height + 140, annotations=labels, margin=margin, legend=legend, bargap=0.35, **axes)
+    return figure(
+        data, height=height + 70 + below, annotations=labels, margin=margin, legend=legend, bargap=0.35, **axes
+    )
 
 
 def size_chart(study: Study) -> Any:

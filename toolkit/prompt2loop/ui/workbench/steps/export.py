@@ -89,7 +89,11 @@ class ExportStep(Step):
             return
         measured = "measured" if audit.study and not audit.study.notice else "not yet measured"
         found = f"Ready: {counted(len(audit.checker), 'check')}, their tests, the loop, and a lean prompt ({measured})."
-        self.say(found, "Look through the files, then export. None of them imports prompt2loop.")
+        if len(audit.checker):
+            self.say(found, "Look through the files, then export. None of them imports prompt2loop.")
+        else:
+            advice = "Scaffold one from a rule or a failure first, or export the files and write your own."
+            self.say("The checker has no checks, so it would pass every reply.", advice)
         self._draw_choices()
         self._draw_files(progress)
         if not self._chosen[_HOOKS]:

@@ -18,6 +18,7 @@ from prompt2loop.ui.workbench.steps.health import HealthView
 from prompt2loop.ui.workbench.steps.runs import RunsView
 from prompt2loop.wording import counted
 
+_NONE_FAILED = "No run failed, and none breaks a check."
 _BARS = 8
 _TONES: dict[Diagnosis, Tone] = {Diagnosis.MISSING_FEEDBACK: "warn", Diagnosis.MISSING_CONTEXT: "info"}
 
@@ -85,16 +86,25 @@ class FailuresStep(Step):
         if failures := self.audit.failures:
             kinds = f"{failures.runs:,} of {counted(logs.read, 'run')} went wrong, in {counted(len(failures), 'way')}."
             self.say(_headline(failures), f"{kinds} Click a bar to see real examples and what to do.")
+        elif self._is_blind():
+            advice = "Name the column of verdicts in the first step, label some runs here, or add a check."
+            self.say(f"Nothing can tell yet whether any of {counted(logs.read, 'run')} failed.", advice)
         else:
             self.say(f"No failure shows in {counted(logs.read, 'run')}.", "Go on to the checker, which keeps it so.")
         self._sections.draw()
 
+    def _is_blind(self) -> bool:
+        logs = self.audit.logs
+        return logs.unlabelled == logs.read and not any(row.judged for row in self.audit.backtest())
+
     def _draw_costs(self) -> None:
         failures = self.audit.failures
         reveal(self._by_cost, failures)
-        self._none.show("" if failures else paragraph("No run failed, and none breaks a check.", muted=True))
         if not failures:
+            found = "No run has a verdict, and no check could judge one." if self._is_blind() else _NONE_FAILED
+            self._none.show(paragraph(found, muted=True))
             return
+        self._none.show()
         ids = [each.id for each in failures]
         index = ids.index(self._selected if self._selected in ids else costliest_of(failures).id)
         failure = failures[index]

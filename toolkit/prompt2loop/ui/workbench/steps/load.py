@@ -4,15 +4,30 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
 
 import ipywidgets as widgets
 
 from prompt2loop.audit.results import ImportedFile, LogSummary
 from prompt2loop.logs import ROLES, UnmappedTable
-from prompt2loop.records import InputError, Progress
+from prompt2loop.records import InputError, Progress, Run
 from prompt2loop.tokens import estimate_tokens
-from prompt2loop.ui.style import Html, bullets, code, fold, group, heading, html, join, line, marked, note, source, tag
+from prompt2loop.ui.style import (
+    Html,
+    bullets,
+    code,
+    facts,
+    fold,
+    group,
+    heading,
+    html,
+    join,
+    line,
+    marked,
+    note,
+    source,
+    tag,
+)
 from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, path_in, text_box, title
 from prompt2loop.ui.workbench.parts.panel import Panel, action, menu, pager
 from prompt2loop.ui.workbench.parts.upload import Upload, Uploaded
@@ -77,7 +92,12 @@ class LoadStep(Step):
         size = f"{counted(len(audit.rules), 'rule')}, about {counted(estimate_tokens(audit.prompt), 'token')}"
         self._prompt.show(line(tag("loaded", "good"), html("<span>{}</span>", size)) if audit.prompt else "")
         self._logs.show(line(tag("loaded", "good"), html("<span>{}</span>", _verdicts(logs))) if logs.files else "")
-        self._files.show(_files(logs, self._page) if logs.files else "", _versions(logs, audit.prompt))
+        self._files.show(_files(logs, self._page, self._first_run) if logs.files else "", _versions(logs, audit.prompt))
+
+    def _first_run(self, file: ImportedFile) -> Run | None:
+        earlier = takewhile(lambda each: each is not file, self.audit.logs.files)
+        page = self.audit.runs(offset=sum(each.runs for each in earlier), limit=1)
+        return page[0].run if page and page[0].run.source.startswith(file.name) else None
 
     def _load_prompt(self) -> None:
         self._take(
@@ -173,7 +193,7 @@ class LoadStep(Step):
         self._page = int(page)
 
 
-def _files(logs: LogSummary, page: int) -> Html:
+def _files(logs: LogSummary, page: int, first_run: Callable[[ImportedFile], Run | None]) -> Html:
     pages = math.ceil(len(logs.files) / _FILES_SHOWN)
     page = min(page, pages - 1)
     shown = logs.files[page * _FILES_SHOWN :][:_FILES_SHOWN]
@@ -181,7 +201,7 @@ def _files(logs: LogSummary, page: int) -> Html:
         [
             heading("How the logs were read", source(logs.summary), pager("page", page, pages, "page")),
             *(note(text, "warn") for text in logs.notes),
-            *(_file_card(file, alone=len(logs.files) == 1) for file in shown),
+            *(_file_card(file, first_run, alone=len(logs.files) == 1) for file in shown),
         ]
     )
 
@@ -197,7 +217,9 @@ def _question(name: str, columns: Sequence[str]) -> Html:
     return note(group(heading(f"Which column of {name} holds the model's output?"), choice), "warn")
 
 
-def _file_card(file: ImportedFile, *, alone: bool) -> Html:
+def _file_card(file: ImportedFile, first_run: Callable[[ImportedFile], Run | None], *, alone: bool) -> Html:
+    opened = alone or bool(file.notes)
+    run = first_run(file) if file.columns and opened else None
     parts = [
         line(
             html("<b>{}</b>", file.name),
@@ -206,11 +228,20 @@ def _file_card(file: ImportedFile, *, alone: bool) -> Html:
             tag(f"{file.skipped:,} skipped", "warn") if file.skipped else "",
             html('<span class="p2l-pager">{}</span>', action("Remove", "remove", file.name, style="link")),
         ),
-        *(note(_ADVICE_FOR_CODE.sub("", text), "warn") for text in file.notes),
+        # A column's name can mislead where its content cannot.
+        facts({"First input": clip(run.input, 120), "First output": clip(run.output, 120)}) if run else "",
+        *(note(_with_code(_ADVICE_FOR_CODE.sub("", text)), "warn") for text in file.notes),
         fold("Records that were skipped", bullets(file.problems)) if file.problems else "",
-        fold("Which column holds what", _mapping(file), opened=alone or bool(file.notes)) if file.columns else "",
+        fold("Which column holds what", _mapping(file), opened=opened) if file.columns else "",
     ]
     return html('<div class="p2l-card p2l-panel">{}</div>', join(parts))
+
+
+def _with_code(text: str) -> Html:
+    parts = re.split(r"`([^`]+)`", text)
+    return html(
+        "<span>{}</span>", join(html("<code>{}</code>", part) if at % 2 else part for at, part in enumerate(parts))
+    )
 
 
 def _mapping(file: ImportedFile) -> Html:
