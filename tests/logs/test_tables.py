@@ -273,3 +273,11 @@ def test_runs_that_were_read_and_filtered_are_logs_again():
     assert [run.output for run in failed] == ["SELECT 1"]
     assert list(read_logs(failed)) == failed
     assert list(read_logs(logs)) == list(logs)
+
+
+def test_a_table_in_chinese():
+    runs, _ = read("问题,回答,结果\n几点开门,九点,通过\n有货吗,不知道,失败\n", "calls.csv")
+    assert [(run.input, run.output, run.passed) for run in runs] == [
+        ("几点开门", "九点", True),
+        ("有货吗", "不知道", False),
+    ]

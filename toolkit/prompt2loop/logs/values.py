@@ -13,13 +13,15 @@ _NO_ERRORS = _BLANKS | {"false", "0", "0.0", "no", "ok", "{}", "[]", "no error",
 _PASSES = (
     "true, t, yes, y, 1, 1.0, 1,0, pass, passed, passing, p, ok, okay, success, successful, succeeded, correct, right, "
     "good, valid, accepted, approved, resolved, solved, match, positive, up, thumbs up, like, liked, "
-    "wahr, vrai, verdadero, verdadeiro, vero, waar, ja, oui, si, sí, sim, ✓, ✔, ✅, ☑, 👍"
+    "wahr, vrai, verdadero, verdadeiro, vero, waar, ja, oui, si, sí, sim, bestanden, 通过, 成功, 正确, 合格, 是, "
+    "✓, ✔, ✅, ☑, 👍"
 )
 _FAILS = (
     "false, f, no, n, 0, 0.0, 0,0, -1, fail, failed, failing, failure, ko, nok, not ok, error, errored, err, "
     "exception, timeout, timed out, unsuccessful, incorrect, wrong, bad, invalid, rejected, unresolved, unsolved, "
     "mismatch, no match, not passed, rate limited, negative, down, thumbs down, dislike, disliked, "
-    "falsch, faux, falso, onwaar, nein, non, não, nee, ✗, ✘, ✖, ❌, 👎"
+    "falsch, faux, falso, onwaar, nein, non, não, nee, nicht bestanden, 失败, 失敗, 不通过, 未通过, 错误, "
+    "不合格, 否, ✗, ✘, ✖, ❌, 👎"
 )
 _VERDICTS = dict.fromkeys(_PASSES.split(", "), True) | dict.fromkeys(_FAILS.split(", "), False)
 _VERDICT_AND_REASON = re.compile(r"\W{0,4}(?:(pass(?:ed)?)|fail(?:ed|ure)?|error)(?:\W*$|\s*[:(\]–—-])")

@@ -15,10 +15,10 @@ _NAMES = {
     "generated_text generated_output output_text response_text completion_text raw_output raw_response final_answer "
     "final_output reply assistant_message assistant prediction predicted generation generated outputs response_body "
     "actual_result actual_answer actual answer result pred resps responses out generated_sql predicted_sql "
-    "generated_code sql bot content antwort ausgabe réponse respuesta",
+    "generated_code sql bot content antwort ausgabe réponse respuesta 输出 回答 回复",
     "input": "input user_input user_message user_prompt user_query user_question question query prompt input_text "
     "prompt_text inputs request request_body input_messages customer_message instruction problem utterance human "
-    "user message text task email document in frage eingabe pregunta",
+    "user message text task email document in frage eingabe pregunta 输入 问题",
     "system": "system system_prompt system_message system_instruction system_instructions sys_prompt "
     "developer_message instructions",
     "expected": "expected expected_output expected_answer expected_response expected_result reference "
@@ -27,7 +27,7 @@ _NAMES = {
     "passed": "passed pass success is_correct correct ok is_success successful succeeded is_valid valid verdict "
     "pass_fail outcome resolved accepted approved grade judgement judgment evaluation eval eval_result test_result "
     "result status label feedback user_feedback thumbs thumbs_up status_code http_status acceptable "
-    "exact_match correctness",
+    "exact_match correctness 结果 状态 是否通过",
     "failed": "failed fail is_error has_error is_failure is_failed errored failure incorrect wrong error",
     "score": "score reward accuracy correctness exact_match eval_score rating grade quality feedback",
     "error": "error error_message error_msg errors err exception failure_reason fail_reason error_text error_str "
