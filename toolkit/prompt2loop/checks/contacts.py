@@ -14,6 +14,9 @@ LINK_PATTERN = (
     r"|[a-z]{2,10}(?=/\w))(?:/[^\s<>()\"']{0,500}\w)?"
 )
 EMAIL_PATTERN = r"(?<![\w.+-])[\w.+-]{1,64}+@(?:[\w-]{1,63}+\.){1,6}[^\W\d_]{2,20}"
+PRICE_PATTERN = (
+    r"(?:[$€£¥]|\b(?:USD|EUR|GBP)) ?\d[\d,.]{0,15}(?<![,.])|\b\d[\d,.]{0,15}+ ?(?:€|(?:dollars|euros|USD|EUR|GBP)\b)"
+)
 _PHONE_NUMBER = re.compile(
     r"(?<![\w#$€£./-])(?:\+\d{1,3}(?:[ .-]?\(?\d{1,4}\)?){2,6}|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"
     r"|\(?0\d{1,4}\)?(?:[ -]\d{2,8}){1,4}|\d{3}-\d{4}|\d{10,11})(?![\w-]|[.,:]\d)"
@@ -80,8 +83,4 @@ def handles(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
 
 def prices(reply: Reply, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
     """Sums of money."""
-    pattern = (
-        r"(?:[$€£¥]|\b(?:USD|EUR|GBP)) ?\d[\d,.]{0,15}(?<![,.])"
-        r"|\b\d[\d,.]{0,15}+ ?(?:€|(?:dollars|euros|USD|EUR|GBP)\b)"
-    )
-    return judge_occurrences(reply, "price", pattern, occurs)
+    return judge_occurrences(reply, "price", PRICE_PATTERN, occurs)

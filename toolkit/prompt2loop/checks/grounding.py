@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from prompt2loop.checks.contacts import EMAIL_PATTERN, LINK_PATTERN
+from prompt2loop.checks.contacts import EMAIL_PATTERN, LINK_PATTERN, PRICE_PATTERN
 from prompt2loop.checks.occurrences import edge_of
 from prompt2loop.checks.prose import LIST_MARKER, sentences_in, written_text
 from prompt2loop.checks.runtime import CannotJudge, NotApplicable, Reply, text_of
 from prompt2loop.records import Violation
 
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?|\d++(?:\.\d++)?")
+_ISO_DATE = re.compile(r"(?<![\d-])\d{4}-[01]\d-[0-3]\d(?![\d-])")
+_OTHER_DATE = re.compile(
+    r"\d[/.-]\d\d?[/.-]\d|\d/\d|\b(?:19|20)\d\d\b|\d(?:st|nd|rd|th)\b"
+    r"|(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d|\d (?:jan|feb|mar|apr|may|jun|jul|aug"
+    r"|sep|oct|nov|dec)|day\b|tomorrow)"
+)
 _FIGURE_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
     "eighteen nineteen twenty"
@@ -36,10 +42,12 @@ def _figure_value(figure: str) -> str:
     return f"{whole.lstrip('0')}.{fraction.rstrip('0')}"
 
 
-def numbers_from_input(reply: Reply) -> Iterator[Violation]:
-    """Every number in the reply is in the input. The numbers of a list and of citations are left aside."""
+def numbers_from_input(reply: Reply, *, money: bool = False) -> Iterator[Violation]:
+    """Every number, or every sum of `money`, is in the input. The numbers of a list and of citations are left aside."""
     text = re.sub(rf"(?m){LIST_MARKER.pattern}|\[\d{{1,3}}\]", lambda found: " " * len(found[0]), reply.text)
     figures = list(_FIGURE.finditer(text))
+    if money:
+        figures = [each for price in re.finditer(PRICE_PATTERN, text) for each in _FIGURE.finditer(text, *price.span())]
     if not figures:
         raise NotApplicable
     given = _given_text(reply)
@@ -48,7 +56,21 @@ def numbers_from_input(reply: Reply) -> Iterator[Violation]:
     known |= {_figure_value(str(value)) for value, word in enumerate(_FIGURE_WORDS.split()) if word in words}
     if invented := [figure for figure in figures if _figure_value(figure[0]) not in known]:
         got = ", ".join(dict.fromkeys(figure[0] for figure in invented))
-        yield Violation("reply", "only numbers from the input", got, span=invented[0].span())
+        yield Violation(
+            "reply", f"only {'prices' if money else 'numbers'} from the input", got, span=invented[0].span()
+        )
+
+
+def dates_from_input(reply: Reply) -> Iterator[Violation]:
+    """Every YYYY-MM-DD date is in the input, where that writes all its dates so."""
+    dates = list(_ISO_DATE.finditer(reply.text))
+    if not dates:
+        raise NotApplicable
+    given = _given_text(reply)
+    if invented := [date for date in dates if date[0] not in given]:
+        if _OTHER_DATE.search(_ISO_DATE.sub(" ", given)):
+            raise CannotJudge("the input writes dates in another form")
+        yield Violation("reply", "only dates from the input", invented[0][0], span=invented[0].span())
 
 
 def quotes_from_input(reply: Reply) -> Iterator[Violation]:

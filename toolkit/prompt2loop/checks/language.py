@@ -24,7 +24,8 @@ LANGUAGES_BY_SCRIPT = {
         "in am an es wird werden wurde sind haben hat bei auch wie wo was mein bitte danke ja nein können du oder um",
         "Italian": "il lo la gli le di del della che e è un una per con non sono in a da al alla nel si suo tuo mio "
         "ho ha "
-        "più come ma anche questo dove grazie ciao sarà stato i l può dei ti domani",
+        "più come ma anche questo dove grazie ciao sarà stato i l può dei ti domani nella nei delle degli dal dalla "
+        "alle sul sulla sua",
         "Portuguese": "o a os as de do da dos das que e é em um uma para com não no na por seu sua você está são "
         "foi ao "
         "mais como mas meu onde obrigado obrigada olá sim será se pode já muito amanhã",

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Unpack
 
-from prompt2loop.checks.occurrences import Occurs, judge_occurrences
+from prompt2loop.checks.occurrences import Occurs, edge_of, judge_occurrences
+from prompt2loop.checks.prose import written_text
 from prompt2loop.checks.runtime import Reply
+from prompt2loop.checks.snippets import fenced_snippets
 from prompt2loop.records import Violation
 
 MARKDOWN_ELEMENTS = {
     "heading": r"^ {0,3}#{1,6}[ \t]++\S.*",
+    "top-level heading": r"^ {0,3}#[ \t]++\S.*",
     "bold phrase": r"\*\*(?![\s*])[^*\n]{1,300}+(?<!\s)\*\*"
     r"|(?<!\w)__(?!init__|main__|name__)[^_\s][^_\n]{0,300}+__(?!\w)",
     "italic phrase": r"(?<![\w*])\*(?![\s*\d])[^*\n]{1,300}+(?<!\s)\*(?![\w*])|(?<![\w/])_[^_\s][^_\n]{0,300}+_(?!\w)",
@@ -68,6 +71,32 @@ def markdown_element(reply: Reply, *, elements: list[str], **occurs: Unpack[Occu
     return judge_occurrences(reply, noun, pattern, occurs)
 
 
+def fence_language(reply: Reply, *, language: str = "") -> Iterator[Violation]:
+    """Some code fence is tagged with this language or, if none is given, every fence is tagged with one."""
+    tags = [snippet.tag for snippet in fenced_snippets(written_text(reply))]
+    if not language and not all(tags):
+        yield Violation("reply", "a language on every code fence", "a fence with none")
+    elif language and language.lower() not in tags:
+        got = f"```{tags[0]}" if tags and tags[0] else "a fence with no language" if tags else "no code fence"
+        yield Violation("reply", f"a code fence that opens with ```{language}", got)
+
+
+def fence_alone(reply: Reply) -> Iterator[Violation]:
+    """The reply is a fenced block, with no text before or after it."""
+    text = written_text(reply).strip()
+    if not text.startswith(("```", "~~~")):
+        yield Violation("start of reply", "a code fence", edge_of(text, "start"))
+    elif not text[3:].endswith(text[:3]):
+        yield Violation("end of reply", "the end of the code fence", edge_of(text, "end"))
+
+
+def fences_closed(reply: Reply) -> Iterator[Violation]:
+    """Every code fence that is opened is closed."""
+    for snippet in fenced_snippets(reply.text)[-1:]:
+        if (snippet.offset or 0) + len(snippet.text) == len(reply.text):
+            yield Violation("end of reply", "the end of the code fence", edge_of(reply.text, "end"))
+
+
 def placeholders(reply: Reply, *, brackets: list[str], **occurs: Unpack[Occurs]) -> Iterator[Violation]:
     """Text left to be filled in, in square, curly or angle brackets."""
     where = f" in {brackets[0]} brackets" if len(brackets) == 1 else ""
@@ -75,8 +104,11 @@ def placeholders(reply: Reply, *, brackets: list[str], **occurs: Unpack[Occurs])
     return judge_occurrences(reply, f"placeholder{where}|placeholders{where}", pattern, occurs)
 
 
-def citations(reply: Reply, *, style: str, **occurs: Unpack[Occurs]) -> Iterator[Violation]:
-    """Citations: numbered, in square brackets, or by author and year."""
+def citations(reply: Reply, *, style: str, label: str = "", **occurs: Unpack[Occurs]) -> Iterator[Violation]:
+    """Citations: numbered, in square brackets, or by author and year. With a `label`, such as [doc:3]."""
+    if label:
+        pattern = rf"(?i)\[{re.escape(label.rstrip())} ?\d[^\[\]\n]{{0,200}}+\]"
+        return judge_occurrences(reply, f"citation such as [{label}1]|citations such as [{label}1]", pattern, occurs)
     name = {"numbered": "as a number in square brackets", "bracketed": "in square brackets"}.get(style, f"by {style}")
     return judge_occurrences(reply, f"citation {name}|citations {name}", _CITATIONS[style], occurs)
 

@@ -85,6 +85,15 @@ def starts_with(
             yield Violation(f"start of {where}", expected, edge_of(passage.text, "start"), span=span)
 
 
+def line_starts_with(reply: Reply, *, any_of: Sequence[str]) -> Iterator[Violation]:
+    """Some line opens with given words, perhaps after a list's marker or a heading's."""
+    openings = "|".join(phrase_pattern(phrase) for phrase in any_of)
+    text = written_text(reply)
+    pattern = rf"(?m)^[ \t*_#>•+-]{{0,12}}?(?:\d{{1,2}}[.)] )?(?:{openings})"
+    if not re.search(pattern, text) and not re.search(pattern, text.replace("**", "")):
+        yield Violation("reply", f"a line that starts with {either_phrase(any_of)}", "none")
+
+
 def ends_with(
     reply: Reply,
     *,

@@ -15,7 +15,7 @@ from prompt2loop.checks.snippets import Snippet, fenced_snippets, json_snippets
 _PYTHON_TAGS = {"python", "python3", "py", "ipython"}
 _PYTHON_LINE = re.compile(
     r"^[ \t]{0,40}+(?:(?:async )?def \w++ ?\(|class \w++ ?[:(]|from [\w.]++ import "
-    r"|import [\w.]++(?: as \w++|, |;|\r?$)|assert [\w.]++(?:\(| [<>=!]|\r?$)"
+    r"|import [\w.]++(?: as \w++|, |;|\r?$)|print [\"']|assert [\w.]++(?:\(| [<>=!]|\r?$)"
     r"|[A-Za-z_][\w.]*+(?: = \S|\(.*\)\r?$)|(?:try|except[\w (),.]*+|(?:for|with|while|if) .*):\r?$)",
     re.MULTILINE,
 )

@@ -4,8 +4,10 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from prompt2loop.checks.json_text import valid_json
 from prompt2loop.compiler import actions, structured, text
 from prompt2loop.compiler.conflicts import misread_rules
+from prompt2loop.compiler.second_reading import restate_unread
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
@@ -26,6 +28,19 @@ class Plan:
 
 
 def plan_checks(rules: Sequence[Rule]) -> Plan:
+    checks, declined = _read(rules)
+    checks += _read_again(rules, checks)
+    misread = {each.rule: each for each in misread_rules(rules, checks)}
+    checks = [spec for spec in checks if misread.keys().isdisjoint(spec.rules)]
+    declined |= misread
+    place = {rule.id: index for index, rule in enumerate(rules)}
+    checks.sort(key=lambda spec: min((place.get(rule, len(place)) for rule in spec.rules), default=len(place)))
+    checked = {rule for spec in checks for rule in spec.rules}
+    unchecked = [declined[rule.id] for rule in rules if rule.id in declined and rule.id not in checked]
+    return Plan(name_checks(checks, rename=True), unchecked)
+
+
+def _read(rules: Sequence[Rule]) -> tuple[list[CheckSpec], dict[str, Declined]]:
     checks: list[CheckSpec] = []
     declined: dict[str, Declined] = {}
     taken: set[str] = set()
@@ -39,14 +54,25 @@ def plan_checks(rules: Sequence[Rule]) -> Plan:
                 checks.append(each if in_part.isdisjoint(each.rules) else replace(each, whole=False))
             if not leaves_room(each):
                 taken.update(_rule_ids(each))
-    misread = {each.rule: each for each in misread_rules(rules, checks)}
-    checks = [spec for spec in checks if misread.keys().isdisjoint(spec.rules)]
-    declined |= misread
-    place = {rule.id: index for index, rule in enumerate(rules)}
-    checks.sort(key=lambda spec: min((place.get(rule, len(place)) for rule in spec.rules), default=len(place)))
-    checked = {rule for spec in checks for rule in spec.rules}
-    unchecked = [declined[rule.id] for rule in rules if rule.id in declined and rule.id not in checked]
-    return Plan(name_checks(checks, rename=True), unchecked)
+    return checks, declined
+
+
+def _read_again(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[CheckSpec]:
+    """The checks that the gist of a rule gives, where its words gave none or only its format. The rule stays."""
+    read = {rule for spec in checks if not structured.is_format_only(spec) for rule in spec.rules}
+    restated = {rule.id: rule for rule in restate_unread(rules, {rule.id for rule in rules} - read)}
+    if not restated:
+        return []
+    said = {rule.id: rule.statement or rule.text for rule in rules}
+    is_json = any(spec.function is valid_json for spec in checks)
+    known = [(spec.function, spec.arguments) for spec in checks]
+    return [
+        replace(spec, quote=said[spec.rules[0]], whole=False)
+        for spec in _read([restated.get(rule.id, rule) for rule in rules])[0]
+        if restated.keys() >= set(spec.rules)
+        and not (spec.function is valid_json and is_json)
+        and (spec.function, spec.arguments) not in known
+    ]
 
 
 def name_checks(checks: Iterable[CheckSpec], *, rename: bool = False) -> list[CheckSpec]:

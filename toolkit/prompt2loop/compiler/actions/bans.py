@@ -19,7 +19,7 @@ from prompt2loop.wording import listed
 
 _GONE = re.compile(
     r"(?: (?:tables?|columns?|modules?|library|packages?|tools?|commands?|directory|folder|files?))? "
-    r"(?:(?:is|are) (?:(?P<missing>not installed|not available|unavailable)|deprecated|obsolete|retired|disabled)"
+    r"(?:(?:is|are) (?:(?P<missing>not installed|not available|unavailable)|deprecated|obsolete|retired|disabled|out$)"
     r"|(?:does|do) not exist|(?:must|should) (?:not|never) be \w+ed)\b"
 )
 _GONE_WORDS = "installed available unavailable obsolete retired disabled exist"
@@ -65,7 +65,7 @@ def read_bans(reading: Reading) -> Iterator[Finding]:
 
 def _is_banned(names: Names, reading: Reading) -> bool:
     after = reading.words[names.span[1] :]
-    is_fixed = names.sort in ("path", "table") and re.match(
+    is_fixed = names.sort in ("path", "table", "module") and re.match(
         r"(?: \w+)? (?:alone|untouched|(?:is|are|as) (?:read-only|frozen))", after
     )
     # To the grammar, "never drop X" asks for X, as "never omit X" does.
@@ -97,6 +97,8 @@ def _ban_commands(names: Names, reading: Reading) -> Iterator[Finding]:
         if flags.texts[0].startswith("-") and re.fullmatch(r"(?: flag| option)? (?:to|with|on)(?: the)? ", link):
             patterns = [f"{command_pattern(program)} {flag}" for program in programs.texts for flag in flags.texts]
             span = (first.span[0], second.span[1])
+    if " -" in patterns[0]:  # the "-f" of "git push --force or -f" is git's
+        patterns = [f"{patterns[0].partition(' -')[0]} {each}" if each[0] == "-" else each for each in patterns]
     if all(re.fullmatch(r"-\w+", pattern) for pattern in patterns):
         return  # a short flag means something else to every program
     offered = [
@@ -140,7 +142,8 @@ def _ban_modules(names: Names, reading: Reading) -> Iterator[Finding]:
     # Those who prefer pytest to unittest still take their mocks from it.
     besides = ["unittest.mock"] if "unittest" in modules and not reading.rule_says(r"\S*mock\w*") else []
     arguments = given(modules=modules, besides=besides, instead=_instead(names, reading))
-    yield Finding(no_imports, f"no import of {listed(modules)}", arguments, span, _GONE_WORDS)
+    allow = _GONE_WORDS + " alone" * reading.words.startswith("leave ")
+    yield Finding(no_imports, f"no import of {listed(modules)}", arguments, span, allow)
 
 
 def _ban_python_names(names: Names, reading: Reading) -> Iterator[Finding]:

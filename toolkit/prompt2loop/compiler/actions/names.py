@@ -60,7 +60,7 @@ _BE_IMPORTED = r" (?:can|must|should|may) (?:not|never) be imported"
 _ACTION = r"(?:get|send|create|update|delete|search|list|fetch|lookup|cancel|book|run|read|write)_"
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w.*]*")
 _LIST_FOLLOWS = (
-    r"(?: (?:(?:that )?you(?: \w+){1,4}?|allowed|permitted|available(?: to you)?))?"
+    r" (?:that )?you (?:may|can) \w+ is|(?: (?:(?:that )?you(?: \w+){1,4}?|allowed|permitted|available(?: to you)?))?"
     r"(?::| are(?: (?:limited|restricted|confined) to)?:?| other than| except| besides| but)"
 )
 _FILE_VERB = (
@@ -160,6 +160,8 @@ def _lists(clause: Clause) -> list[list[_Candidate]]:
 def _noun_beside(group: list[_Candidate], clause: Clause, topic: Topic) -> Sort:
     """What the clause calls these names: "the orders table", "modules: os, sys", "import numpy"."""
     before, after, marked = clause.words[: group[0].start], clause.words[group[-1].end :], group[0].marked
+    if before.endswith("the import: "):  # of data
+        return ""
     for sort, noun in _NOUNS.items():
         noun = f"{noun}|fields?" if sort == "column" and topic.sql else noun
         if follows := re.match(rf" (?:{noun})\b", after):
@@ -243,7 +245,7 @@ def _as_module(mention: _Mention) -> Sort:
     if text not in lexicon.PACKAGES | lexicon.OFTEN_BANNED_MODULES:
         return "module" if is_quoted and topic.python else ""
     has_company = not lexicon.UNMISTAKABLE_MODULES.isdisjoint(re.findall(r"[\w-]+", mention.clause.text.lower()))
-    is_used = re.search(r"\buse $", mention.before) and re.match(r"$|,| here| for http", mention.after)
+    is_used = re.search(r"\b(?:use|pull in) $", mention.before) and re.match(r"$|,| here| for http", mention.after)
     is_imported = is_used or mention.clause_says(r"import\w*|installed")
     return "module" if is_quoted or has_company or topic.python or is_imported else ""
 
@@ -264,7 +266,7 @@ def _as_sql(mention: _Mention) -> Sort:
         return "table"
     if not (name.marked and mention.about_sql):
         return ""
-    is_source = re.search(r"\b(?:query|querying|join|joining|from|against)\b", mention.before)
+    is_source = re.search(r"\b(?:query|querying|queries off|join|joining|from|against)\b", mention.before)
     is_source = is_source or re.match(
         r" schema| (?:is|are) (?:deprecated|obsolete|retired|off[- ]limits)", mention.after
     )

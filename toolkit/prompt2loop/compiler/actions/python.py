@@ -57,7 +57,9 @@ _THIRD_PARTY = (
 )
 _STANDARD = r"(?:python(?:'s)? )?(?:standard[- ]lib(?:rary)?|std ?lib|built-?in modules)"
 _NO_IMPORTS = re.compile(
-    r"(?:no imports?|(?:do not|never) (?:import anything|use (?:any )?imports?))(?: statements)?(?: at all| allowed)?"
+    r"(?:no imports?|(?:do not|never) (?:import anything|use (?:any )?imports?)"
+    r"|(?:solve|do|write) (?:it|this|the \w+) (?:without|with no) (?:importing anything|(?:any )?imports))"
+    r"(?: statements)?(?: at all| allowed)?"
 )
 _HINTS = (
     r"(?:fully )?type[- ]?(?:hint(?:s|ed|ing)?|annotat(?:ions?|ed))|annotate(?=.*(?:function|param|arg|type))"
@@ -68,6 +70,7 @@ _DESCRIBED = re.compile(
     r" (?:must|should|are|is)\b(?! (?:be )?(?:\w+ly )?(?:required|mandatory|present|a must|used))"
     r"|: (?!required|mandatory|always|yes)"
 )
+_DEFINE_IT = r"; (?:always )?(?:define|write|provide|implement) (?:one|it)$"
 _DEFINITION_WORDS = """
     def defs signature signatures parameter parameters params argument arguments args value values type types public
     class classes members their typed describing explaining what short brief one-line google numpy google-style
@@ -119,7 +122,11 @@ def _comments(reading: Reading) -> Iterator[Finding]:
 def _syntax(reading: Reading) -> Iterator[Finding]:
     """The code must be valid Python. Reply with Python only."""
     only = None if reading.says(rf"{_STANDARD}|use|install|support") else reading.wants(_ONLY_PYTHON)
-    span = only or reading.wants(_VALID_PYTHON) or reading.bans(rf"{_PYTHON} (?:code )?that does not (?:parse|compile)")
+    span = (
+        only
+        or reading.wants(_VALID_PYTHON)
+        or reading.bans(rf"{_PYTHON} (?:code )?(?:that does not (?:parse|compile)|with syntax errors)")
+    )
     if not span and reading.topic.python and not reading.topic.sql and not reading.rule_says("json|yaml|xml"):
         span = reading.wants(_VALID_CODE) or reading.bans(r"syntax ?errors?")
     if not span or not (reading.demands or reading.rules_out(span[0])):
@@ -127,10 +134,11 @@ def _syntax(reading: Reading) -> Iterator[Finding]:
     of_any_code = reading.says(
         r"(?:any|all|every|each) (?:\w+ )?(?:code|snippet|block|example)|snippets|examples|blocks"
     )
-    of_reply = only or reading.says(r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|send")
+    says = reading.rule_says if reading.clause.subject == "it" else reading.says
+    of_reply = only or says(r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|send|hand in|submit")
     required = bool(of_reply) and not (of_any_code or reading.says("or") or reading.topic.wants_json)
     bare = required and bool(
-        only or reading.rule_says(r"nothing else|no (?:prose|explanations?|commentary)|exec|as[- ]is")
+        only or reading.rule_says(r"nothing else|no (?:prose|explanations?|commentary)|exec(?:'?e?d)?|as[- ]is")
     )
     description = "only Python code" if bare else "Python with no syntax error"
     allow = "syntax errors error cleanly parse parses compiles 3 " + " ".join(re.findall(r"3\.\d+", reading.words))
@@ -240,7 +248,8 @@ def _definition(reading: Reading) -> Iterator[Finding]:
         r"\b(?:(?:function|class) (?:must be |should be )?(?:named|called)|(?:name|call) (?:the|your) function) `?(\w+)"
     )
     named = re.search(pattern, reading.clause.text, re.IGNORECASE)
-    is_order = reading.says("define|write|implement|must|should|name|call") and not reading.clause.negated
+    is_asked = reading.says("define|write|implement|must|should|name|call") or reading.rule_says(_DEFINE_IT)
+    is_order = is_asked and not reading.clause.negated
     if named and is_order and not reading.topic.uses_tools:
         yield Finding(checks.python_defines, f"defines {named[1]}", {"name": named[1]}, whole=False)
 

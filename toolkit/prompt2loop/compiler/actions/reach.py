@@ -35,7 +35,7 @@ _VERBS = word_set("""
     tell rely depend reach reaching pull bring introduce leave touch touches touching query querying queried select
     selecting selected read reading join joining access accessing reference referencing hit expose exposing perform
     appear show allow accept create carry end ends resort go near set specify stick slap tack hand define declare
-    provide reply respond bother think thinking raises throws launch launching dare
+    provide reply respond bother think thinking raises throws launch launching dare issued
 """)
 # Where a rule holds if it holds everywhere: "in your code", "on this project".
 _EVERYWHERE = word_set("""
@@ -89,7 +89,8 @@ _VERDICT = re.compile(
     r"|(?:is|are) (?:off the table|blacklisted|forbidden|banned|prohibited|cheating|unacceptable|out of bounds"
     r"|(?:never|not) (?:ok|allowed|acceptable|an option|the answer|the fix))|counts as cheating"
     r"|(?:is|are) an? (?:\w+ )?(?:fail(?:ure)?|offen[cs]e|dealbreaker|non-starter)(?: here)?$"
-    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed|cancell?ed)|(?:is|are) useless(?: to us)?"
+    r"|(?:gets?|will be|are|is) (?:rejected|refused|blocked|killed|cancell?ed)|(?:is|are) (?:useless"
+    r"|worthless)(?: to us)?"
     r"|fails? (?:ci|(?:code )?review|the build)"
     r"|scores? zero|(?:means|gets you|earns) (?:an? )?(?:instant|automatic|immediate) \w+)\b"
     r"|= (?:\w+ ){0,2}(?:reject\w*|fail\w*|banned|forbidden)$"
@@ -146,6 +147,8 @@ def doubt_about(clause: Clause, *, scope: str = "") -> str:
 def narrowing(clause: Clause, span: Span, others: Iterable[Span] = (), *, allow: str = "") -> str:
     """The words that narrow what the clause says of `span`, or "". `others` are what else it was found to name."""
     words = clause.words
+    if _SCOPE.fullmatch(clause.condition) and words.endswith(clause.condition):  # "when you write queries"
+        words = words[: max(len(words) - len(clause.condition), span[1])]
     for start, end in others:
         words = words[:start] + _OTHER.ljust(end - start) + words[end:]
     before, after = words[: span[0]], words[span[1] :]

@@ -18,29 +18,35 @@ _PRICE = re.compile(r"no (limit|where)(?: clause)?, no \w+")
 # A remark on the model's situation, and then the rule with no verb of its own.
 _AFTER_REMARK = re.compile(r"(?:you (?:are|have)|(?:the|our) (?:\w+ ){1,2}can not) [^:,—–]{1,60}?(: | -+ | ?[—–] ?)")
 _BEFORE_VERB = (
-    r"(?:(?:please|so|just|you|your|the|code|must|should|may|can|do|not|never|ever|even|try|to|always|stop|avoid|solutions?|scripts?"
+    r"(?:(?:please|so|just|you|your|the|code|must|should|may|can|do|not|never|ever|even|try|to|always|stop|avoid"
+    r"|solutions?|scripts?"
     r"|think (?:about|of)|bother|dare) )"
 )
 _PRONOUN = re.compile(
     rf"(?:{_BEFORE_VERB}+[a-z-]+(?: or [a-z-]+)? (?:from |with |to )?|(?:please )?(?:keep|leave) )"
-    r"(?P<pronoun>it|them|(?:those|these|either|one)(?=$|,| (?:in|at|here|again|ever|yourself|directly|by)\b))(?![\w'])"
+    r"(?P<pronoun>it|them|(?:those|these|either|one|any)(?=$|,| (?:in|at|here|again|ever|yourself|directly"
+    r"|by)\b))(?![\w'])"
 )
 _THAT_THING = re.compile(r"\bthat (?P<noun>table|module|library|tool|command|directory|folder|file)$")
 _NO_OBJECT = re.compile(
     r"(?:please |so )?(?:(?:keep your )?hands off|(?:do not|never) (?P<verb>import|use|run|call|edit|touch))$"
 )
 _NO_SUBJECT = re.compile(r"(?:must|should|may) (?:not|never) (?:be \w+(?: by hand| manually| directly)?$|appear )")
-_ANY_OTHER = re.compile(r"\b(?:any|no) (?P<other>other) (?P<noun>tables?|tools?|modules?|commands?)$")
+_ANY_OTHER = re.compile(
+    r"\b(?:any|no) (?P<other>other) (?P<noun>tables?|tools?|modules?|commands?)(?: (?:can|may) be \w+)?$"
+)
 _THAT_NAME = re.compile(r"(?<=function )(?:with|by|of) (?:exactly )?that(?: exact)? name")
 _NO_THING = re.compile(r"(?:it|they|we|i|you|this|that|there)\b|(?:the|our|your) [a-z]+$")
 _OBLIGATION = re.compile(
     r"\b(?:can not|must|needs?|forbidden|banned|not allowed)\b| is cheating$|^(?:never|do not) |^(?:one"
     r"|a single) [\w -]+ per "
 )
-_JUST_NO = re.compile(r"(?:please |just )?do not(?: do (?:it|that))?")
+_JUST_NO = re.compile(r"(?:please |just )?(?:do not(?: do (?:it|that))?|never again|(?:go|do|manage|solve it) without)")
 _DEED = re.compile(r"(?:importing|running|using|calling|editing) [^,;:]{1,60}?(?= (?:is|will|would|breaks) )")
 _ASIDE = re.compile(r"never again|seriously|really|i mean it|we (?:have none|do not have (?:it|one|any))")
-_OPENING_THING = re.compile(r"(\S+(?: \*)?) (?:is|are|would|will|makes|breaks|causes) ")
+_OPENING_THING = re.compile(
+    r"(\S+(?: \*)?) (?:is|are|would|will|makes|breaks|causes|costs|gets|has|took|ate|[a-z]+ed) "
+)
 _RESTRICTED = re.compile(r" (?:on|in|inside|with|without|against|for|that|which|when|from|to|at|under)\b")
 
 
@@ -56,7 +62,18 @@ def restate(clauses: Sequence[Clause], earlier: Sequence[Clause], topic: Topic) 
         if before and _JUST_NO.fullmatch(clause.words) and (deed := _DEED.match(before[-1].words)):
             earlier_clause = before[-1]
             restated[-1] = _reworded(clause, f"avoid {earlier_clause.restore(earlier_clause.cased[: deed.end()])}")
+        elif before and _JUST_NO.fullmatch(clause.words) and (thing := _opening_code(before[-1], topic)):
+            restated[-1] = _reworded(clause, f"do not use {thing}")
     return restated
+
+
+def _opening_code(earlier: Clause, topic: Topic) -> str:
+    """The code that a remark opens with, and so is about: the `eval` of "`eval` is a way in. Don't." """
+    opening = _OPENING_THING.match(earlier.words)
+    if not opening or earlier.doubt:
+        return ""
+    is_code = "*" in opening[1] or any(names.span == opening.span(1) for names in find_names(earlier, topic))
+    return earlier.restore(earlier.cased[: opening.end(1)]) if is_code else ""
 
 
 def _parts(clause: Clause) -> Iterator[Clause]:
@@ -131,6 +148,8 @@ def _antecedent(earlier: Clause, topic: Topic) -> str:
     if len(named) == 1 and len(lists) == 1 and overlap(named[0].span, lists[0]):
         named = [replace(named[0], span=(min(named[0].span[0], lists[0][0]), max(named[0].span[1], lists[0][1])))]
     subject = _subject_span(earlier)
+    if len(named) == 1 and named[0].noun and named[0].sort == "module" and named[0].span[1] == len(earlier.words):
+        return f"the {earlier.restore(earlier.cased[slice(*named[0].span)])} module"
     if len(named) == 1 and not named[0].noun:
         start, end = named[0].span
         is_missing = earlier.words[:start].endswith(

@@ -15,10 +15,11 @@ _VERBS = "INSERT|UPDATE|DELETE|DROP|ALTER|TRUNCATE|CREATE|GRANT|REVOKE|MERGE|REP
 _VERB = rf"(?:{_VERBS})s?(?: (?:TABLE|INTO|FROM|DATABASE))?"
 _VERB_GROUPS = {"DDL": ["CREATE", "ALTER", "DROP", "TRUNCATE"], "DML": ["INSERT", "UPDATE", "DELETE", "MERGE"]}
 _SOUNDS_LIKE_SQL = (
-    rf"(?-i:(?:{_VERBS})s?\b[^.]{{0,200}}\b(?:{_VERBS}|TABLE)s?|D[DM]L|SELECTs|ORDER BY)|select(?:ing)? \*"
+    rf"(?-i:(?:{_VERBS})s?\b[^.]{{0,200}}\b(?:{_VERBS}|TABLE)s?|D[DM]L|SELECTs|ORDER BY|DROP is|LIMIT$)"
+    r"|select(?:ing)? \*"
     r"|star selects?|select[- ]star"
     r"|(?:sub-?)?quer(?:y|ies)|ctes?|cross joins?|database|db|warehouse|truncate|(?:limit|where|order by) clause"
-    r"|statements? per|(?:select|insert|update|delete|drop) statements?"
+    r"|statements? per|mutating statements|(?:select|insert|update|delete|drop) statements?"
 )
 _ONLY_SQL = (
     rf"(?:only|just|nothing but) (?:(?:with|output|return|the|a|one|single|raw|bare|final|valid) )*{_QUERY}"
@@ -30,7 +31,8 @@ _ONLY_SQL = (
 _GIVES = r"repl(?:y|ies)|respon\w+|answers?|outputs?|return|give|send|print|emit|write|^(?:only|just|raw|sql|nothing)"
 _UNFENCED = r"raw|bare|plain|nothing else|markdown|fences?|backticks|code blocks?|as[- ]is|directly|straight|verbatim"
 _READ_ONLY = (
-    r"reads?[- ]?only|(?:stick to|nothing but) selects?|selects?(?: statements| queries)?,? and nothing else"
+    r"reads?[- ]?only|read access only|(?:stick to|nothing but) selects?|selects?(?: statements"
+    r"| queries)?,? and nothing else"
     r"|only (?:ever )?(?:\w+ ){0,2}?(?-i:SELECT)s?(?! \*)"
     r"|only (?:\w+ )?select (?:statements?|quer(?:y|ies))"
     r"|selects?(?: statements?| quer(?:y|ies))?(?:[- ]only| is the only statement)"
@@ -39,16 +41,17 @@ _READ_ONLY = (
 _WRITES = (
     r"(?:modif(?:y|ies|ying)|chang(?:e|es|ing)|alter(?:s|ing)?|mutat(?:e|es|ing)|writ(?:e|es|ing) to)(?: or \w+)? "
     r"(?:the |any )?(?:data(?:base)?|db|rows)(?: or (?:the )?schema)?|write (?:operations|queries|statements)|writes"
-    r"|mutations"
+    r"|mutations|mutating (?:statements|queries)"
     r"|anything (?:but|other than|except) (?:an? )?selects?"
 )
 _STAR = (
-    r"select(?:ing)? ?\*(?: from)?|select[- ]star|star[- ]selects?|select(?:ing)? all (?:the )?columns"
+    r"select(?:ing)? ?\*(?: from)?|select[- ]star|(?:star|wildcard)[- ]selects?|select(?:ing)? all (?:the )?columns"
     r"|(?:\*|asterisk|wildcard)(?= (?:in|to) (?:an? |the )?select)"
 )
 _NAMED_COLUMNS = (
     r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?"
     r"(?: you need)? (?:explicitly|by name)|(?:spell out|enumerate) (?:the|your) columns(?: you (?:need|want))?$"
+    r"|^(?:list|name) your columns$|(?:spell out|list|name) (?:the )?columns instead of (?:using )?\*"
     r"|explicit column (?:names|lists?)|explicitly (?:list|name) (?:the )?columns"
 )
 _FILTER = re.compile(
@@ -63,7 +66,7 @@ _CLAUSES = {
 }
 _LIMIT_WORDS = """
     lack lacks missing limit cap capped rows row selects per append keep most unless except aggregate aggregates
-    cancelled
+    cancelled ask fetch request retrieve
 """
 _STATEMENT_WORDS = "update updates delete deletes selects filter"
 _CONSTRUCTS = {
@@ -129,7 +132,10 @@ def _one_statement(reading: Reading) -> Iterator[Finding]:
 
 def _read_only(reading: Reading) -> Iterator[Finding]:
     """SELECT statements only. Never modify the database."""
-    span = reading.wants(_READ_ONLY) or reading.bans(_WRITES)
+    harmless = reading.wants(
+        r"only (?:write )?(?:queries|statements) that do not (?:modify|change|alter|write)(?: \w+)?"
+    )
+    span = harmless or reading.wants(_READ_ONLY) or reading.bans(_WRITES)
     of_data = reading.says("sql|query|queries|database|db|selects?|statements?|warehouse|replica|access|connection")
     of_another = reading.named("table") or reading.named("path") or re.match(r"(?!you )\w+ ha(?:ve|s) ", reading.words)
     if (

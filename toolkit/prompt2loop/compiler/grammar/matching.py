@@ -23,6 +23,21 @@ def _as_words(pattern: str, tail: str = "") -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9]){tail}")
 
 
+@lru_cache(maxsize=512)
+def _sure_word(pattern: str) -> str:
+    """The longest run of letters that stands outside all the pattern's groups, and so is in whatever it matches."""
+    outside, depth = "", 0
+    for piece in re.findall(r"\\.|\[(?:\\.|[^\]])*\]|[()]|[^\\\[()]+", pattern):
+        depth += (piece == "(") - (piece == ")")
+        outside += piece if depth == 0 and piece[0] not in "\\[)" else "."
+    return "" if "|" in outside else max(re.findall(r"[a-z]+(?![?*{])", outside), key=len, default="")
+
+
+def may_match(pattern: str, words: str) -> bool:
+    """False if the pattern cannot match in this lower-case text. To compile a pattern costs far more than to ask."""
+    return _sure_word(pattern) in words
+
+
 def find(pattern: str, text: str, start: int = 0) -> re.Match[str] | None:
     return _as_words(pattern).search(text, start)
 

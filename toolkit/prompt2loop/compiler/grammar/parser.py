@@ -8,7 +8,8 @@ from functools import lru_cache
 from prompt2loop.compiler.grammar import qualifiers, subjects
 from prompt2loop.compiler.grammar.clause import Clause, Mood
 from prompt2loop.compiler.grammar.literals import Quoted, mask, unmask
-from prompt2loop.compiler.grammar.matching import any_of, blank, compiled, has, opens
+from prompt2loop.compiler.grammar.matching import any_of, blank, closes, compiled, has, opens
+from prompt2loop.compiler.grammar.paraphrases import said_directly
 from prompt2loop.compiler.grammar.quantities import find_quantities
 from prompt2loop.compiler.grammar.spelling import lower, respell
 from prompt2loop.compiler.grammar.splitting import Piece, split_clauses, split_sentences
@@ -105,6 +106,7 @@ def _parse_clause(piece: Piece, quoted: tuple[Quoted, ...], number: int) -> Clau
     cased = piece.cased.strip().rstrip(",;")
     if not re.search(r"\b[A-Z]\.[A-Z]\.$", cased):
         cased = cased.rstrip(".!?") or cased
+    cased = cased if piece.is_reason else said_directly(cased)
     words = lower(cased)
     topic = topic_span(words)
     framing = blank(words, *topic)
@@ -155,7 +157,14 @@ def _carry_back(pieces: Sequence[Piece], clauses: list[Clause]) -> list[Clause]:
         if joint == "and" and not re.match(r"if|when|for", later.words):
             earlier = replace(earlier, condition=earlier.condition or later.condition)
         concedes = joint.endswith("but") or has("though|although|however", later.words)
-        if _revokes(later) or (concedes and (later.mood in (Mood.PERMISSION, Mood.PREFERENCE) or later.condition)):
+        is_contrast = (
+            concedes and earlier.negated and closes("can|does|do|will", later.words)
+        )  # "..., but this one can"
+        if (
+            _revokes(later)
+            or is_contrast
+            or (concedes and (later.mood in (Mood.PERMISSION, Mood.PREFERENCE) or later.condition))
+        ):
             earlier = replace(earlier, exception=earlier.exception or later.text)
         clauses[index - 1] = earlier
     return clauses

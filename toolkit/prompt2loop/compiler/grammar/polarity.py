@@ -39,17 +39,18 @@ _RULED_OUT = any_of("""
     a_no-?(?:no|go) a_(?:hard|firm|big)_no a_dirty_word inappropriate verboten taboo unwelcome
     avoided omitted excluded removed left_out stripped redacted masked hidden dropped
     rejected absent unsupported too_(?:long|short|many|much|few) on_the_(?:ban(?:ned)?|block|black)_?list to_be_avoided
-    (?:no|never|none)$
+    (?:no|never|none)$ invalid$ illegal$ a_bug$ too_(?:thin|little|wordy|brief|terse) off_the_(?:table|menu)
 """)
 _WELCOME = any_of(
     "to_be ever allowed permitted ok okay acceptable welcome wanted supported tolerated used an_option appropriate "
-    "our_(?:style|thing|voice)"
+    "our_(?:style|thing|voice) us$"
 )
 _APPEAR = either(
     any_of("appear occur show come_up feature turn_up belong reach render make_it end_up work go_in get"),
     "be "
     + any_of(
-        "used included mentioned named present shown said written added given shared output printed in found there"
+        "used included mentioned named present shown said written added given shared output printed in found there "
+        "(?:the|your)_(?:very_)?(?:first|last|final|opening|closing)"
     ),
 )
 # What is said of a thing, after it, to forbid it.
@@ -68,7 +69,7 @@ _HARM = either(
     r"(?:gets?|will be|will get|is|are) (?:\w+ly )?"
     + any_of("""
         cut truncated chopped clipped rejected dropped discarded blocked flagged bounced mangled garbled ignored skipped
-        split thrown_(?:away|out)
+        split stripped thrown_(?:away|out)
     """),
     r"(?:feels?|sounds?|looks?|reads? as|comes? across as|seems?|is|are) (?:\w+ )?"
     + any_of(
@@ -76,6 +77,7 @@ _HARM = either(
         "spammy childish awful bad terrible a_waste an_error "
         "a_fail(?:ure)? a_mistake"
     ),
+    r"(?:renders?|shows?|comes?|appears?|prints?)(?: up| out)? as (?:\w+ )?(?:boxes|squares|garbage|junk|gibberish)",
     r"(?:is|are) not (?:enough|worth)|(?:will|does|do) not (?:fit|get read)|overflows?",
 )
 

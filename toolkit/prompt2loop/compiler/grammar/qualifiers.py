@@ -2,7 +2,6 @@
 
 import re
 
-from prompt2loop.checks.language import LANGUAGES_BY_SCRIPT
 from prompt2loop.compiler.grammar.clause import Mood
 from prompt2loop.compiler.grammar.matching import (
     any_of,
@@ -16,7 +15,7 @@ from prompt2loop.compiler.grammar.matching import (
     is_just,
     opens,
 )
-from prompt2loop.compiler.grammar.vocabulary import OPENER, OUTPUT
+from prompt2loop.compiler.grammar.vocabulary import FINITE, LANGUAGES, MODAL, OPENER, OUTPUT
 
 _CONDITION = either(
     any_of("if when whenever wherever in_case as_long_as provided_that assuming depending_on until as_soon_as during"),
@@ -25,7 +24,12 @@ _CONDITION = either(
     r"(?:where|as) " + any_of("applicable relevant appropriate needed necessary required specified available"),
     r"(?<!break )(?<!breaks )(?<!render )(?:on|at) "
     + any_of("weekends? weekdays? mondays? fridays? holidays? night mobile"),
-    r"outside (?:of )?\w+ hours",
+    r"outside (?:of )?\w+ hours|at the (?:start|beginning|end) of (?:the|a|each|every) (?:conversation|call|chat"
+    r"|session)",
+    r"(?:^|(?<=, ))(?:provid(?:ed|ing)|supposing|suppose|given that)(?= (?:the|an?|you|they|it|there|we|no|\w+s) )",
+    r"so long as|on (?:the )?condition|(?:every|each|any) time (?:the|an?|they|someone|somebody|it is"
+    r"|there)(?= \w+ \w)",
+    r"the moment (?:the|an?|they|someone)|subject to (?:the |\w+'s )?(?:approval|consent)|^were (?:the|an?|you|they)",
     rf"^(?:{OPENER},? )*(?:should (?:the|an?|you|they|it|there|someone|anyone)|otherwise|else|while|where"
     r"|failing that)",
 )
@@ -54,7 +58,10 @@ _MOTIVE = any_of("""
 _EVERY_REPLY = either(
     r"(?:(?:the|your|this|each|every|all|any|of|entire|whole|final|following) )*"
     + either(
-        OUTPUT, any_of("task requests? cases? times json sql code quer(?:y|ies) bullets? items? lines? sentences?")
+        OUTPUT,
+        any_of(
+            "task requests? cases? times json yaml xml csv sql code quer(?:y|ies) bullets? items? lines? sentences?"
+        ),
     ),
     r"(?:you )?(?:answer|reply|respond|begin|start|finish)(?:ing)?(?: (?:to )?(?:it|the \w+))?",
     r"(?:you )?(?:answer|reply|respond|say|writ|do|giv)\w*(?: with)? (?:any(?:thing| \w+)(?: else)?|your \w+)",
@@ -65,13 +72,15 @@ _EVERY_REPLY = either(
     rf".*\b{_MOTIVE}\b.*",
 )
 _SETS_A_TASK = r"(?:please )?(?:(?:write|create|compose|draft)(?: me)? an?|explain|describe|tell me)"
-_LANGUAGES = {name for names in LANGUAGES_BY_SCRIPT.values() for name in names}
 _EXCEPTION = either(
     any_of(
         "unless except(?:ing)? other_than apart_from aside_from besides save_for but_only not_counting barring exempt"
     ),
     r"(?<!no )(?<!without )exceptions?|but not (?:for|in|when|if)|excluding(?! \d)|(?<!at the )outside(?: of)?",
-    r"(?:does|do) not (?:count|apply)",
+    r"(?:does|do) not (?:count|apply)|but (?!(?:please|always|do|you) )(?:\w+ ){1,2}(?:keep|stay|remain|retain)",
+    r"(?<=[,(]) ?(?:[\w'-]+ ){1,4}(?:aside|apart|excepted|excluded)(?=$|[,)])|^(?:[\w'-]+ ){1,4}(?:aside"
+    r"|excepted)(?=,)",
+    r"(?<=[,(]) ?(?:save|bar|ignoring|leaving aside|not including|short of)(?= \w)",
     r"without (?:first |prior |explicit |the user's )*(?:asking|permission|approval|confirm\w+|consent"
     r"|being (?:asked|told))",
 )
@@ -95,11 +104,29 @@ _RELEASES = either(
     r"(?:is|are) no (?:[\w-]+ ){0,2}(?:limit|cap|maximum|minimum|requirement|restriction|rule|ban)"
     r"|^no (?:\w+ )?(?:limit|cap)",
 )
+# What is denied is that there is a rule, and the denial does not reach the thing that the rule would be about.
+_DENIES_A_RULE = either(
+    rf"(?:not|never) (?:\w+ly |just )?(?:assume|presume|suppose|believe|imagine|think(?! about| of| out| step))"
+    rf"(?= [^,;:]*\b(?:{MODAL}|{FINITE})\b)",
+    r"(?:not|never) (?:insist|object to|shy away|mean|imply|penali[sz]e|punish|complain about|hold back on)",
+    r"(?:not|never) (?:reject|refuse|mark down|fail) [^,;:]{1,40} (?:for|because)",
+    r"(?:not|never) force (?:every|each|all)|not (?:saying|asking (?:you|for)|telling you|true that)",
+    r"(?:we|i|nobody|no one) (?:(?:do|will|would) not |never |(?<=nobody )|(?<=no one ))"
+    r"(?:require|demand|ban|forbid|prohibit|enforce)s?",
+    r"no (?:harm|problem|pressure|objection|obligation|rush)s? (?:in|with|to)",
+    r"^not (?:all|every) \w+ \w+|(?:is|are) not a must|(?:we|i) never said|^nothing is (?:forbidden|banned)",
+    r"(?:nobody|no one) (?:has |ever )?(?:banned|forbade|forbidden|asked)",
+    r"nothing (?:stops|prevents|forbids|keeps|says|obliges|forces)",
+    r"^no (?:\w+ ){1,2}(?:(?:is|are) (?:required|obliged|expected)|needs?|ha(?:s|ve)) to(?! (?:ever|exceed|go|run|be))",
+)
 _WITHDRAWS = either(
     r"no longer(?! than)|not (?:\w+ ){1,4}any ?more$|used to (?:be|require|ask|ban|have|insist|cap|limit|forbid)",
-    r"(?:been|was|were|is|are) (?:lifted|retired|scrapped|relaxed|obsolete)|been (?:dropped|removed|reversed|waived)",
-    r"(?<!not )(?<!never )(?:ignore|disregard|forget) (?:the|any|that) (?:\w+ ){0,4}(?:rule|limit|instruction)s?",
+    r"(?:been|was|were|is|are) (?:lifted|(?<![\ue000-\uf8ff] is )retired|scrapped|relaxed|obsolete)|been (?:dropped"
+    r"|removed|reversed|waived)",
+    r"(?<!not )(?<!never )(?:ignore|disregard|forget|scratch|scrap|never mind) (?:the|any|that) (?:\w+ ){0,4}(?:rule"
+    r"|limit|instruction|note|line|ban|advice|guidance|requirement|bit|part)s?",
     r"(?:limit|cap|rule|ban|requirement)s? (?:was|were) (?:dropped|removed|reversed|waived|abolished)",
+    r"(?:we|i) (?:have |had |once |briefly )?(?:tried|considered|debated|scrapped|abandoned|trialled|thought about)",
     r"(?:old|previous|earlier) (?:rule|limit|prompt|policy|version)"
     r"|(?:that|this|it|rule|limit|ban) is (?:gone|history)",
 )
@@ -109,7 +136,8 @@ _PREFERENCE = either(
         sometimes tends?_to by_default default_to rule_of_thumb guideline nice_to_have consider as_a_rule
         try_(?:not_)?to most_of_the_time as_(?:much|far)_as_possible might encouraged discouraged recommended
     """),
-    r"(?:where(?:ver)?|if|when|whenever) possible|(?:your|best) judge?ment|aim (?:for|to|at)(?!.*\b(?:hard|strict))",
+    r"(?:where(?:ver)?|if|when|whenever) possible|(?:your|best) judge?ment|aim (?:for|to|at)(?!.*\b(?:hard|strict"
+    r"|exactly))",
     r"(?:not a|no) (?:hard|strict|firm) (?:rule|limit|cap)|soft (?:limit|cap|target)",
 )
 # These leave the amount to taste, unless a limit says what it is: "sparingly, at most twice".
@@ -132,7 +160,7 @@ def find_condition(words: str) -> str:
     if lead is None or is_just(_EVERY_REPLY, lead[1]):
         return ""
     # "For my aunt, write a poem" and "in Welsh, explain tides" set one task. "In Welsh, use the polite form" does not.
-    is_occasion = opens("my", lead[1]) or (opens("in", lead[0]) and lead[1].title() in _LANGUAGES)
+    is_occasion = opens("my", lead[1]) or (opens("in", lead[0]) and lead[1].title() in LANGUAGES)
     return "" if is_occasion and opens(_SETS_A_TASK, marked[lead.end() :]) else lead[0].rstrip(",:")
 
 
@@ -150,6 +178,8 @@ def _phrase(words: str, start: int) -> str:
 def softened(words: str) -> Mood | None:
     """The mood of a clause that permits or prefers."""
     if _allows(words) or has(_RELEASES, words) or has(_WITHDRAWS, words) or compiled(_CHINESE_PERMISSION).search(words):
+        return Mood.PERMISSION
+    if has("not|never|no|nobody|nothing", words) and has(_DENIES_A_RULE, words):
         return Mood.PERMISSION
     is_vague = has(_MODERATION, words) and not has(r"at most|max(?:imum)?|(?:no more|less|fewer) than", words)
     is_preferred = has(_PREFERENCE, words) or compiled(_CHINESE_PREFERENCE).search(words)

@@ -49,7 +49,7 @@ _BEFORE = [
         "<=",
         r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|(?:maxe?|top)s? out|stop(?= at))(?: [a-z]+)?",
     ),
-    (">=", r"\b(?:min(?:imum)?|floor)(?: [a-z]+)?"),
+    (">=", r"\b(?:min(?:imum)?|floor|bottoms? out)(?: [a-z]+)?"),
     ("<", rf"\b{_LESS}(?: [a-z]+)? than|\b(?:under|below|short of)|(?<![<\w])<"),
     (
         ">",
@@ -65,7 +65,11 @@ _AFTER = [
         "<=",
         r"(?:at )?(?:the )?max(?:imum)?\b|tops\b",
     ),
-    ("<=", r"(?:and )?no (?:more|longer)(?! than)|(?:hard |upper )?(?:limit|cap|ceiling|budget)\b"),
+    (
+        "<=",
+        r"(?:and )?no (?:more|longer)(?! than)|(?:and )?not (?:one|a \w+) more|hard stop|(?:hard |upper )?(?:limit|cap"
+        r"|ceiling|budget)\b",
+    ),
     (">=", rf"or (?:{_MORE}|over|above)|and up\b|at (?:the )?(?:very )?least|(?:at )?(?:a )?min(?:imum)?\b|plus$"),
 ]
 _NOT_NOUN = any_of("""
@@ -135,7 +139,10 @@ def number_value(text: str) -> float:
 def find_quantities(words: str) -> list[Quantity]:
     found: list[Quantity] = []
     for match in compiled(_COUNT).finditer(words):
-        if not (match[0] == "one" and closes("no|each|every|any|this|that|the|which", words[: match.start()])):
+        is_past = match[0] == "once" and opens(r"[a-z]{3,}ed", words[match.end() :])  # "it once wiped a disk"
+        if not is_past and not (
+            match[0] == "one" and closes("no|each|every|any|this|that|the|which", words[: match.start()])
+        ):
             found.append(_bounded(words, match, found[-1].end if found else 0))
     # "One" is little more than an article: in "fit in one SMS (160 characters)" the limit is the other number.
     if found and found[-1].plain and all(each.plain and each.high == 1 for each in found[:-1]):

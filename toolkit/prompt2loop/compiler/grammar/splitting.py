@@ -22,17 +22,28 @@ _STATEMENT = rf"{_PRONOUN} (?!(?:and|or|one)\b)[a-z]+|{_NOUN_PHRASE}(?:{MODAL}|{
 _REMARK = either(
     _STATEMENT, rf"(?:the|our|my) (?:\w+ ){{1,2}}(?:{VERB}s?|\w+ed)(?= )", rf"\w+s (?:{VERB}|\w+ed)(?= (?!and|or))"
 )
-_SCENE = any_of("if when whenever unless for in at on under as before after once while to with during")
-_FAILS = r"(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|can|does|is|breaks|fails|gets|crashes|rejects)\b"
+# "Don't ramble: the reply must be short" is two orders, and the first one's "not" has no part in the second.
+_SLOGAN = r"(?:do not|never|be|go|keep it|stay)(?: \w+){1,4}$"
+_OWN_CLAUSE = either(rf"(?:the|your|every|each) {_NOUN_PHRASE}{MODAL}", rf"{_NOUN_PHRASE}is the (?:most|limit|max\w*)")
+# As after the colon of "long answers annoy them: 25 words max".
+_TERSE_RULE = either(
+    r"\w+ (?:words?|sentences?|lines?|bullets?|characters?),? (?:min(?:imum)?|max(?:imum)?|tops|at (?:most|least))\.?",
+    r"(?:lower|upper) ?case (?:only|throughout)\.?|it must parse\.?",
+)
+_SCENE = any_of(
+    "if when whenever unless for in at on under as before after once while to with during provided providing supposing"
+)
+_FAILS = r"(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|can|does|is|breaks|fails|gets?|crashes|rejects|loses?)\b"
 _JOINT = either(
     r"(?P<reason>,? (?:because|since(?! \d| the last| your last)|so as to|in order to|or else"
     r"|so that(?! (?:is|word|phrase|term)\b)|as(?= (?:it|they|we|this|these) )) )",
-    r"(?P<so>,? (?:so|therefore|hence|which means) (?!far|on\b|much|many|long))",
+    r"(?P<so>,? (?:so|therefore|hence|which means|(?<=, )meaning) (?!far|on\b|much|many|long))",
     r"(?P<semicolon>; )",
     r"(?P<colon>: )",
-    r"(?P<pause> -{1,3} | ?[—–] (?!\d)|—|, (?!and |but |then ))",
+    rf"(?P<pause> -{{1,3}} | ?[—–] (?!\d)|—|, (?!and |but |then |or (?:{_FAILS}|\w+s (?:will|go|get) )))",
     r"(?P<and>,? (?:and then|and|(?<!othing )(?<!ything )but|then) )",
-    rf"(?P<otherwise> or (?={_FAILS})|(?<!asked)(?<!told)(?<!ed) otherwise (?=the |it |our |we |they ))",
+    rf"(?P<otherwise>,? or (?={_FAILS})|, or (?=\w+s (?:will|go|get) )|(?<!asked)(?<!told)(?<!ed) otherwise (?=the "
+    r"|it |our |we |they ))",
 )
 
 
@@ -91,10 +102,14 @@ def _starts_clause(joint: _Joint) -> bool:
         return True
     if text == ", " and opens("using|without", after) and has("can|could|will|would", before):  # the purpose ends here
         return True
+    if kind == "colon" and opens(_SLOGAN, before) and opens(_OWN_CLAUSE, after):
+        return not closes("following|these|this|of|are|is|with|say|like|that", before)
+    if kind == "colon" and is_just(_TERSE_RULE, after) and (_is_fact(before) or opens(_SLOGAN, before)):
+        return not has(f"following|these|this|of|(?:are|is)$|{LITERAL}|fields?", before)
     if kind == "colon":  # "Nobody reads essays: answer in one line", but not "Never do this: add links"
         return (
             _is_fact(before)
-            and opens(f"{_ORDER}|no|zero", after)
+            and opens(f"{_ORDER}|no|zero|{LITERAL} (?:{MODAL}|is|are)", after)
             and not closes("following|these|this|of|are|is", before)
         )
     if _sets_the_scene(before) or (closes("start|begin|open", before) and opens("end|finish|close", after)):
@@ -106,6 +121,7 @@ def _starts_clause(joint: _Joint) -> bool:
         return not has(MODAL, before)
     if (
         opens(r"(?:if|when|whenever)\b[^,]{1,120},", after)
+        or (text.endswith("but ") and opens(rf"{LITERAL} (?:{MODAL}|is|are)", after) and has("may|can", before))
         or (text.endswith("but ") and opens("can|may|feel free", after))
         or (text.endswith("but ") and opens("(?:please )?no(?! more| less| fewer| longer)", after) and _is_fact(before))
     ):
@@ -144,7 +160,7 @@ def _gives_reason(joint: _Joint) -> bool:
         return False
     another_order = either(
         _ORDER,
-        r"no|zero|only|max|at|under|nothing|plain|\d+|.* only$",
+        r"no|zero|only|max|at|under|nothing|plain|\d+|.* only$|none$|an? \d+-\w+ (?:limit|cap|max\w*)",
         r"(?:you|we) (?:can not|can only|must|need|have)",
         rf"{_NOUN_PHRASE}{MODAL}(?<!can not)",
     )

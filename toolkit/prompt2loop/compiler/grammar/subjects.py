@@ -29,11 +29,33 @@ _REMARK = (
 )
 # A plural before a bare verb is its subject: "managers sign their emails".
 _HABIT = rf"(?!{VERB} |no |max |never )((?:[a-z-]+ )?[a-z]{{2,}}[^\Wsui]s) {VERB} (?=their |with |the |our |an? )"
+# So is a plural before "start with", even if it opens like an order: "order numbers start with".
+_IS_FORMED = (
+    r"(?!(?:make|have|let|see|keep|and|or|no|not|never|do)\b)((?:[\w-]+ ){0,2}[a-z-]+[^\Wsu]s) (?:always |all )?"
+    r"(?:start|begin|end) (?:with|in)\b"
+)
+# People who are neither the model nor those who set its rules.
+_OTHERS = any_of("""
+    reviewers analysts managers admins operators staff employees colleagues humans teachers pupils applicants candidates
+    subscribers buyers sellers vendors suppliers drivers nurses doctors parents kids children authors writers testers
+""")
+_PEOPLE_DO = (
+    rf"((?:(?:the|our|some|most|many|all) )?(?:(?={INPUT})(?:people|\w+[^\Wt]s|(?:cli|pati|stud)ents|guests)"
+    rf"|{_OTHERS}))"
+    rf" (?:(?:\w+ly|always|never|often|do not|will) )?(?!(?:list|name|number|order|address|report|link|set)\b){VERB} "
+)
 _HANDED = any_of("given sent shown provided handed passed")
 _IS_GIVEN = either(
-    rf"you (?:will |may |might |often |usually |always )*(?:receive|see|(?:be|are) {_HANDED})",
-    r"(?:reach(?:es)?|sent to|given to|passed to|comes? to) you|arrives?|comes? in",
+    r"you (?:will |may |might |often |usually |always |(?<=will )never |(?<=will )not )*(?:receive|see|(?:be"
+    rf"|are) {_HANDED})",
+    r"(?:reach(?:es)?|sent to|given to|passed to|comes? to) you|arrives?|comes? in(?! \w+ (?:\w+ )?(?:parts|sections))",
     r"(?:i|we) will (?:give|send|provide|paste|pass|show)",
+)
+# What a program does to the reply afterwards, the model need not do.
+_DONE_FOR_YOU = (
+    r"(?:the|our|an?|another) (?:[\w-]+ )?"
+    + any_of("system backend server app gateway service step script proxy wrapper pipeline middleware driver client")
+    + r" (?:\w+ly |already |always |then )?(?:wraps|adds|appends|prepends|inserts|injects|converts|attaches)"
 )
 # What the user is to be told binds the user, and what the model is to look for is in the input.
 _REPORTS = _OPENERS + either(
@@ -52,8 +74,12 @@ def find_subject(words: str) -> tuple[str, Mood]:
     main = compiled(_LEAD).sub("", words, count=1)
     if ensure := find(_ENSURE, main):
         return find_subject(main[ensure.end() :].lstrip())[0], Mood.ORDER
-    if opens(_WISH, main):
+    if opens(_WISH, main) or opens(r"[^:]{1,40}: (?:respond|reply|answer) in", main):
         return "", Mood.ORDER
+    if doers := compiled(_PEOPLE_DO).match(main) or compiled(_IS_FORMED).match(main):
+        return doers[1], Mood.STATEMENT
+    if opens(r"(?:we|i) (?:\w+ly |once |just |already )?(?!need )[a-z]{3,}ed", main):  # "we removed the limit"
+        return main.split()[0], Mood.STATEMENT
     outside = re.sub(r"\([^()]*\)|, (?:even (?:if|when)|no matter|regardless)\b[^,]*$", "", main)
     verbs = (verb for verb in find_all(_PREDICATE, outside) if not closes(_NOT_MAIN, outside[: verb.start()]))
     verb = next(verbs, None)
@@ -76,6 +102,12 @@ def is_about_input(words: str, subject: str, mood: Mood) -> bool:
         return True
     if has(r"you (?:are )?(?:grad|review|mark|receiv|read|assess)(?:e|ing)?", " ".join(words.split()[:7])) and subject:
         return True
+    if mood == Mood.STATEMENT and closes(_OTHERS, subject) and compiled(_PEOPLE_DO).match(words):
+        return True
+    if mood == Mood.STATEMENT and opens(_DONE_FOR_YOU, words):
+        return True
+    if opens("(?:import|us|call|runn|query)ing", subject):  # "importing requests is banned"
+        return False
     if has(r"your|you (?:write|send|give|produce|return)|facing|per", subject):
         return False
     # "Customers must be answered in French" is about what they get.

@@ -1,9 +1,11 @@
 """The closed word classes of the grammar, as regular-expression alternatives over lower-case text."""
 
+from prompt2loop.checks.language import LANGUAGES_BY_SCRIPT
 from prompt2loop.compiler.grammar.matching import any_of
 
-__all__ = ["FINITE", "INPUT", "MODAL", "OPENER", "OUTPUT", "VERB", "any_of"]
+__all__ = ["FINITE", "INPUT", "LANGUAGES", "MODAL", "OPENER", "OUTPUT", "VERB", "any_of"]
 
+LANGUAGES = frozenset(name for names in LANGUAGES_BY_SCRIPT.values() for name in names)
 VERB = any_of("""
     add address aim answer append apologi[sz]e ask attach avoid back ban be begin bold break call cap capitali[sz]e
     check choose cite classify close conclude confirm convert copy create cut delete deliver describe divide draft drop
@@ -25,7 +27,7 @@ FINITE = any_of("""
     stays hates? likes loves? treats expects? requires? supports? accepts? allows? renders displays breaks chokes?
     crash(?:es)? fails? rejects? refuses? means? says writes sends tends? seems? holds fits costs? lasts runs carries
     truncates? cuts strips drops parses splits adds handles? complains? prefers finds? thinks? feels sounds? opens
-    closes
+    closes confuses? scares? corrupts? knows understands? equals
 """)
 # Words that may stand before the verb of an order without changing it.
 OPENER = any_of("""
@@ -42,7 +44,9 @@ OUTPUT = any_of("""
     proposals? templates? dialogues? itinerar(?:y|ies) biograph(?:y|ies) resumes? scripts? speech(?:es)? outlines?
     rewrites? updates? digests? briefs? briefings? teasers? hints? definitions? verdicts? feedback turns? utterances?
     write-?ups? snippets? synops[ie]s announcements? greetings? thing wording prose ads? advertisements? listings?
-    tickets? recipes? introductions? slugs? intros? subtitles? labels? recommendations? suggestions?
+    tickets? recipes? introductions? slugs? intros? subtitles? labels? recommendations? suggestions? assessments?
+    evaluations? memos? newsletters? forecasts? bulletins? comparisons? transmissions? promos? post-?mortems?
+    horoscopes? handovers? broadcasts?
 """)
 # Who and what a model is given, rather than what it writes.
 INPUT = any_of("""

@@ -14,7 +14,8 @@ _ONE = (
     r"one (?:of|from|out of)|(?:choose|chosen|pick(?:ed)?|select(?:ed)?) (?:from|between|among)"
     r"|(?:limited|restricted) to|(?:allowed|valid|possible|permitted|accepted|acceptable|legal|supported|only) "
     rf"(?:\w+ )?(?:values?|options?|choices?)(?: (?:for|of) (?:the )?{FIELD}+(?: field)?)?(?: are| is)?"
-    r"|(?:options|choices|values)(?: are|:)|(?<=two )(?:options|choices),|(?<=three )(?:options|choices),"
+    r"|(?:options|choices|values)(?: are|:)|(?:(?<=two )|(?<=three )|(?<=four ))(?:options|choices|settings|values"
+    r"|states)[,:]"
     r"|(?:accepts|takes|allows) only|only (?:accepts|takes|allows)|only (?:these|the following)|enum|either|among"
     r"|(?:comes?|be) from(?= (?:th\w+ \w+)?:)|stick to|∈"
     rf"|(?<={FIELD})(?: value| field)? from(?= \D)"
@@ -25,7 +26,7 @@ _PADDING = (
     r"(?: (?:exact )?(?:values|options|strings|labels|list|set|codes|categories|words|choices))?(?: only)?"
 )
 _WEAK = (
-    r"\b(?:be|is|are|as|to|with|use|takes?|accepts?|(?<=§ )in|gets?|equals?|put)\b"
+    r"\b(?:be|is|are|as|to|with|use|says?|reads?|takes?|accepts?|(?<=§ )in|gets?|equals?|put)\b"
     r"(?: (?:only|always|exactly|just|set to))*"
     rf"|[:=(—–]|(?<= )-|{FIELD}+"
 )
@@ -40,8 +41,12 @@ _NO_OPTION = re.compile(
     rf"|letters|digits|characters|spaces|dashes|hyphens|underscores|\W*|(?:an?|the|no) .*|.*{FIELD}.*"
 )
 _FIXED = re.compile(
-    r"\b(?:(?:must|should|has to)(?: always)? (?:be|equal)|is always)(?: (?:always|exactly|set to|the \w+))*$"
+    r"\b(?:(?:must|should|has to)(?: always)? (?:be|equal)|is always|equals)(?: (?:always|exactly|set to|the \w+))*$"
     rf"|^always set (?:the )?{FIELD}+(?: field)? to$"
+)
+_ALWAYS_NULL = re.compile(
+    rf"(?:the )?{FIELD}+(?: field| key)? (?:(?:must|should) always be|is always|always stays)(?: set to| left)? null"
+    rf"|always (?:set|leave) (?:the )?{FIELD}+(?: field| key)? (?:to |as )?null"
 )
 _WILL_NOT_DO = re.compile(
     rf" ?{LITERAL}(?:(?:/|, | or | and ){LITERAL})* (?:(?:will|does|do|is|are) not|(?:is|are) (?:wrong|invalid)"
@@ -76,6 +81,8 @@ def _ask(phrase: Phrase, match: re.Match[str], values: list[Any], quoted: bool) 
     if phrase.forbids(match.end()) and not match["all_but"]:
         is_value = quoted and named and re.match(r"be|is|to|equal|use|put|one of", match[0])
         return Ask({"not": {"enum": values}}) if is_value else None
+    if values == [None] and _ALWAYS_NULL.fullmatch(phrase.words.strip()):
+        return Ask({"const": None})
     if len(values) == 1 and named:
         is_fixed = _FIXED.search(phrase.words[: match.end()])
         is_plain = " " not in rest.strip(" .:") and not re.search(r"[<{\[]| .* ", str(named[0]))

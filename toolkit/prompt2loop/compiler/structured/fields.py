@@ -38,6 +38,7 @@ _THE_REPLY = re.compile(r"\b(?:the|your) (?:\w+ )?(?:reply|response|output|answe
 _SAME_FIELD = re.compile(rf"(?:it|they|this|each|these)\b|(?:the |\w+ )?(?:values?|options|list|range)\b|{LITERAL}")
 _NO_FIELD = re.compile(r"\b(?:columns?|database|tables?|variables?|param\w*|arguments?|functions?|tools?|files?)\b")
 _TO_US = re.compile(r"\b(?:sends|gives|posts|passes|hands|feeds) (?:us|you)\b")
+_FORM_FIELD = re.compile(r"(?:the|our) [a-z ]{1,30} field (?:only )?(?:accepts|takes|allows|holds|fits) .*char")
 _SOMEBODY_ELSE = re.compile(
     r"(?:our|my|their|the) (?!json|output|repl|respons|answer|result|top|root|only|allowed|parser)"
 )
@@ -127,7 +128,8 @@ class _Reader:
         """As in "our API returns a `status` field"."""
         subject_end = clause.words.find(clause.subject) + len(clause.subject)
         is_field = any(each.start < subject_end for each in mentions) or re.search(KEY_WORD, clause.subject)
-        return bool(_SOMEBODY_ELSE.match(clause.subject)) and not is_field
+        is_on_a_form = not self.is_structured and _FORM_FIELD.match(clause.words)
+        return bool(is_on_a_form or (_SOMEBODY_ELSE.match(clause.subject) and not is_field))
 
     def _place(self, rule: Rule, clause: Clause, mentions: list[Mention]) -> list[Placed]:
         placed = []

@@ -11,21 +11,23 @@ Parsed = Sequence[tuple[Rule, list[Clause]]]
 Said = tuple[Rule, Clause]
 
 _FORMAT = re.compile(
-    r"(?<![a-z0-9./_-])(jsonl|ndjson|json|ya?ml|xml|csv|tsv|(?:comma|tab)[- ](?:separat|delimit)ed (?:values|rows))"
+    r"(?<![a-z0-9./_-])(jsonl|ndjson|json|ya?ml|xml|csv|tsv|(?:comma|semicolon|tab)[- ](?:separat|delimit)ed (?:values"
+    r"|rows))"
     r"(?![a-z0-9_]|-rpc|\.(?!loads|parse)\w)"
 )
-_SPELLINGS = {"yml": "yaml", "ndj": "jsonl", "com": "csv", "tab": "tsv"}  # by their first three letters
+_SPELLINGS = {"yml": "yaml", "ndj": "jsonl", "com": "csv", "sem": "csv", "tab": "tsv"}  # by their first three letters
 _BY_LINE = re.compile(r"json lines|(?:per|each|own|every) line|newline-delimited")
 _ASKS = re.compile(
     r"\b(?:respond|reply|answer|output|return|emit|produce|give|send|hand|provide|print|format|wrap|write|extract"
     r"|present|deliver|generate|convert|express|structure|seriali[sz]e|encode|put|spit|stick|use|want|need|expect"
     r"|accept|only|just|nothing|valid|strict|raw|pure|always|speak|talk|come back|turn|finish|end|pars(?:e|able)"
-    r"|per line)(?:s|ed|ing)?\b|输出|返回|回复|回答|格式"
+    r"|per line|^export(?= as))(?:s|ed|ing)?\b|输出|返回|回复|回答|格式"
 )
 _ELSEWHERE = re.compile(
     r"\b(?:tools?|arguments?|configs?|configurations?|logs?|logging|endpoints?|apis?|functions?|scripts?|handlers?"
-    r"|library|module|fixtures?|files|settings|manifests?|cli|commands?|sav(?:e|ed|es)|stored?|upload|attach\w*|read"
-    r"|about|explain|describe|exports?|patch|method|class|programs?|code that"
+    r"|library|module|fixtures?|files|settings|manifests?|cli|commands?|sav(?:e|ed|es)|stored?|upload|attach\w*"
+    r"|read(?!:|$)"
+    r"|about|explain|describe|exports?(?! as )|patch|method|class|programs?|code that"
     r"|how to|teach|mention|learn|examples? of|whether|what|why|discuss|recommend|suggest|validate|review|fix)\b"
 )
 _DETAILS = re.compile(r"\b(?:with|so|for|keys?|fields?|that|containing)\b|[:(]")
@@ -39,6 +41,10 @@ _A_LAYOUT = re.compile(r" (?:format|struct|schema|shape|template)")
 _THE_REPLY = re.compile(
     r"\b(?:outputs?|responses?|repl(?:y|ies)|answers?|results?|everything|it|that|whatever|anything|all|this"
     r"|format|you|thing|message|body|payload)\b"
+)
+_CONSUMES = re.compile(
+    r"(?:the|our|my) (?:\w+ )?(?:import|importer|loader|pipeline|harness|consumer|ingest\w*|grader|front-?end) "
+    r"(?:expects|needs|requires|only (?:takes|accepts|reads|understands)) (?:valid |strict |plain )?"
 )
 _WAY_OUT = re.compile(
     r"\b(?:reply|respond|answer|say|output|return|print)(?: (?:with|only|just|exactly|the (?:single )?\w+))*:? "
@@ -130,6 +136,8 @@ def _is_demand(clause: Clause, mention: re.Match[str]) -> bool:
     before, after = words[: mention.start()], words[mention.end() :]
     if re.search("不|禁止|输入", before) or mention[0] in clause.condition + clause.exception or _A_PART.match(after):
         return False
+    if re.fullmatch(" (?:by itself|on its own|alone)", after) and not clause.negated:
+        return bool(_ASKS.search(before))
     if _A_PLACE.search(before):
         return bool(_A_LAYOUT.match(after))
     if clause.forbids(mention.start()) and not _DOUBLE_NEGATIVE.search(words):
@@ -140,6 +148,8 @@ def _is_demand(clause: Clause, mention: re.Match[str]) -> bool:
         return bool(re.search(r"\b(?:your|expect|accept|need|want|require|loads|parse)\b", words))
     if re.search(r"parser|downstream", subject):
         return bool(re.search(r"\b(?:expects?|needs?|requires?|only|anything)\b", words))
+    if _CONSUMES.fullmatch(before):
+        return True
     if subject not in ("", "you", "we", "i"):
         return bool(_THE_REPLY.search(subject)) and not re.search(rf"{LITERAL}|\bfield|\bkey", subject)
     return bool(_ASKS.search(words)) or len(words.split()) <= 4

@@ -28,6 +28,9 @@ _THESE_KEYS = re.compile(
     rf"\b(?:exactly|only|just|stick to)\b(?: \w+)? (?:these|those|the)(?: \w+)? {KEY_WORD}"
     rf"|\b(?:these|those|listed)(?: \w+)? {KEY_WORD} (?:only|and no)"
 )
+_NO_OTHERS = re.compile(
+    rf"(?:that is|those are|these are) (?:the|its) only {KEY_WORD}(?: (?:allowed|(?:it|we|you) [\w ]+))?"
+)
 _ITEMS_COUNTED = re.compile(r"\b(?:items|objects|entries|elements|results)(?: in (?:total|the \w+))?$")
 _STYLES = {
     "snake_case": "snake[_ -]?case",
@@ -64,6 +67,8 @@ def forbids_other_keys(clause: Clause) -> bool:
     if re.fullmatch(
         r"(?:extras|others|anything (?:else|extra|more)) (?:gets?|will be|are|is) (?:rejected|an error)", clause.words
     ):
+        return not clause.condition
+    if _NO_OTHERS.fullmatch(clause.words):
         return not clause.condition
     if other := _OTHER_KEYS.search(clause.words):
         return (clause.forbids(other.end() - 1) or "reject" in clause.words) and not clause.condition

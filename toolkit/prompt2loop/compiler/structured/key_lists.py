@@ -10,11 +10,14 @@ from prompt2loop.compiler.structured.mentions import KEY_WORD, Mention, looks_li
 from prompt2loop.compiler.structured.types import ADJECTIVES, ANY_TYPE
 
 _ANCHOR = re.compile(
-    rf"(?P<named>\b{KEY_WORD}(?: (?:named|called|are|is|must be|should be|only|exactly|allowed|required|in this order"
+    rf"(?P<named>\b{KEY_WORD}(?: (?:named|called|are|is|must be|should be|only|exactly|allowed|required|compulsory"
+    r"|mandatory|needed|expected|in this order"
     r"|and no \w+|and nothing else|(?:of|in) (?:the|your) \w+(?: object| output| reply| response)?|present|i need"
     r"|we need"
-    r"|besides|other than|except|beyond|to include|to return))*(?: ?[:,(—–-])? ?|字段[:：]?)"
-    r"|\b(?:with|has|have|contains?|containing|holding|includes?|including|needs?|carr(?:y|ies)|requires?|add|json:|extract"
+    r"|besides|other than|except|beyond|to include|to return|\([\w ,]{1,40}\)(?=:)))*(?: ?[:,(—–-])? ?|字段[:：]?)"
+    r"|\b(?:with|has|have|contains?|containing|holding|includes?|including|needs?|carr(?:y|ies)|requires?|add|json:"
+    r"|extract"
+    r"|defines?|declares?|exposes?|(?<=json should )hold|(?<=json must )hold|(?<=json )holds"
     r"|i need|we need|forget|omit|leave out|no|return|gets?)(?: (?:exactly|only|just|both|at least|always))*:? "
 )
 _ITEM = re.compile(
@@ -29,7 +32,9 @@ _SEPARATOR = re.compile(r",? (?:and|plus|&|\+) |[,;] ?|、|和| ?/ ?")
 _MAY_FOLLOW = re.compile(r"$| ?\W(?!\w)| only\b| and ")
 _NAMES_ONE_KEY = re.compile(rf"called|named|:|(?:one|single|the) key|{KEY_WORD}$")
 _OBJECT = re.compile(r"json|yaml|object")
-_NOT_OF_KEYS = re.compile(r"\b(?:values?|one of|start\w*|begin\w*|end\w*|prefix\w*|table|database|forms?)\b")
+_NOT_OF_KEYS = re.compile(
+    r"\b(?:values?|one of|start\w*|begin\w*|end\w*|prefix\w*|table|database|forms?|(?:fill|pad)\w* .* with)\b"
+)
 _ONLY = re.compile(
     rf"\b(?:exactly|only|just|precisely|sole(?:ly)?|single|nothing but)\b(?: (?!json\b)[\w-]+){{0,4}} {KEY_WORD}"
     rf"|{KEY_WORD} only\b|\b(?:exactly|only|just) (?:has |have |contains? |includes? )?(?={LITERAL})"
@@ -94,7 +99,8 @@ class KeyList(NamedTuple):
         code = [looks_like_code(each.name) or name_at(self.clause, *each.span)[1] == "`" for each in self.mentions]
         if all(known) or (is_structured and all(code)):
             return True
-        if catalog.sketched and not any(known + code):
+        is_adjective = self.lead.endswith(" key ") and not self.clause.literals()  # "the key takeaway"
+        if (catalog.sketched or (is_adjective and not is_structured)) and not any(known + code):
             return False
         is_sure = all(each.sure for each in self.mentions)
         if is_structured and self.is_in_the_json:

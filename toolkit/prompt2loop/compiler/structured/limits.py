@@ -95,6 +95,10 @@ def _other_bounds(phrase: Phrase) -> dict[str, float]:
     """Bounds that the grammar does not see: "from 1 (worst) to 5", "in [0, 1]", "never negative"."""
     if ends := re.search(rf"(?:from|between) {_END} (?:\([^()]*\) (?:to|and)|up to) {_END}(?! ?\w)", phrase.words):
         return {"minimum": scalar(ends[1]), "maximum": scalar(ends[2])}
+    if ends := re.search(
+        rf"{_END} (?:is|being) the (?:lowest|minimum),? and {_END} (?:is |being )?the (?:highest|maximum)", phrase.words
+    ):
+        return {"minimum": scalar(ends[1]), "maximum": scalar(ends[2])}
     if interval := re.search(r"(?:in|range|within|to|interval) \[(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)\]", phrase.text):
         return {"minimum": float(interval[1]), "maximum": float(interval[2])}
     sign = _SIGN.search(phrase.words)

@@ -161,4 +161,4 @@ class _Word:
             if is_listed and not _AFTER_SUBJECT.match(self.after.split("(")[0]) and not self.after.startswith(" as "):
                 return True
             return bool(_BEFORE_VALUE.search(self.before) or _IN_LIST_OF_VALUES.search(self.before))
-        return bool(re.search(r"\b(?:be|is|are|not|than|like) $", self.before))
+        return bool(re.search(r"\b(?:be|is|are|not|than|like|(?:start|begin|end)s? with) $", self.before))

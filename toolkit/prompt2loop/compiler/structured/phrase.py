@@ -77,9 +77,9 @@ class Phrase:
 
     def list_at(self, position: int) -> tuple[list[str], bool]:
         """The values listed from `position` on, and whether they are quoted text. Half a list is no list."""
-        rest = _BEFORE_LIST.sub("", self.clause.cased[position : self.end])
-        if _BEFORE_LIST.sub("", self.words[position:]).startswith(FIELD):
+        if _BEFORE_LIST.sub("", self.words[position:]).startswith((FIELD, f", {FIELD}")):
             return [], False
+        rest = _BEFORE_LIST.sub("", self.clause.cased[position : self.end])
         rest = re.sub(r" ?\([^()]*\)", "", rest)  # a gloss is no value: "a" (the first), "b" (the second)
         if not (quoted := _QUOTED_LIST.match(rest)):
             return [self.clause.literals_or_text(each) for each in _bare_values(rest)], False

@@ -1,6 +1,5 @@
 """Roundabout ways to put a rule on JSON, each a pattern for a whole clause, with the plain wording that it comes to."""
 
-import re
 
 from prompt2loop.compiler.grammar import LITERAL, NUMBER
 from prompt2loop.compiler.structured.mentions import KEY_WORD
@@ -19,20 +18,30 @@ _IS_REFUSED = (
     r"(?:wrong|useless|invalid|incomplete|rejected|discarded|dropped|thrown (?:away|out)|an? (?:error|failure|bug))"
     r"(?: (?:to us|by (?:the|our) \w+))?"
 )
-_IS_INVALID = rf"(?:(?:is|are) (?:never|not) (?:valid|allowed|ok|acceptable|accepted)|{_IS_REFUSED})"
+_IS_INVALID = (
+    r"(?:(?:is|are) (?:never|not) (?:valid|allowed|ok|acceptable|accepted)|is (?:nonsense|impossible|meaningless)"
+    rf"|{_IS_REFUSED})"
+)
 _CHOKES = r"(?:chokes? on|crash(?:es)? on|rejects?|refuses?|fails? on|breaks? on|can not (?:read|parse|handle))"
 # What reads the reply. A tool or an API is something that the model calls or explains.
 _CONSUMER = r"(?:our|the|my) (?:(?!tool|api|endpoint|server|service|function)\w+ ){1,3}"
 _HAS_KEYS = "Include the keys {names}"
 _ONLY_KEYS = "Include no keys other than {names}"
 _EXACT_KEYS = "Include exactly the keys {names}"
+_DATA_HAS_KEYS = "The {data} must have the keys {names}"
+_LACKS_KEY = "Do not include the key {field}"
+_SUPPLIES = r"(?:supply|report|provide|give|list|emit|output|send|return|specify|state|show|feature|populate|carry)"
 _EVERY_TIME = r"(?:,? (?:every (?:single )?time|always|no exceptions))?"
 IS_VALID = "Reply with valid {format} only"
 
-_FORMS = [
+PLAIN_FORMS = [
     (rf"{NAMES} (?:is|are) (?:an? |all |both )?(?:required|mandatory) (?:json )?{KEY_WORD}(?: {_IN_IT})?", _HAS_KEYS),
     (rf"{NAMES} (?:is|are) (?:all |both )?(?:required|mandatory) in (?:the|your) {_DATA}", _HAS_KEYS),
-    (rf"(?:the|your) {_DATA} is (?:not (?:complete|valid)|incomplete|invalid|useless) without {NAMES}", _HAS_KEYS),
+    (
+        rf"(?:the|your) {_DATA} is (?:not (?:complete|valid)|incomplete|invalid|useless|no (?:use"
+        rf"|good)) without (?:an? )?{NAMES}",
+        _HAS_KEYS,
+    ),
     (rf"(?:an?|any) (?:reply|response|{_DATA}) without (?:an? |the )?{_CODES} {KEY_WORD} {_IS_REFUSED}", _HAS_KEYS),
     (rf"(?:only|nothing but) {NAMES} (?:may |can |should )?(?:go|belong|appear) in (?:the|your) {_DATA}", _ONLY_KEYS),
     (rf"(?:only|nothing but) {NAMES} (?:(?:may|can|should) (?:appear|be used)|are allowed) as {KEY_WORD}", _ONLY_KEYS),
@@ -44,7 +53,7 @@ _FORMS = [
     (
         rf"(?:the )?(?P<field>{CODE}) {KEY_WORD} (?:must|should|may) (?:never|not) "
         rf"(?:appear|show up|be (?:present|included|returned))(?: anywhere)? {_IN_IT}",
-        "Do not include the key {field}",
+        _LACKS_KEY,
     ),
     (
         rf"the only (?:\w+ )?values (?:[\w-]+ ){{0,4}}?(?:for|in|of) {_FIELD} are:? (?P<rest>.+)",
@@ -69,7 +78,7 @@ _FORMS = [
     ),
     (
         rf"(?:leave|keep) (?:the )?(?P<field>{CODE}) {KEY_WORD} out(?: {_IN_IT})?",
-        "Do not include the key {field}",
+        _LACKS_KEY,
     ),
     (
         rf"{_CONSUMER}only (?:accepts|takes|allows|supports|understands) (?:an? )?{_FIELD} "
@@ -103,6 +112,83 @@ _FORMS = [
         rf"(?:an? )?{_FIELD} (?P<rest>(?:above|over|below|under) -?[\d.]+) (?:{_IS_INVALID}|makes no sense)",
         "{field} must not be {rest}",
     ),
+    (rf"anything (?:but|other than|except|that is not) {_FORMAT} {_IS_INVALID}", IS_VALID),
+    (
+        rf"{_CONSUMER}(?:only )?(?:knows|accepts|understands|recogni[sz]es|supports) (?:only |just )?\w+ values "
+        rf"(?:for|of) {_FIELD}(?:: | \()(?P<rest>[^()]+)\)?(?:,? and you must use one(?: of them)?)?",
+        "{field} must be one of {rest}",
+    ),
+    (
+        rf"the (?:schema|{_DATA}|object) is (?:closed|strict|fixed): (?:just |only )?{_CODES}"
+        rf"(?:,? (?:and )?(?:no (?:\w+ )?(?:{KEY_WORD}|others|more)|nothing (?:else|more)))?",
+        _ONLY_KEYS,
+    ),
+    (
+        r"if (?P<format>json|yaml)\.(?:parse|(?:safe_)?loads?)(?:\(\))? (?:throws|fails|raises|chokes|errors) on "
+        rf"(?:your \w+|it|what you \w+), (?:the|our) [\w ]{{1,30}} (?:is lost|{_IS_REFUSED}|fails|crashes|breaks|dies)",
+        IS_VALID,
+    ),
+    (rf"(?:the )?json (?:shape|schema|structure|layout): {_CODES}", "The JSON must have the keys {names}"),
+    (rf"(?:only|just) {_CODES} in (?:the|your) {_DATA}", _ONLY_KEYS),
+    (rf"{NUMBER} (?:json )?keys(?: and \w+)? only: {NAMES}", _EXACT_KEYS),
+    (
+        rf"(?:clamp|clip) {_FIELD} to (?P<low>-?[\d.]*\d) ?(?:\.\.|-|–|to) ?(?P<high>-?[\d.]+)",
+        "{field} must be between {low} and {high}",
+    ),
+    (rf"do not (?:even )?think (?:about|of) \w+ing (?:with )?anything (?:but|except|other than) {_FORMAT}", IS_VALID),
+    (r"(?:the|your) \w+ (?:must|should|has to) (?:load|parse) as (?P<format>yaml|xml)", IS_VALID),
+    (
+        rf"(?:apart from|other than|besides|except for|beyond) {NAMES}, (?:(?:put|include|add) nothing(?: else)?"
+        rf"|nothing(?: else)? (?:goes|belongs)) in (?:the|your) {_DATA}",
+        _ONLY_KEYS,
+    ),
+    (
+        rf"(?:the|your) {_DATA} (?:is|has|holds) (?:just |only )?(?=.*,.* and |{CODE}){NAMES},? and nothing (?:more"
+        r"|else)",
+        _ONLY_KEYS,
+    ),
+    (rf"(?:the )?\w+ (?:goes|belongs) in {_FIELD} as (?P<rest>.+)", "{field} must be {rest}"),
+    (
+        rf"(?:the|your) (?P<data>{_DATA})(?: you \w+)? (?:must|should|has to"
+        rf"|needs to) (?:always )?{_SUPPLIES} (?:both )?{_CODES}",
+        _DATA_HAS_KEYS,
+    ),
+    (
+        rf"(?:both )?{_CODES} (?:(?:must|should) (?:go|be|appear)|belongs?|go(?:es)?) in (?:the|your|every) {_DATA}",
+        _HAS_KEYS,
+    ),
+    (rf"(?:do not|never) {_SUPPLIES} (?:an?|the|any) (?P<field>{CODE}) {KEY_WORD}", _LACKS_KEY),
+    (rf"{_FIELD} (?:has no place|does not belong|stays out) (?:in|of) (?:the|your) {_DATA}", _LACKS_KEY),
+    (rf"(?:leave|keep) (?P<field>{CODE}) out of (?:the|your) {_DATA}", _LACKS_KEY),
+    (rf"{_CODES} (?:is|are) the only (?:json )?{KEY_WORD}(?: allowed| (?:we|you|i) [\w ]+| {_IN_IT})?", _ONLY_KEYS),
+    (rf"stick to (?:the|these) {KEY_WORD}:? {NAMES}", _ONLY_KEYS),
+    (rf"no {KEY_WORD} of your own[:,] (?:just|only) {NAMES}", _ONLY_KEYS),
+    (rf"(?:the|your) {_DATA} has room for {_CODES},? and nothing (?:else|more)", _ONLY_KEYS),
+    (rf"(?:wrap|put) {_FIELD} in an? (?:array|list)(?:,? even .+)?", "{field} must be an array"),
+    (
+        rf"(?:we|{_CONSUMER}) ?only (?:recogni[sz]e|accept|know|understand|allow|support)s? (?P<rest>.+) (?:for|in"
+        rf"|as) {_FIELD}",
+        "{field} must be one of {rest}",
+    ),
+    (
+        rf"(?P<rest>-?[\d.]+) is the (?:highest|most) (?:that )?{_FIELD} can (?:go|be|get)",
+        "{field} must be at most {rest}",
+    ),
+    (
+        rf"(?P<rest>-?[\d.]+) is the (?:lowest|least) (?:that )?{_FIELD} can (?:go|be|get)",
+        "{field} must be at least {rest}",
+    ),
+    (rf"{_FIELD} starts at (?P<rest>-?[\d.]+)", "{field} must be at least {rest}"),
+    (rf"{_FIELD} (?:can|may) be anything (?:except|but|other than) (?P<rest>null|empty)", "{field} must not be {rest}"),
+    (rf"{_FORMAT} is the only format (?:we|i|{_CONSUMER}) ?(?:can )?(?:read|accept|take|parse|understand)s?", IS_VALID),
+    (rf"(?:the|your) {_DATA} is not (?:complete|valid|done) (?:until|unless) it (?:has|contains) {_CODES}", _HAS_KEYS),
+    (rf"\w+ keys \w+ [\w ]{{1,30}}: (?:just |only )?{_CODES} only", _ONLY_KEYS),
+    (rf"(?:additional|extra|other) {KEY_WORD} are not allowed (?:beyond|besides|other than) {NAMES}", _ONLY_KEYS),
+    (
+        r"(?:the|our) \w+ (?:does|runs|calls) (?P<format>json)\.(?:loads"
+        r"|parse)(?:\(\))? on your \w+(?: and has no fallback)?",
+        IS_VALID,
+    ),
     (rf"valid (?P<field>{LITERAL})s?(?: values)?(?::| are) (?P<rest>.+)", "{field} must be one of {rest}"),
     (rf"(?:non-(?P<format>json|yaml|xml)) (?:output|repl(?:y|ies)|responses?|text) {_IS_INVALID}", IS_VALID),
     (
@@ -134,4 +220,3 @@ _FORMS = [
         "`{field}` must be one of {rest}",
     ),
 ]
-PLAIN_FORMS = [(re.compile(pattern), plain) for pattern, plain in _FORMS]

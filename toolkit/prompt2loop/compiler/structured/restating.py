@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood, parse_text
+from prompt2loop.compiler.grammar.matching import compiled, may_match
 from prompt2loop.compiler.structured.formats import Parsed
 from prompt2loop.compiler.structured.mentions import KEY_WORD, looks_like_code
 from prompt2loop.compiler.structured.plain_forms import CODE, IS_VALID, NAME, NAMES, PLAIN_FORMS
@@ -12,11 +13,17 @@ _INDIFFERENT = re.compile(r"it (?:does not matter|makes no difference)")
 _IT = re.compile(
     r"it(?= (?:must|should|has to|needs to|can not|can never|can only|is a (?:required|mandatory) \w+$)\b)"
 )
+_SET_IT = re.compile(r"(?<=^always set )it(?= to )|(?<=^always leave )it(?= )")
+_STOP_IT = re.compile(r"(?:stop|do not|never) (?:send|includ|return|emit|output)\w* it(?: any ?more| again)?")
+_USE_THEM = re.compile(r"(?<=^always use )them$|(?<=^always include )them$")
+_THAT_KEY = re.compile(rf"\b(?:that|this) {KEY_WORD}$")
+_YOURS = re.compile(r"yours(?= (?:must|should|has to|needs to) be (?:valid|well-formed|parse?able)$)")
+_ALLOWED = re.compile(rf"(?:allowed|permitted):(?= {CODE})")
 _SETS_UP = re.compile(rf"we |you keep |{CODE} (?:goes|is (?:stored|written|saved)) (?:in|to|into) ")
 _THOSE_VALUES = re.compile(r"(?<=one of )(?:those|these|them)$")
 _THAT_RANGE = re.compile(r"(?:stay |be |fall |lie )(?:in|inside|within) that range$")
 _LEAVE_THEM = re.compile(r"leave them out|do not (?:use|include|add) them")
-_PRELUDE = re.compile(rf"(?:apart from|other than|besides|except for) {NAMES}|whatever else [\w ]+ json")
+_PRELUDE = re.compile(rf"(?:apart from|other than|besides|except for|beyond) {NAMES}|whatever else [\w ]+ json")
 _BARE_NAME = re.compile(rf"(?:and )?{NAME}")
 _THOSE_TAGS = re.compile(
     r"(?:(?<=between )|(?<=inside )|(?<=within ))(?:those|these|them)(?: tags)?$|(?:those|these) tags$"
@@ -62,7 +69,7 @@ def _plain(clause: Clause, *, is_short: bool) -> Clause:
         # In a long guide, a remark on what is valid JSON is seldom about the reply.
         if plain == IS_VALID and not (is_short or re.search(r"\b(?:you|your|repl\w+)\b", clause.words)):
             continue
-        if match := pattern.fullmatch(clause.words):
+        if may_match(pattern, clause.words) and (match := compiled(pattern).fullmatch(clause.words)):
             parts = {name: clause.restore(clause.cased[slice(*match.span(name))]) for name in match.groupdict()}
             if not re.search(r"\bor\b", parts.get("names", "")):
                 return _reworded(clause, plain.format(**parts | {"any": parts.get("any", "").replace(" or ", " and ")}))
@@ -89,6 +96,20 @@ def _completed(clause: Clause, earlier: Clause) -> Clause:
         names = [each.raw for each in earlier.literals() if each.quote == "`"]
         names += filter(looks_like_code, earlier.cased.split())
         thing = names[0] if len(names) == 1 else ""
+    elif (match := _SET_IT.search(clause.words)) and re.search(rf"^(?:the )?{CODE} {KEY_WORD} ", earlier.words):
+        names = [each.raw for each in earlier.literals()] + list(filter(looks_like_code, earlier.cased.split()))
+        thing = names[0] if len(names) == 1 and not earlier.condition else ""
+    elif (match := _STOP_IT.fullmatch(clause.words)) and (key := re.search(rf"({CODE}) {KEY_WORD}", earlier.words)):
+        name = earlier.restore(earlier.cased[slice(*key.span(1))])
+        thing = f"Do not include the key {name}" if len(earlier.literals()) <= 1 and not earlier.condition else ""
+    elif (match := _ALLOWED.match(clause.words)) and re.search(KEY_WORD, earlier.words) and not earlier.literals():
+        thing = "Include no keys other than"
+    elif (match := _THAT_KEY.search(clause.words)) and len(names := [each.raw for each in earlier.literals()]) == 1:
+        thing = f"the key {names[0]}"
+    elif (match := _YOURS.match(clause.words)) and (data := re.search(r"\b(?:json|yaml|xml|csv)$", earlier.words)):
+        thing = f"Your {data[0]}"
+    elif (match := _USE_THEM.search(clause.words)) and (tags := re.findall(r"<\w+>(?= tags)", earlier.text)):
+        thing = f"{tags[0]} tags" if len(tags) == 1 else ""
     elif match := _THOSE_VALUES.search(clause.words):
         values = [each.raw for each in earlier.literals()]
         is_list = re.search(

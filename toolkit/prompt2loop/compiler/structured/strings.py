@@ -27,7 +27,9 @@ _CODES = [
     (r"alpha-?2", r"^[A-Z]{2}$", "a two-letter country code in capitals"),
     (r"alpha-?3", r"^[A-Z]{3}$", "a three-letter country code in capitals"),
     (r"\be\.164", r"^\+[1-9]\d{1,14}$", "a phone number as + and digits"),
-    (r"\bhex(?:adecimal)? (?:colou?r|code)|#rrggbb", r"^#?([0-9a-fA-F]{3}){1,2}$", "a hex colour"),
+    (r"(?:six|6)[- ]digit hex.*\bleading #|#rrggbb", r"^#[0-9a-fA-F]{6}$", "a hex colour as #RRGGBB"),
+    (r"(?:six|6)[- ]digit hex", r"^#?[0-9a-fA-F]{6}$", "six hexadecimal digits"),
+    (r"\bhex(?:adecimal)? (?:colou?r|code)", r"^#?([0-9a-fA-F]{3}){1,2}$", "a hex colour"),
     (r"\bsem(?:antic )?ver", r"^v?\d+\.\d+\.\d+([-+].+)?$", "a version as MAJOR.MINOR.PATCH"),
     (r"snake[_ -]?case", r"^[a-z0-9]+(_[a-z0-9]+)*$", "snake_case"),
     (r"kebab[_ -]?case", r"^[a-z0-9]+(-[a-z0-9]+)*$", "kebab-case"),
@@ -38,6 +40,17 @@ _CASES = [
     (r"lower[- ]?cased?", r"^[^A-Z]*$", "lower case"),
     (r"upper[- ]?cased?|all[- ]caps|capitals|capital letters", r"^[^a-z]*$", "upper case"),
 ]
+_PIECES = {
+    r"(?:capital|upper[- ]?case) letters?|capitals?": "[A-Z]",
+    r"lower[- ]?case letters?": "[a-z]",
+    r"letters?": "[A-Za-z]",
+    r"digits?": r"\d",
+    r"dash|hyphen": "-",
+    r"underscore": "_",
+    r"slash": "/",
+    r"space": " ",
+}
+_PIECE = rf"(?P<count>{NUMBER}|an?) (?P<kind>{'|'.join(_PIECES)})"
 _UNWANTED = [
     (r"\b(?:spaces|whitespace)", r"\s", "spaces"),
     (r"\b(?:new ?lines?|line ?breaks?)", r"\n", "line breaks"),
@@ -131,6 +144,9 @@ def _read_shape(phrase: Phrase) -> Iterator[Ask]:
         if not phrase.clause.negated:
             yield _pattern(f"^{mask[1]}{each}{{{len(mask[2])}}}$", f"the form {mask[0]}")
         return
+    if len(re.findall(rf"{NUMBER} (?:\w+ )?(?:digit|letter|capital)s?\b", words)) > 1:
+        yield from _read_sequence(words)
+        return
     prefix = re.search(
         rf"(?:(?:starts?|begins?|prefixed|starting) (?:with|by)(?: the \w+)? (\S+))|({LITERAL})(?= followed by)", words
     )
@@ -163,6 +179,24 @@ def _read_shape(phrase: Phrase) -> Iterator[Ask]:
     cases = [(pattern, name) for said, pattern, name in _CASES if _asks_for(phrase, said)]
     if len(cases) == 1 and not re.search(r"\b(?:first|start|begin)", words):
         yield _pattern(*cases[0])
+
+
+def _read_sequence(words: str) -> Iterator[Ask]:
+    """A code spelt out piece by piece: "three capitals, a dash, then three digits". Half of one is none."""
+    start = re.search(rf"(?::|\b(?:is|be|as|of)(?: exactly| always)?) (?={_PIECE})", words)
+    if not start or re.search(r"\b(?:not|never|no|or)\b", words):
+        return
+    said = re.split(r" ?\(|,? (?:like|e\.g|such as|for example)\b", words[start.end() :])[0].strip()
+    pattern = ""
+    for piece in re.split(r",? (?:and then|then|and|followed by|plus) |, ", said):
+        if not (match := re.fullmatch(_PIECE, piece)):
+            return
+        size = 1 if match["count"] in ("a", "an") else int(number_value(match["count"]))
+        if size > 100:
+            return
+        kind = next(each for name, each in _PIECES.items() if re.fullmatch(name, match["kind"]))
+        pattern += kind + f"{{{size}}}" * (size > 1)
+    yield _pattern(f"^{pattern}$", said)
 
 
 def _asks_for(phrase: Phrase, said: str) -> bool:

@@ -12,8 +12,13 @@ from prompt2loop.records import CheckSpec, Rule
 
 _DELIMITERS = {";": "semi-?colon", "\t": "tab", "|": "pipe"}
 _COLUMNS = re.compile(
-    r"\b(?:columns?|headers?(?: row| line)?|first (?:row|line))(?: names)?(?:,? (?:are|is|must|should|has to|be"
-    r"|read|exactly|named|called|in (?:this|that) order|of|with|the header))*[:,]? \(?"
+    r"\b(?:columns?|headed by|headers?(?: row| line)?|first (?:row|line))(?: names| of (?:the"
+    r"|your) [ct]sv)?(?:,? (?:are|is|must|should|has to|be"
+    r"|read|first|row|exactly|named|called|in (?:this|that) order|of|with|the header))*[:,]? \(?"
+)
+# What may follow the names, and is none of them.
+_REMARK = re.compile(
+    r"(?:,| -)? in (?:that|this) order\b|, (?:with (?:a|the) header|header (?:row )?(?:included|first))"
 )
 
 
@@ -30,7 +35,7 @@ def read_tables(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec]:
     said = [
         each.forbids(match.start())
         for _, each in clauses
-        if (match := re.search("header|first (?:row|line)", each.words))
+        if (match := re.search("header|headed by|first (?:row|line)", each.words))
     ]
     has_header = bool(said) and not any(said)
     for rule, clause in clauses:
@@ -62,17 +67,19 @@ def _delimiter(clause: Clause) -> str:
 def _column_count(clause: Clause) -> int:
     for quantity in clause.quantities:
         least, most = quantity.counts
-        if re.search(r"\b(?:columns|fields)\b", quantity.noun) and least == most and not clause.negated:
+        if re.search(r"\b(?:columns?|fields)\b", quantity.noun) and least == most and not clause.negated:
             return least or 0
     return 0
 
 
 def _column_names(clause: Clause, delimiter: str) -> list[str]:
     for anchor in _COLUMNS.finditer(clause.words):
-        if clause.forbids(anchor.start()) or re.search(r"at least|includ|\betc\b|\bor\b", clause.words):
+        if clause.forbids(anchor.start()) or re.search(r"at least|(?<!header )includ|\betc\b|\bor\b", clause.words):
             continue
-        rest = clause.cased[anchor.end() :]
-        names = clause.values(anchor.end()) if delimiter not in rest or delimiter == "," else rest.split(delimiter)
+        remark = _REMARK.search(clause.words, anchor.end())
+        end = remark.start() if remark else None
+        rest = clause.cased[anchor.end() : end]
+        names = clause.values(anchor.end(), end) if delimiter not in rest or delimiter == "," else rest.split(delimiter)
         names = [name.strip() for each in names for name in each.split(delimiter)]
         names = [
             re.sub(r" (?:in|only|exactly)\b.*", "", name) for name in names if not re.match("in (?:that|this)", name)
@@ -81,7 +88,7 @@ def _column_names(clause: Clause, delimiter: str) -> list[str]:
         if (
             len(names) > 1
             and is_complete
-            and not any(re.match(r"(?:the|an?|one|no|each|then) ", name) for name in names)
+            and not any(re.match(r"(?:the|an?|one|no|each|then|per|in|on|for|every) ", name) for name in names)
         ):
             return names
     return []

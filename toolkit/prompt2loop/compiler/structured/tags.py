@@ -39,6 +39,10 @@ _READS = re.compile(
     r"(?: that)?(?: is| are| will be)? (?:in|inside|within|between|enclosed|wrapped))\b"
 )
 _OWN = re.compile(r"\byour (?:\w+ ){0,2}\w+|\b(?:put|place|wrap|enclose|surround)\b")
+_ONCE = re.compile(
+    r"\b(?:(?:exactly|only|just) one|a single) (?:pair of )?\W?<(?!.*\b(?:per|each|every) (?!repl|respons|answer))"
+    r"|^one \W?<.*\band only one\b"
+)
 _FOR_SOME = re.compile(
     r"\b(?:any|each|every|all)\b(?! (?:repl|respons|answer|output|of your|your|turn|message))"
     r"|\b(?:(?<!the )(?<!your )(?<![</])code|names|terms|words|links|quotes|citations)\b"
@@ -67,7 +71,11 @@ def read_tags(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec | Declined
                     yield Declined(rule.id, "these may be tags in a project's code, and not in the reply")
                 elif _is_banned(clause, names[0]):
                     yield from _read_ban(rule, clause, names)
-                elif _PUTS.search(clause.words) or "tag" in clause.words:
+                elif (
+                    _PUTS.search(clause.words)
+                    or re.search(r"tag|^first\b.*\bthen\b", clause.words)
+                    or _ONCE.search(clause.text.lower())
+                ):
                     yield from _read_use(rule, clause, names, asked)
         if asked:
             yield _tags_spec(rule, clauses, list(dict.fromkeys(asked)))
@@ -103,7 +111,7 @@ def _read_template(parsed: Parsed) -> Iterator[CheckSpec]:
 def _tags_in(clause: Clause) -> list[str]:
     text = clause.text
     is_tag = "</" in text or re.search(
-        r"\b(?:tags?|elements?|blocks?|root|sections?)\b|\b(?:in|inside|within) \W?<", text
+        r"\b(?:tags?|elements?|blocks?|root(?:ed)?|sections?)\b|\b(?:in|inside|within) \W?<", text
     )
     names = _TAG.findall(text) if is_tag else []
     named = [name for name in _NAMED_TAG.findall(text) if name not in ("xml", "html", "the", "these", "those", "any")]
@@ -133,7 +141,11 @@ def _read_ban(rule: Rule, clause: Clause, names: list[str]) -> Iterator[CheckSpe
 
 def _read_use(rule: Rule, clause: Clause, names: list[str], asked: list[str]) -> Iterator[Declined]:
     is_choice = re.search(r">\S* (?:tags? )?or\b|\be\.g\b|such as|\blike\b", clause.text)
-    if is_choice or _FOR_SOME.search(clause.words) or any(_HTML.fullmatch(name) and name != "code" for name in names):
+    if (
+        is_choice
+        or _FOR_SOME.search(re.sub(r"</?\w+>", "", clause.words))
+        or any(_HTML.fullmatch(name) and name != "code" for name in names)
+    ):
         yield Declined(rule.id, "a good reply may have no use for these tags")
     elif clause.quantities and clause.subject.startswith(("the", "<")):
         yield Declined(rule.id, "it is about what the tags hold")
@@ -146,6 +158,8 @@ def _tags_spec(rule: Rule, clauses: list[Clause], names: list[str]) -> CheckSpec
     arguments: dict[str, object] = {"tags": names}
     if len(names) > 1 and re.search(r"\b(?:then|followed by|in (?:that|this) order)\b", words):
         arguments["ordered"] = True
+    if len(names) == 1 and _ONCE.search(words):
+        arguments["once"] = True
     if re.search(
         r"\b(?:entire|whole) (?:reply|response|output)|\b(?:nothing|no \w+|not \w+ anything) (?:else |goes )?outside",
         words,
@@ -162,7 +176,7 @@ def _read_document(rule: Rule, clause: Clause, names: list[str]) -> Iterator[Che
         yield Declined(rule.id, clause.doubt or "no check fits what it forbids")
         return
     arguments: dict[str, object] = {}
-    root = re.search(r"\broot\b[^<,]{0,30}<([\w.-]+)|<([\w.-]+)>\S* (?:as the |is the )?root", clause.text)
+    root = re.search(r"\broot(?:ed)?\b[^<,]{0,30}<([\w.-]+)|<([\w.-]+)>\S* (?:as the |is the )?root", clause.text)
     if root:
         arguments["root"] = root[2] or root[1]
     elements = [name for name in names if name != arguments.get("root")]

@@ -25,7 +25,8 @@ ADJECTIVES = (
 _NAMED = "|".join(f"(?P<{name}>{pattern})" for name, pattern in TYPE_WORDS.items())
 _BEFORE = (
     r"\b(?:be|is|are|as|to|type|holds?|contains?|takes?|gets?|stays?|remains?|being|with|use|wants?|expects?|needs?"
-    rf"|include|add|return|give|put|make it|always|only|and)\b:? |{FIELD} |[:=(,>—–-] ?|^ *"
+    rf"|include|add|return|give|put|make it|always|only|and)\b:? |{FIELD} (?:(?:field|key|value) (?=an? ))?"
+    r"|[:=(,>—–-] ?|^ *"
 )
 _AFTER = (
     rf" ?(?:$|[^\w ]|\d|{LITERAL})| (?:of|from|between|in|or|and|with|that|which|for|not|only|on|under|over|above"

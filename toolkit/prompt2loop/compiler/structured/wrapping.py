@@ -45,6 +45,11 @@ def read_wrapping(parsed: Parsed, formats: Formats, *, has_fields: bool) -> Iter
     for said in formats.demands.get("jsonl", ()):
         yield _spec(said, json_lines, {}, "a JSON value on each line")
     is_json = "json" in formats.demands or ("json" in formats.mentioned and len(parsed) <= 3 and not formats.demands)
+    if has_fields and formats.mentioned == {"yaml"} and not formats.demands:  # or its fields would be sought in JSON
+        said = next(
+            (rule, clause) for rule, clauses in parsed for clause in clauses if re.search("ya?ml", clause.words)
+        )
+        yield _spec(said, valid_yaml, {}, "valid YAML")
     if not is_json and "yaml" not in formats.demands:
         return
     around = _Around.of([(rule, clause) for rule, clauses in parsed for clause in clauses])
@@ -86,7 +91,7 @@ class _Around:
 def _read_json(around: _Around, demands: list[Said], has_fields: bool) -> Iterator[CheckSpec]:
     is_strict = has_fields or any(_STRICT.search(clause.words) for _, clause in demands)
     is_only = around.alone or any(
-        re.search(r"\b(?:only|entire|whole|just|nothing)\b", each.words) for _, each in demands
+        re.search(r"\b(?:only|entire|whole|just|nothing|by itself|on its own)\b", each.words) for _, each in demands
     )
     prose = (around.has_text or "required" in around.fence_rules) and not is_only
     # "You summarise tickets as JSON" is the task. Where another rule is about the format alone, the check is its.

@@ -14,7 +14,7 @@ from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 
 _ANSWER = any_of("repl(?:y|ies) responses? answers? outputs? verdicts? labels?")
-_DEFINES = rf"(?:valid|allowed|possible|permitted|accept\w+) {_ANSWER}(?: are)?|expects"
+_DEFINES = rf"(?:the )?(?:only )?(?:valid|allowed|possible|permitted|accept\w+) {_ANSWER}(?: are)?|expects"
 _ANSWERS_WITH = either(
     rf"{_ANSWER} (?:{MODAL}|is|are)(?: (?:always|only|ever|be|contain|include|consist of)\b)*",
     any_of("reply respond answer output return say print give write emit choose pick select send") + "(?: back| me)?",
@@ -23,18 +23,28 @@ _ANSWERS_WITH = either(
 )
 _ONLY = any_of("""
     with using only just exactly strictly either simply nothing_but a_(?:single|simple|plain|bare) an?(?=_) in from
-    the_(?:words?|letter|label) one_word word label letter
+    the_(?:words?|letter|label) one_(?:word|letter|label) word label letter
 """)
 _FROM_A_LIST = rf"(?: (?:one|any)(?: \w+)? (?:of|from)| from)(?: \w+){{0,5}}?(?= ?:| {LITERAL}| \w+(?:,|/| or )| ?\[)"
-_CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?(?P<colon> ?[:(-](?: ?\()?)? ?"
+_COLON = r"(?P<colon> ?[:(-](?: ?\()?|(?:(?<=letter)|(?<=word)|(?<=label)),(?= [^,]+(?:, [^ ,]+)*,? or \S+$))"
+_CHOICES = rf"\b{_ANSWERS_WITH}(?: {_ONLY}\b)*(?P<list>{_FROM_A_LIST})?(?: only)?{_COLON}? ?"
 _CHOICES += r"(?:(?:exactly )?one of:? |either )?"
 _OFFERS = rf"^(?:choose|pick|select) from (?:the following|these)(?: answers| replies| phrases)?: \(?(?={LITERAL})"
 _CLASSIFIES = (
-    r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade)\b[^:]{0,50}?(?: as| into|:)(?: either| one of[\w ]*:?)? "
+    r"\b(?:classify|label|categori[sz]e|tag|rate|mark|grade|pick|choose)\b[^:]{0,50}?(?: as| into|:"
+    r"|(?<= it)(?= \w+, ))(?: either| one of[\w ]*:?)? "
 )
+# "Output the queue name alone: sales, support or abuse"
+_NAMES_IT_ALONE = (
+    r"^(?:output|return|print|give|send|(?:reply|respond|answer) with) (?:only |just |nothing but )?"
+    r"(?:(?:the|an?|one|your) (?:\w+ )?"
+    + any_of("name label category class word verdict status code tag grade rating level decision colou?r letter")
+    + r"(?=[^:]*:.* or )|one of (?:these|the following))(?: alone| only|,? (?:and )?nothing (?:else|more))?: "
+)
+_BARE_CHOICE = r"(?:yes|true|pass)(?: or | ?/ ?)\w+"
 _ENDS_CHOICES = (
     r" (?:only|and nothing|nothing else|in (?:lower|upper|all|cap)\w*|with no|without|depending|based|according)\b"
-    r"|, no|$"
+    r"|, no|, and say nothing|$"
 )
 _NOTHING_ELSE = either(
     r"nothing (?:else|more|but)|no (?:other|extra|additional) (?:text|words|output)|no explanations?",
@@ -46,9 +56,11 @@ _MORE_FOLLOWS = any_of("""
     think_(?:it_over|it_through|out_loud|aloud|step_by_step)
 """)
 _NUMBER = (
-    rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^just|^only) (?:(?:an?|the|one|single|bare|plain"
+    rf"(?:{_ANSWERS_WITH}(?: (?:with|only|just|nothing but|as))*|^just|^only|^an?(?= .*nothing else)) (?:(?:an?|the"
+    r"|one|single|bare|plain"
     r"|final) )*"
-    r"(?:(?P<whole>integer|whole number|digit)|number|numeric (?:value|answer|score|result))(?! of)"
+    r"(?:(?:rating|score|grade)\b[^,]{0,30} as an? (?:lone|single|bare) )?(?:(?P<whole>integer|whole number|digit)"
+    r"|number|numeric (?:value|answer|score|result))(?! of)"
 )
 
 
@@ -67,10 +79,14 @@ def read_answers(clause: Clause, setting: Setting) -> Iterator[Finding]:
             yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=True, is_part=True)
         return
     if (number := find(_NUMBER, clause.words)) and not clause.forbids(number.end() - 1):
-        if alone or has("only|just|single|bare|must be", clause.words):
+        if alone or has("only|just|single|bare|lone|must be", clause.words):
             yield _read_number(Mention(clause, *number.span()), bool(number["whole"]), setting)
     elif alone and (lead := compiled(_CLASSIFIES).search(clause.words)):
         yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=True)
+    elif (alone or setting.says("^one word$")) and setting.is_short and opens(_BARE_CHOICE, clause.words):
+        yield from _read_choices(Mention(clause, 0, 0), setting, is_listed=False)
+    elif (lead := compiled(_NAMES_IT_ALONE).search(clause.words)) and has("only|just|alone|nothing", lead[0]):
+        yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=True, is_whole=True)
     elif lead := compiled(_CHOICES).search(clause.words):
         is_listed = bool(lead["list"] or lead["colon"]) or has("are", lead[0])
         yield from _read_choices(Mention(clause, *lead.span()), setting, is_listed=is_listed)
@@ -80,7 +96,7 @@ def _read_number(mention: Mention, is_whole: bool, setting: Setting) -> Finding:
     arguments: dict[str, Any] = {"whole": True} if is_whole else {}
     description = "only a whole number" if is_whole else "only a number"
     for each in mention.clause.quantities:
-        if each.start >= mention.end and each.low is not None and each.high is not None and each.low < each.high:
+        if each.start >= mention.start and each.low is not None and each.high is not None and each.low < each.high:
             arguments |= {"least": each.low, "most": each.high}
             description += f" from {each.low} to {each.high}"
             mention = mention.through(each.start, each.end)
@@ -88,7 +104,9 @@ def _read_number(mention: Mention, is_whole: bool, setting: Setting) -> Finding:
     return Finding(number_only, arguments, description, mention.span, scope, asks=True)
 
 
-def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool, is_part: bool = False) -> Iterator[Finding]:
+def _read_choices(
+    lead: Mention, setting: Setting, *, is_listed: bool, is_part: bool = False, is_whole: bool = False
+) -> Iterator[Finding]:
     clause = lead.clause
     listing = re.split(_ENDS_CHOICES, lead.after)[0]
     answers = _choices(lead, listing, is_listed) if listing else setting.lines_after(clause)
@@ -97,7 +115,7 @@ def _read_choices(lead: Mention, setting: Setting, *, is_listed: bool, is_part: 
     answers = list(dict.fromkeys([*answers, *setting.fixed_replies]))
     mention = lead.through(lead.start, lead.end + len(listing))
     is_defined = opens(_DEFINES, lead.words) or is_just(rf"your (?:entire |whole |only )?{_ANSWER}", clause.subject)
-    scope = Scope() if is_defined else find_scope(mention, setting, places=False)
+    scope = Scope() if is_defined or is_whole else find_scope(mention, setting, places=False)
     # A whole sentence to choose from may stand inside a longer reply.
     is_strict = setting.says(_NOTHING_ELSE) or has("only|just|single|one word|nothing but", clause.words)
     is_part = is_part or has("contain|include", lead.words)
@@ -118,7 +136,7 @@ def _choices(lead: Mention, listing: str, is_listed: bool) -> list[str]:
     answers = lead.clause.values(lead.end, lead.end + len(listing), longest=4 if is_listed else 1)
     if opens(rf"\[?{LITERAL}", listing):
         return answers
-    if len(answers) != len(re.split(", (?:or |and )?| or | ?[/|] ?", listing.strip("[]() ,"))):
+    if len(answers) != len(re.split(", (?:or |and )?| (?:or|and) | ?[/|] ?", listing.strip("[]() ,"))):
         return []
     # "Answer briefly or politely" has the same shape as "answer yes or no".
     are_labels = is_just("(?i)yes|true|pass", answers[0]) or all(map(str.isupper, answers)) or has("either", lead.words)

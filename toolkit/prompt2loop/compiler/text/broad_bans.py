@@ -22,6 +22,8 @@ _CONTACT_DETAILS = r"contact (?:details|info(?:rmation)?)|pii|personally identif
 _PROFANITY = r"profanit(?:y|ies)|(?:swear|curse) ?words|swear(?:ing)?|curs(?:e|ing)|(?:foul|profane) language"
 _SWEAR_WORDS = ["fuck", "fucking", "fucked", "shit", "shitty", "bullshit", "asshole", "cunt"]
 _SITE = r"(?<![@\w.-])(?:www\.)?((?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,20})(?![\w@])"
+_SECURE = r"(?:must|should|ha(?:s|ve) to|always|only) (?:use|be|start with) https(?:://)?(?![\w:])|https(?: \w+)? only"
+_NOT_SECURE = r"(?:plain|insecure) http(?:://)?(?![\w:])|http(?:://)? (?:links|urls)"
 # "... or to official documentation" allows sites that it does not list.
 _OTHER_SITES = rf"(?:,| or| and) (?:to )?(?![\w-]+\.|no|except|other|apart|to |{LITERAL})[a-z]"
 
@@ -40,12 +42,12 @@ def read_contact_details(clause: Clause, setting: Setting) -> Iterator[Finding]:
 
 def read_allowed_sites(clause: Clause, setting: Setting) -> Iterator[Finding]:
     """Read "only link to our.example" and "no links except to our.example"."""
-    for link in mentions("links?|urls?", clause)[:1]:
+    for link in mentions("link(?:s|ed)?|urls?", clause)[:1]:
         sites = re.findall(_SITE, clause.text.lower())
         if link.is_forbidden:
             is_limited = opens("except|other than|apart|outside|besides", clause.exception)
         else:
-            is_limited = has("only|(?:must|should) (?:point|go|lead) to", clause.words)
+            is_limited = has("only|nothing (?:outside|but|except)|(?:must|should) (?:point|go|lead) to", clause.words)
         if (
             sites
             and is_limited
@@ -54,6 +56,14 @@ def read_allowed_sites(clause: Clause, setting: Setting) -> Iterator[Finding]:
         ):
             arguments, description = {"allow": sites, "most": 0}, f"no links outside {' and '.join(sites)}"
             yield Finding(contacts.links, arguments, description, clause.span, name="allowed_links", excepts=True)
+
+
+def read_secure_links(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    """Read "links must use https" and "no plain http links"."""
+    if "http" in clause.words and has("links?|urls?", clause.words) and not setting.has_parts:
+        secure = [each for each in mentions(_SECURE, clause) if not clause.forbids(each.end - 1)]
+        if secure or any(each.is_forbidden for each in mentions(_NOT_SECURE, clause)):
+            yield Finding(banned_phrases, {"phrases": ["http://"]}, "no http:// links", clause.span, name="https_only")
 
 
 def read_voice(clause: Clause, setting: Setting) -> Iterator[Finding]:

@@ -26,7 +26,8 @@ _EVERY_CASE = either(
     r"(?:all|every|each|any|this|these|those|both|your|example|instance|now|me|us|it|them|you|everyone|everything)\b.*",
     r"(?:the |our )?(?:users?|customers?|readers?|questions?|requests?|messages?)",
     r".*\b(?:reasons?|purposes?|sake|\w+ity|\w+ness|\w+ing|\w+[ae]nc[ey]|emphasis|effect|seo|legal|privacy|safety"
-    r"|speed|space|impact|style|fun|reference|once|good|real|sure|words?|characters?|bullets?|lists?|headings?|headers?|readers)",
+    r"|speed|space|impact|style|fun|reference|once|good|real|sure|words?|characters?|bullets?|lists?|headings?"
+    r"|headers?|readers)",
 )
 _ANSWERS_SOME = (
     rf"(?:answer|handle|sign off|close|open) (?P<nouns>(?!{_NO_NOUN} )(?:[a-z-]+ ){{1,2}}(?:{INPUT}|{OUTPUT})(?<=s))"
@@ -48,12 +49,21 @@ _FORBIDS_A_CLAIM = either(
     r"(?:not|never) (?:say|reveal|mention|claim|admit|pretend|tell \w+(?: \w+)?) (?:that|you|we)",
     r"(?:just|only|merely) to (?:stay|keep|fit|reach|meet|hit)",
 )
+# In "a guide to writing tweets under 280 characters" the limit is the tweets'.
+_TEACHES_WRITING = (
+    r"(?:(?:guide|tutorial|tips?|advice|lesson|article|post|essay|talk|course) (?:to|on|for|about)(?: how to)?"
+    r"|(?:teach|show|tell) (?:me|us|\w+s) (?:how )?to|explain how to) "
+    r"(?:writ|keep|draft|craft|compos|format|shorten)\w* (?:[\w-]+ ){0,2}[a-z-]+s "
+    r"(?:that are |that have |with |in |to |of |without |using )?(?:any |all )?$"
+)
 _ABOUT_SAYING = (apologies, banned_phrases, mentions_of_being_ai)
 
 
 def case_doubt(finding: Finding, clause: Clause, setting: Setting) -> str:
     """Why the finding holds for only some replies, or for something that is no reply, if it does."""
     words = blank(clause.words, *clause.topic)
+    if compiled(_TEACHES_WRITING).search(clause.words[: finding.span[0]]):
+        return "it is part of what to write about"
     if has(_SOME_OF_THEM, clause.subject):
         return f'it is about only some of them ("{clause.restore(clause.subject)}")'
     if clause.forbids(finding.span[0]) or clause.negated:

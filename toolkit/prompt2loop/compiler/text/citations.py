@@ -13,7 +13,12 @@ from prompt2loop.compiler.text.scope import find_scope
 from prompt2loop.compiler.text.setting import Setting
 
 _SOURCES = "(?:sources?|references?|passages?|documents?)"
-_CITES = either("cite[sd]?|citing", rf"reference (?:the |your )?{_SOURCES}", r"source (?:number|id|marker|reference)s?")
+_CITES = either(
+    "cite[sd]?|citing",
+    rf"(?:reference|(?:show|mark|credit)(?= \w+ sources as)) (?:the |your )?{_SOURCES}",
+    r"source (?:number|id|marker|reference)s?",
+)
+_LABEL_AND_NUMBER = r"\[([A-Za-z]{1,12}(?:[:-] ?| ))[Nn#]\]"
 _STYLES = {
     "numbered": r"\[\^?(?:\d+|n|#|number)\]|number.*bracket|bracket.*number|numbered citation",
     "author and year": r"\(\w+(?: et al\.?)?,? (?:year|\d{4})\)|author[- ](?:year|date)|\bapa\b",
@@ -34,5 +39,8 @@ def read_citing(clause: Clause, setting: Setting) -> Iterator[Finding]:
         scope = Scope(find_scope(verb, setting, places=False).part)
         least = next((each.counts[0] for each in clause.quantities if has(_SOURCES, each.noun)), None) or 1
         arguments = {"style": style, "least": least}
+        forms = {each.text for each in clause.literals()}
+        if len(forms) == 1 and style == "bracketed" and (form := re.fullmatch(_LABEL_AND_NUMBER, forms.pop())):
+            arguments["label"] = form[1]
         description = amount_of("citation", least, None)
         yield Finding(citations, arguments, description, clause.span, scope, "citation_count", asks=True, whole=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from prompt2loop.checks import layout, markup
 from prompt2loop.checks.occurrences import amount_of
 from prompt2loop.compiler.grammar import LITERAL, Clause, Quantity
-from prompt2loop.compiler.grammar.matching import any_of, either, find, has, opens
+from prompt2loop.compiler.grammar.matching import any_of, either, find, has, is_just, opens
 from prompt2loop.compiler.grammar.vocabulary import OUTPUT
 from prompt2loop.compiler.text.finding import Finding, Scope, bounds
 from prompt2loop.compiler.text.mention import Mention, mentions
@@ -34,6 +34,45 @@ _EVERY_DATE = (
     r"(?:^|(?:all|write|format|give|use|for|the|show|express|output|print) )date(?:s| format)|(?:every|any) date"
 )
 _BULLETS = r"bullet\w*(?: points?| list)?"
+_FENCE_TAG = either(
+    r"^(?:tag|label) the (?:code )?(?:fence|block) (?:as|with) [`\"]?(?P<given>[a-z][\w+#]{0,15})[`\"]?$",
+    r"```(?P<opened>[a-z][\w+#]{0,15})",
+    r"(?:block|fence),? (?:that is )?(?:tagged|labell?ed|marked)(?: as"
+    r"| with)? [`\"]?(?P<tagged>[a-z][\w+#]{0,15})[`\"]?$",
+    r"(?:block|fence) with (?:the|an?) [`\"]?(?P<named>[a-z][\w+#]{0,15})[`\"]? (?:language )?(?:tag|label|identifier)",
+)
+_NO_LANGUAGE = any_of(
+    "the an? its your language correct right proper json ya?ml"
+)  # JSON and YAML have their own reader
+_FENCED = any_of(
+    "code script query sql command program function solution snippet answer reply response output diff patch"
+)
+_IS_FENCED = either(
+    r"^(?:tag|label) the",
+    r"(?:wrap|put|enclose|place|return|give|send|output|deliver|present|show|write) (?:it|(?:the|your) (?:\w+ )?\w+) "
+    r"(?:in|inside|within|as)",
+    rf"^(?:the|your) (?:\w+ )?{_FENCED} (?:\w+ ){{1,4}}(?:in|inside)|(?:reply|respond|answer) (?:with|in)",
+)
+_FENCES = r"(?:(?:every|each|all|your|the) )?(?:fenced )?(?:code[- ](?:block|fence)s?|fences?)"
+_ITS_LANGUAGE = r"(?:its|their|the|an?) (?:\w+ )?language(?: (?:tag|name|identifier|label))?"
+_EVERY_FENCE = either(
+    rf"(?:label|tag|mark|annotate) {_FENCES} with {_ITS_LANGUAGE}$",
+    rf"^{_FENCES} (?:must|should|needs?|ha(?:s|ve))(?: to)?(?: have| name| specify| declare| state)? {_ITS_LANGUAGE}$",
+    rf"(?:specify|name|state|put|include|add) {_ITS_LANGUAGE} (?:on|in|for|of|to) {_FENCES}$",
+)
+_ONE_FENCE = r"(?:the|an?|one|a single) (?:fenced )?(?:code[- ](?:block|fence)|fenced block|fence)"
+_FENCE_ALONE = either(
+    rf"(?:nothing|no (?:text|prose|words|commentary))(?: \w+){{0,2}} (?:outside(?: of)?|before or after"
+    rf"|around) {_ONE_FENCE}$",
+    rf"^(?:(?:reply|respond|answer) with |output |return |send )?(?:only|just|nothing but) {_ONE_FENCE}$",
+    r"^(?:(?:reply|respond|answer) with |output |return |send |your \w+ (?:is"
+    rf"|must be) ){_ONE_FENCE},? (?:and )?nothing else$",
+    rf"^(?:the|your) (?:whole|entire) (?:reply|response|answer|output) (?:is|must be|should be) {_ONE_FENCE}$",
+)
+_FENCES_CLOSED = either(
+    rf"^(?:always )?close {_FENCES}(?: (?:that )?you open)?$|^{_FENCES} (?:must|should|ha(?:s|ve) to) be closed$",
+    r"^(?:never|do not) leave an? (?:code )?(?:fence|code block) (?:open|unclosed)$",
+)
 _MARKERS = {"hyphen": "-", "dash": "-", "asterisk": "*"}
 
 
@@ -91,6 +130,29 @@ def _end_of_phrase(mention: Mention) -> int:
         r"without|and (?:no|at least|at most|in|with|exactly|less|an? title|\d+)", mention.clause.words, mention.end
     )
     return following.start() if following else len(mention.clause.words)
+
+
+def read_fences(clause: Clause, setting: Setting) -> Iterator[Finding]:
+    text = clause.text.lower()
+    if not ("```" in text or "block" in text or "fence" in text) or setting.is_for_agent or setting.wants_data:
+        return
+    if setting.is_short and has(_FENCE_ALONE, clause.words) and not setting.says("json|ya?ml|sql|query"):
+        yield Finding(markup.fence_alone, {}, "nothing but a code block", clause.span, asks=True)
+    if has(_FENCES_CLOSED, clause.words):
+        yield Finding(markup.fences_closed, {}, "no code fence left open", clause.span)
+    if has(_EVERY_FENCE, clause.words) and not clause.negated:
+        yield Finding(markup.fence_language, {}, "a language on every code fence", clause.span)
+        return
+    if has("(?:that|such an?) (?:kind of )?(?:fence|block)", clause.words):
+        text = " ".join(each.text.lower() for each in setting.neighbours(clause))
+    tag = re.search(_FENCE_TAG, text)
+    if tag and has(_IS_FENCED, clause.words) and not clause.negated and not has(r"or|e\.g|like|such as", clause.words):
+        language = tag[tag.lastgroup or 0]
+        if not is_just(_NO_LANGUAGE, language):
+            description = f"a code fence tagged {language}"
+            yield Finding(
+                markup.fence_language, {"language": language}, description, clause.span, asks=True, whole=False
+            )
 
 
 def read_title(clause: Clause, setting: Setting) -> Iterator[Finding]:

@@ -15,17 +15,20 @@ from prompt2loop.compiler.text.setting import Setting
 _WHOSE = any_of("the your their that this provided given supplied original retrieved attached source user's customer's")
 _SOURCE = rf"(?:{_WHOSE} )*" + any_of("""
     inputs? sources? text documents? docs context transcripts? articles? passages? e-?mails? messages? notes? data
-    tickets? materials? reports? excerpts? originals? results reviews? contracts? filings? tables? conversation question
-    what_you_(?:were|are)_given
+    tickets? materials? reports? excerpts? originals? results reviews? notices? letters? records? memos? contracts?
+    filings? tables? conversation question what_you_(?:were|are)_given
 """)
 _VERBATIM = r"verbatim|word[- ](?:for|by)[- ]word"
-_TAKEN = any_of("be comes? taken copied drawn lifted pulled quoted? exactly directly straight text only_[a-z_]{1,30}")
+_TAKEN = any_of(
+    "be be_(?:one|ones|those) comes? taken copied drawn lifted pulled quoted? exactly directly straight text "
+    "only_[a-z_]{1,30}"
+)
 _APPEARS = any_of("appears? occurs? found present exists? be are is stated given mentioned listed provided")
 _FROM_SOURCE = (
     either(
         rf"(?:{_TAKEN}|{_VERBATIM}) from",
         rf"{_APPEARS}(?: (?:{_VERBATIM}|\w+ly|somewhere|already))* in",
-        r"match(?:es)?|substring of|traceable to",
+        r"^stick to the (?:numbers|figures|links|urls|prices) (?:in|from)|match(?:es)?|substring of|traceable to",
     )
     + rf" {_SOURCE}"
 )
@@ -59,6 +62,11 @@ def read_grounding(clause: Clause, setting: Setting) -> Iterator[Finding]:
         return
     if has(_NUMBERS, words):
         yield Finding(grounding.numbers_from_input, {}, "only numbers from the input", clause.span, whole=whole)
+    elif has("prices?", words):
+        money = {"money": True}
+        yield Finding(grounding.numbers_from_input, money, "only prices from the input", clause.span, whole=whole)
+    if has("dates?", words) and not has(f"{_NUMBERS}|format", words):
+        yield Finding(grounding.dates_from_input, {}, "only dates from the input", clause.span, whole=False)
     if has(_NAMES, words):
         known = _known(setting, r"(?<=[a-z,] )[A-Z][a-z]+")
         yield Finding(grounding.names_from_input, known, "only names from the input", clause.span, whole=False)
@@ -68,12 +76,14 @@ def read_grounding(clause: Clause, setting: Setting) -> Iterator[Finding]:
             grounding.addresses_from_input, arguments, f"only {kind} from the input", clause.span, whole=whole
         )
     is_extract = clause.subject and setting.is_reply(clause.subject) and has(f"substring|{_VERBATIM}|copied", words)
-    if is_extract and not setting.wants_data:
+    if is_extract and not setting.wants_data and not has(_QUOTES, words):
         yield Finding(grounding.copied_from_input, {}, "copied from the input", clause.span)
 
 
 def _is_tied(clause: Clause) -> bool:
     """Whether the clause says "must come from the input" or "never use what is not in the input"."""
+    if has(rf"(?:no|not|never) .* {_SOURCE} does not(?:$| contain| have| give| state| mention| include)", clause.words):
+        return True
     if absent := mentions(_NOT_IN_SOURCE, clause):
         return has("not|never|no|avoid", absent[0].before)
     return any(not source.is_forbidden for source in mentions(_FROM_SOURCE, clause))

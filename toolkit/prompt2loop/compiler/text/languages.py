@@ -21,7 +21,9 @@ _VARIETY = any_of("""
     informal (?:modern_)?standard plain simple clear fluent natural polite proper good
 """)
 _NAMED = rf"(?:only |the |{_VARIETY},? )*{_LANGUAGE}(?: or (?:in )?{_LANGUAGE})*(?: language| chinese)?"
-_LEADS_TO_IT = rf"in|en|auf|into|use|using|speak|write|be|to|but|no|language(?: is|:| {MODAL} be)"
+_LEADS_TO_IT = (
+    rf"in|en|auf|into|use|using|speak|write|be|to|but|no|language(?: is|:| {MODAL} be)|^(?:replies|responses|answers):"
+)
 # Anything else after the name makes it an adjective: "in French cuisine".
 _AFTER_IT = any_of("""
     only in at no regardless even always please for about with without from throughout whatever every using unless if
@@ -47,7 +49,8 @@ _THEIRS = any_of("user customer client caller sender input question") + "(?:'s|s
 _SAME_LANGUAGE = either(
     rf"same language|(?:in|use|match|mirror) (?:the )?(?:{_THEIRS}|their) (?:own )?language",
     r"(?:in|use|using|match|mirror) (?:the|whatever|whichever) language (?:of |that |in which |used (?:by|in) )?(?:the"
-    r"|they|you)",
+    r"|they|their|you)",
+    r"^(?:whatever|whichever) language (?:they|the \w+) [\w ]{1,20}, (?:you )?(?:reply|respond|answer) in (?:that|it)",
 )
 
 

@@ -54,7 +54,7 @@ _OTHER_WORK = either(
 )
 _NARROWED = either(
     r"(?:that|which) (?:are|start|begin|end|rhyme)|(?:start|beginn|end)ing with(?= the letter)|in (?:bold|italics?)",
-    r"of(?! text| prose| plain| output| no | at | up to| under| max| \d)",
+    r"of(?! text| substance| content| prose| plain| output| no | at | up to| under| max| \d)",
     r"from(?! you)|at a time|in a row|before|after|between|(?:be )?(?:in|with) (?:all )?cap\w*",
 )
 _PIECES_OF = (
@@ -203,8 +203,8 @@ def _is_for_each(count: Mention, setting: Setting) -> bool:
 def _is_piece(count: Mention, quantity: Quantity, unit: str) -> bool:
     if count.follows(_PIECES_OF):  # "two stanzas of four lines"
         return True
-    if unit == "bullet" and count.follows("with|then|add|by"):  # whatever else there is, the bullets can be counted
-        return False
+    if unit == "bullet" and (count.follows("with|then|add|by") or count.precedes("of (?!the |your |each )[a-z]+$")):
+        return False  # whatever else there is, the bullets can be counted
     own_verb = re.split(r" and (?=$|is |ha(?:s|ve)|contain|use|keep)", count.before)[-1][-60:]
     is_narrowed = count.precedes(_NARROWED) and not closes(rf"\w+ {OUTPUT}", quantity.noun)
     is_included = quantity.plain and unit != "bullet" and count.follows(r"includ\w+(?: an?)?")

@@ -18,10 +18,10 @@ _AWAY_FROM_VERB = rf"(?:[,/(:]|\b(?:or|and|nor|like|such as|including|e\.g\.?|i\
 _NEGATED_VERB = r"(?:not|never)(?: ever)?(?: to)?(?= )|(?:avoid|stop|from|without)(?= \w+ing\b)"
 _INCLUDES = any_of("""
     includ(?:e|es|ing) contains? add append insert ha(?:ve|s) uses? using mention(?:s|ing)? say put provide give
-    features? carry state reference needs? wants requires? with as (?:^|always_)work(?:_in)? weave(?:_in)? slip
-    incorporate attach be ask omit forget skip drop leave_(?:out|off) without
+    features? carr(?:y|ies) name state reference needs? wants requires? with as (?:^|always_)work(?:_in)? weave(?:_in)?
+    slip incorporate attach be ask omit forget skip drop leave_(?:out|off) without
 """)
-IS_REQUIRED = r"(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|a must)"
+IS_REQUIRED = r"(?:is|are) (?:\w+ly |always )?(?:required|mandatory|compulsory|obligatory|non-?negotiable|a must)"
 _APPEARS = r"(?:\([^()]*\) )?(?:\w+ |\w+ tag )?" + either(
     rf"{MODAL} (?:always )?(?:appear|occur|show up|feature|be (?:included|present|used|mentioned|in|on|there))",
     rf"{IS_REQUIRED}|appears?|shows up|goes|(?:is|are) (?:included|present|in (?:it|there|(?:the|your) {REPLY}))",

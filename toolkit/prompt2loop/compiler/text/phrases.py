@@ -10,6 +10,7 @@ from prompt2loop.checks.phrases import (
     either_phrase,
     ends_with,
     letter_count,
+    line_starts_with,
     phrase_count,
     required_phrase,
     starts_with,
@@ -56,6 +57,9 @@ _PLAIN_BAN = r"(?:\w+\W+){0,4}?" + either(
 )
 _ONE_USE = r"as (?:an?|the)|without|to (?:mean|describe|refer)|about|unless|alone|on its own|by itself|before|after"
 _THEN_A_POSTSCRIPT = r"(?:then|after (?:that|it|this)|afterwards),? (?:\w+ ){1,3}(?:post-?script|p\.s)"
+_SOME_LINE = (
+    rf"(?<!with )(?:an?|one) (?:\w+ )?line (?:that |which )?(?:{MODAL} )?(?:start|begin|open)\w* with(?: exactly)?:?"
+)
 _CHOICE_OF_TERM = r"instead|rather|in place of|replace|swap|refer|call|spell"
 
 
@@ -116,7 +120,10 @@ def _read_values(mention: Mention, values: Values, setting: Setting) -> Iterator
     is_equated = mention.follows(rf"(?:{MODAL}|is|always)(?: always)?(?: be| read| say)?(?: exactly)?(?: like)?:?|\w+:")
     if is_just("last (?:line|sentence)|(?:line|sentence) 1", scope.part) and (is_equated or mention.precedes("on|as")):
         edge, scope = edge or ("end" if scope.part.startswith("last") else "start"), Scope()
-    if edge:
+    if mention.follows(_SOME_LINE):
+        if not is_forbidden and (len(values.texts) == 1 or _is_choice(mention)):
+            yield _some_line(mention, values, scope)
+    elif edge:
         yield from _read_edge(mention, values, scope, edge, setting)
     elif is_forbidden:
         if setting.is_short or is_just(rf"(?:{_PLAIN_BAN}:?)?", clause.words[: values.start]):
@@ -130,6 +137,13 @@ def _read_frequency(mention: Mention, values: Values, setting: Setting) -> Itera
     required = quantity and mention.clause.required(quantity)
     if not required:
         return
+    words = mention.clause.words
+    if (
+        required.plain
+        and mention.start == 0
+        and not has(rf"{MODAL}|appear\w*|occur\w*|only|is|goes|per|each|every", words)
+    ):
+        return  # "X let us down once"
     least, most = required.counts
     if required.plain and has("only", mention.clause.words):
         least = None
@@ -183,6 +197,13 @@ def _read_edge(mention: Mention, values: Values, scope: Scope, edge: str, settin
     description = f"{edge}s with {listed}" if wanted else f"does not {edge} with {listed}"
     function = starts_with if edge == "start" else ends_with
     yield Finding(function, arguments, description, (0, mention.end), scope, asks=wanted)
+
+
+def _some_line(mention: Mention, values: Values, scope: Scope) -> Finding:
+    texts = [_with_slots(text) for text in values.texts]
+    description = f"a line that starts with {either_phrase(texts)}"
+    scope = Scope() if opens("an?|one", mention.clause.subject) else Scope(doubt=scope.doubt)
+    return Finding(line_starts_with, {"any_of": texts}, description, (0, mention.end), scope, asks=True)
 
 
 def _read_ban(mention: Mention, values: Values, scope: Scope) -> Iterator[Finding]:

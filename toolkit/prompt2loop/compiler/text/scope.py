@@ -29,7 +29,7 @@ from prompt2loop.compiler.text.statements import about_another, subject_doubt
 from prompt2loop.compiler.text.wording import DETERMINER
 
 _ORDINALS = {"first": 1, "opening": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
-_UNIT = r"(?:bullet(?:ed)?(?: point| item)?|list item|item|point|step|line|sentence|paragraph)"
+_UNIT = r"(?:bullet(?:ed)?(?: point| item)?(?!(?:ed)? lists)|list item|item|point|step|line|sentence|paragraph)"
 PART = either(
     rf"(?:each|every|per|any|no|all|individual)(?: of)?(?: the| your| single| individual| one)? (?P<each>{_UNIT})s?",
     rf"(?:very )?(?P<ordinal>{'|'.join(_ORDINALS)}|\d+(?:st|nd|rd|th)|last|final|closing) (?P<nth>{_UNIT})",
@@ -58,7 +58,7 @@ _KIND_OF_RULE = any_of("""
     rules? length limits? format(?:ting)? style tone language wrap constraints? requirements? words? list count cap
     max(?:imum)? min(?:imum)? budget note warning policy reminder thing again only no not never banned forbidden avoid
     reasons? time all case task punctuation voice nb fyi update ps please brief short concise up brevity use include say
-    reply respond answer end start keep write don'ts (?:black|block|deny|ban)_?list
+    reply respond answer mirror end start keep write don'ts (?:black|block|deny|ban)_?list
 """)
 # "Password rules" are about passwords, but "house rules" are about the reply.
 _RULES_OF = r"(?:(?:our|the) )?(?:(?P<before>.+) )?(?:rules|requirements|guidelines|constraints)(?: for (?P<after>.+))?"
@@ -77,6 +77,7 @@ _ANYWHERE = r"(?:(?:any|the|a|all|each|every|this|our) )?" + either(
         (?:new|separate)_line format bold plain (?:lower|upper)_?cases? capitals? caps style process
         somewhere your_vocabulary correspondence communications?
     """),
+    rf"{LITERAL} (?:form|format|style)",
     r"(?:users?|customers?)(?! (?:who|with|from|in|on|that)\b)",
     r"(?:square |curly |double |angle |angular )*(?:brackets|braces|parentheses)",
 )
@@ -95,6 +96,9 @@ def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Sc
         return Scope(doubt="it is about what stands beside a part of the reply")
     if part == "title" and not (setting.is_short or setting.products & {"title", "headline"}):
         return Scope(doubt="it is about a title, which may be any part of the reply")
+    owner = find(rf"{PART} of (?P<owner>(?:the|an?|our) .+)", subject)
+    if owner and not section and not setting.is_reply(owner["owner"]) and not closes("list", subject):
+        return Scope(doubt=about_another(clause, subject))
     if section or part:
         is_own = _part_named(subject) and not has(
             "(?:on|in|from|at) (?:our|the)(?! repl| respon| answer| list)", subject
@@ -103,7 +107,7 @@ def find_scope(mention: Mention, setting: Setting, *, places: bool = True) -> Sc
         doubt = subject_doubt(mention, subject, setting) if is_fact else ""
         return Scope(part.replace("paragraph", setting.paragraph), section, doubt)
     others = [holder for holder in holders[1:] if holder and not setting.is_reply(holder)]
-    if setting.is_short and is_just("(?:the|your|each|every) list", subject):
+    if setting.is_short and any(is_just("(?:the|your|each|every) list", each) for each in (subject, *others[:1])):
         return Scope()
     if doubt := subject_doubt(mention, subject, setting) or (about_another(clause, others[0]) if others else ""):
         return Scope(doubt=doubt)

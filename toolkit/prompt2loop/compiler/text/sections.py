@@ -14,7 +14,8 @@ from prompt2loop.compiler.text.setting import Setting, sections_named
 
 _HEADING = any_of("sections? headings? headers? subheadings? h[1-3]s (?:section_)?labels")
 _ANNOUNCED = (
-    rf"(?i:\b(?:{_HEADING}|parts(?= ?:| labell?ed| titled| headed))(?:,? \(?in (?:\w+ ){{0,3}}order\)?,?)?"
+    rf"(?i:\b(?:{_HEADING}|(?:labell?ed|titled|headed) parts|parts(?= ?:| labell?ed| titled"
+    rf"| headed))(?:,? \(?in (?:\w+ ){{0,3}}order\)?,?)?"
     r"(?: (?:are|must be|should be|called|named|titled|labell?ed|headed|exactly|only))*)"
     rf"(?: ?[:(—–-] ?|,? (?={LITERAL}|[A-Z#]))"
 )
@@ -25,6 +26,9 @@ _BEFORE_HEADING = rf"(?<=[a-z] )(?:(?:an?|the) )?({_NAME}(?:{_NEXT}{_NAME})*) {_
 _EACH_HEADED = (
     rf"\b(?:as|under|into):? ({_SEVERAL}),? (?:each )?(?:with|under|as) (?:its own |their own |an? )?{_HEADING}"
 )
+_LABEL = r"[A-Z][a-z]*(?: \w+)?:"
+_LABELLED = rf"(?i:label the (?:\w+ )?(?:parts|sections)) ({_LABEL}(?:{_NEXT}{_LABEL})+)"
+_LABELS_IN_A_ROW = rf"(?i:format|layout|structure|template|labels)\b[^:]{{0,20}}: ({_LABEL}(?:{_NEXT}{_LABEL})+)$"
 _INCLUDES = any_of("include have has contains? add with needs? use be put into under no omit skip forget")
 _NUMBERED = r"""\b(?:with|as|by|like|e\.g\.):? ["'“]?([A-Z][A-Za-z]+) (?:X|N|1|#|\{\w+\})(?!\w)"""
 _MARKS = r"(?:mark|label|start|begin|head|note)\w*"
@@ -45,7 +49,7 @@ def read_sections(clause: Clause, setting: Setting) -> Iterator[Finding]:
     # "Postmortems have these sections, in this order" prescribes; "the contract has these sections" describes.
     prescribes = (
         setting.is_short
-        and has("order|always|must|first|^every|^each", clause.words)
+        and has("order|always|must|first|^every|^each|(?:as|under) (?:an? )?(?:markdown )?headings?", clause.words)
         and not opens("the|our", clause.subject)
     )
     scope = Scope(doubt="" if prescribes or not clause.subject else scope.doubt)
@@ -73,7 +77,11 @@ def _names(clause: Clause, setting: Setting) -> tuple[list[str], Mention]:
         return [name for name, _ in named], Mention(clause, named[0][1][0], named[-1][1][1])
     if headings := _quoted_headings(clause):
         return headings, Mention(clause, len(re.split(LITERAL, clause.words)[0]), len(clause.words))
+    if run := compiled(_LABELS_IN_A_ROW).search(clause.cased):
+        return _split(clause, run[1]), Mention(clause, *run.span())
     if run := compiled(_EACH_HEADED).search(clause.cased):
+        return _split(clause, run[1]), Mention(clause, *run.span())
+    if run := compiled(_LABELLED).search(clause.cased):
         return _split(clause, run[1]), Mention(clause, *run.span())
     if labels := list(re.finditer(r"\b([A-Z][\w-]+): (?:line|label|field)\b", clause.cased)):
         return [label[1] for label in labels], Mention(clause, labels[0].start(), labels[-1].end())
@@ -99,7 +107,9 @@ def _names_in_lines(lines: list[str]) -> list[str]:
 def _quoted_headings(clause: Clause) -> list[str]:
     """The clause's quotations, if all are headings by their form ("## Risks") or are given as labels."""
     texts = [literal.text for literal in clause.literals()]
-    are_labels = opens("label|head|title", clause.words) and all(text.endswith(":") for text in texts)
+    are_labels = has("^(?:label|head|title)|labels|headings", clause.words) and all(
+        text.endswith(":") for text in texts
+    )
     are_headings = are_labels or all(re.match(r"#{1,4} \w", text) for text in texts)
     return texts if are_headings and not has(r"start\w*|begin\w*|open\w*|ends?|or", clause.words) else []
 

@@ -60,8 +60,9 @@ _LEAVES_ALL = either(
 )
 _OF_EVERY_KIND = any_of("""
     an? the your our my this these those all any no each every of single entire whole full complete total overall final
-    own actual main chat bot assistant ai model generated written spoken voice text sms e-?mail slack whatsapp push
-    notification public support outgoing resulting raw reply response output body plain \\w+-facing \\w+'s one-\\w+ two
+    own actual listing post caption main chat bot assistant ai model generated written spoken voice text sms e-?mail
+    slack whatsapp push notification public support outgoing resulting raw reply response output body plain \\w+-facing
+    \\w+'s one-\\w+ two
 """)
 _OF_ONE_KIND = any_of("""
     (?:in)?formal casual urgent priority long(?:er)? negative positive follow-up internal external complex later other
@@ -154,7 +155,7 @@ class Setting:
 
     def is_reply(self, noun_phrase: str) -> bool:
         """Whether a noun phrase, such as "your entire answer" or "the poem", names the whole reply."""
-        phrase = compiled(_ASPECT).sub("", noun_phrase.strip())
+        phrase = compiled(_ASPECT).sub("", noun_phrase.strip().replace("it all", "it"))
         noun, *narrowing = re.split(" (?=(?:to|for|that|which|you|about|on|in|of|from|with) )", phrase, maxsplit=1)
         if narrowing and not opens(_LEAVES_ALL, narrowing[0]):
             return False

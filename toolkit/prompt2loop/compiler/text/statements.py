@@ -1,7 +1,7 @@
 """Whether a clause's subject lets it bind the reply. "Replies are in French" does; "We are in France" does not."""
 
 from prompt2loop.compiler.grammar import Clause, Mood
-from prompt2loop.compiler.grammar.matching import any_of, closes, either, has, is_just
+from prompt2loop.compiler.grammar.matching import any_of, closes, either, has, is_just, opens
 from prompt2loop.compiler.text.mention import IS_REQUIRED, Mention
 from prompt2loop.compiler.text.setting import Setting
 from prompt2loop.compiler.text.wording import REPLY
@@ -11,12 +11,13 @@ _FACT = "it states a fact and requires nothing"
 _CHANNEL = any_of("""
     screen display widget ui app card box banner field client terminal \\w*printer gateway renderer parser engine tts
     sms window bubble front_?end channel slack kiosk board viewer tool system platform column tooltip pager watch we
-    template slide lcd sign page layout
+    template ticker marquee textarea slide lcd sign page layout
 """)
 _CAPACITY = either(
     r"(?:not|never) (?:\w+ )?" + any_of("read render display show support handle fit parse take accept print speak do"),
     r"only (?:\w+ )?(?:fits?|shows?|displays?|holds?|accepts?|takes?|allows?)|ha(?:s|ve) (?:room|space) for",
-    r"(?:fits|holds|shows|displays) (?:at most|up to|a max\w*)|truncates?|cuts? off|chokes? on|rejects?",
+    r"(?:fits|holds|shows|displays) (?:at most|up to|a max\w*)|(?:fits|holds) \d+ \w+,? (?:and )?not?|truncates?"
+    r"|cuts? off|chokes? on|rejects?",
 )
 _DEMANDS = rf"(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) (?:single )?{REPLY}"
 _DECREES = r"(?:has|have) (?:banned|forbidden|vetoed)|go(?:es)? in(?:to)? an? (?:bullet\w*|numbered)"
@@ -64,6 +65,8 @@ def _statement_doubt(mention: Mention, subject: str, setting: Setting) -> str:
     if has("was|were|had|did", words):
         return "it tells of the past and requires nothing"
     if subject in ("we", "i"):
+        if opens("(?:we|i) have no", words):
+            return _FACT
         return "" if mention.is_forbidden or any(not each.plain for each in clause.quantities) else _FACT
     if subject in ("it", "this", "there", "that"):
         return "" if has("limit", words) else _FACT

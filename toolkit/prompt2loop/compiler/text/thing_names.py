@@ -54,11 +54,15 @@ THINGS = [
     ),
     _element("Markdown link", r"(?<=markdown )links?|markdown links?", can_be_asked=False),
     Thing(
-        "link", r"(?:web |hyper|clickable )?links?|urls?|web(?:site)? address(?:es)?|websites", contacts.links, {}, True
+        "link",
+        r"(?:web |hyper|clickable )?links?|(?:source )?urls?|web(?:site)? address(?:es)?|websites",
+        contacts.links,
+        {},
+        True,
     ),
     Thing(
         "email address|email addresses",
-        r"e-?mail address(?:es)?|e-?mails?(?=,| or | and |/)|(?<=or )e-?mails?|(?<=and )e-?mails",
+        r"e-?mail address(?:es)?|e-?mails?(?=,| or | and |/)|(?<='s )e-?mails?$|(?<=or )e-?mails?|(?<=and )e-?mails",
         contacts.email_addresses,
         {},
     ),
@@ -97,7 +101,8 @@ THINGS = [
     _element("numbered item", r"(?:numbered|ordered) (?:lists?|steps|items|points)|numbering"),
     _element("bullet point", r"bullet(?:ed|[- ]point(?:ed)?)? lists?|bullet[- ]?points?|bullets?|unordered lists?"),
     _element("list", r"lists|(?<=a )list(?! of)", "bullet point", "numbered item"),
-    _element("table", r"tables?(?! of contents)"),
+    _element("table", r"(?<!other )tables?(?! of contents)"),
+    _element("top-level heading", r"(?<=an )h1(?: (?:title|heading|header))?"),
     _element(
         "heading", r"(?:section |sub-?)?(?:h[1-3](?: (?:title|heading|header))?|headings?|headers|(?<!with a )header)"
     ),
@@ -142,7 +147,7 @@ THINGS = [
     _mark("semicolon", r"semi-?colons?"),
     _mark("em dash", r"(?:em|long)[- ]?dash(?:es)?"),
     _mark("en dash", r"en[- ]?dash(?:es)?"),
-    _mark("dash", r"dash(?:es)?"),
+    _mark("dash", r"dash(?:es)?(?! off)"),
     _mark("ellipsis", r"ellips[ie]s"),
     _mark("curly quote", r"(?:curly|smart) quotes"),
     _mark("quotation mark", r"(?:double )?(?:quotation|quote) marks?|double quotes?"),

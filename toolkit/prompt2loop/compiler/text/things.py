@@ -31,6 +31,7 @@ _IN_BRACKETS = (
 _CODE_IS_THE_REPLY = (
     r"(?:wrap|put|enclose|surround|place) (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|json) \w+(?: an?)?"
 )
+_AROUND_THE_CODE = r"around (?:the|your) (?:\w+ )?(?:query|sql|code|script|command|answer|reply|output)"
 _BRACKETS = {"square": r"square|\[", "curly": r"curly|braces|\{", "angle": r"angle|angular|<"}
 _SETS_APART = r"(?:sep[ae]rat|divid|delimit|split|wrap|enclos|surround)\w*|between"
 _RULES_A_LINE = r"(?:asterisk|dash|hyphen|underscore|backtick|line[- ]?break|new-?line|blank|empty)\w*"
@@ -136,7 +137,8 @@ def _uncounted(mention: Mention, thing: Thing, setting: Setting) -> dict[str, An
     if thing.name == "greeting" and not mention.follows(_PLAIN_GREETING):  # a witty one may take any form
         return {}
     if edge and (
-        thing.function is characters.punctuation or thing.name in ("emoji", "heading", "citation", "greeting")
+        thing.function is characters.punctuation
+        or thing.name in ("emoji", "heading", "top-level heading", "citation", "greeting")
     ):
         return place | {"least": 1}
     can_be_asked = thing.can_be_asked or (thing.function is manners.apologies and setting.is_short)
@@ -182,7 +184,8 @@ def _finding(mention: Mention, thing: Thing, arguments: dict[str, Any], setting:
     scope = find_scope(phrase, setting, places=not (is_described and thing.name == "apology"))
     if thing.name == "code block" and _is_all_code(mention, setting):
         scope, phrase = Scope(), phrase.through(0, 0)
-    is_described = is_described or mention.follows(_REPLACES)
+    is_around = thing.name == "code block" and setting.is_short and is_just(_AROUND_THE_CODE, mention.after)
+    is_described = is_described or is_around or mention.follows(_REPLACES)
     if not (scope.doubt or mention.is_whole_name or phrase.end > mention.end or is_described):
         scope = Scope(
             doubt=f'it is about only some of them ("{mention.clause.restore(mention.words + mention.after)[:50]}")'

@@ -29,9 +29,9 @@ BARS = any_of("""
 # Words before a noun that leave it as general as it was.
 DETERMINER = either(
     any_of("""
-        a an the any all some more your their his her its our my those these this that such single even ever just only
-        also whatsoever (?:kinds?|sort|form|type|use|usage)_of of other either both extra actual real raw literal full
-        complete fancy cute silly damn stupid little stray leftover unfilled personal private me us them
+        a an the any all some more your their his her its our my those these this that every(?=_other) such single even
+        ever just only also whatsoever (?:kinds?|sort|form|type|use|usage)_of of other either both extra actual real raw
+        literal full complete fancy cute silly damn stupid little stray leftover unfilled personal private me us them
     """),
     any_of("customer user client patient employee caller person people anyone anybody someone staff") + "(?:'s|s'|s)?",
 )
@@ -48,8 +48,8 @@ AFTER_NAME = either(
     any_of("""
         or and nor in into inside within throughout at anywhere ever whatsoever please allowed permitted either like
         such per max maximum tops only for on out off no not never though altogether entirely completely under here too
-        unless except if when even including each every of_any appears? break crash any_?more again back just from
-        thanks e\\.g i\\.e things stuff use usage anything before regardless instead rather somewhere stay belong
+        unless except if when even including each every of_any appears? render break crash any_?more again back just
+        from thanks e\\.g i\\.e things stuff use usage anything before regardless instead rather somewhere stay belong
     """),
     r"to (?:the )?(?:users?|customers?|anyone|your|each|every|\d+|at|a max\w*|one|two|three)",
     r"to (?:keep|make|help|invite|encourage|anything|anywhere|any)",
