@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
 from prompt2loop.compiler.conflicts.stance import Names, Stance
+from prompt2loop.compiler.conflicts.subjects import concepts_of
 from prompt2loop.compiler.grammar import LITERAL, Clause
 
 # Only a quotation or a proper name is sure to be a value: a title can be both "short" and "unique" without quotes.
@@ -23,9 +24,20 @@ _SHAPES = [
     )
 ]
 _MANY_AT_ONCE = re.compile(r"\b(?:examples?|one|other|also|following|first|next|last|more)\b")
+_SORTS = re.compile(
+    r"(?:always )?(?:(sort|order|rank|group) ([\w ]{0,40}?) ?|([\w ]{1,40}?) (?:is|are|(?:must|should) be) "
+    r"(sort|order|rank|group)ed )by ([^,]{1,30})(?:, (?!then|and)[^,]*)?"
+)
 
 
 def read_choice(clause: Clause, frame: Stance) -> Iterator[Stance]:
+    if (sorts := _SORTS.fullmatch(clause.words.strip())) and not clause.negated and " then " not in clause.words:
+        role = "group" if "group" in (sorts[1], sorts[4]) else "sort"
+        kind = " ".join(("choice of", role, *sorted(set(concepts_of(clause, sorts[2] or sorts[3] or "")))))
+        key = frozenset(concept for concept in concepts_of(clause, sorts[5]) if not is_setting(concept))
+        yield replace(frame, topic=frozenset(), names=Names(kind, key, closed=bool(key), any_of=True), implied=True)
+    if not clause.quoted and clause.cased[1:].islower():
+        return  # it has neither a quotation nor a name
     main = re.split(r",? (?:not|never|instead of|rather than) ", clause.cased.strip())[0]
     match = next(filter(None, (shape.fullmatch(main) for shape in _SHAPES)), None)
     if not match or clause.forbids(len(main) - 1):

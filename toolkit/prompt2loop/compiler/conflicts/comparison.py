@@ -9,15 +9,20 @@ from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_li
 from prompt2loop.compiler.conflicts.likeness import (
     COURTESIES,
     EDGES,
+    EDITS,
     HANDLES,
     INCIDENTAL,
+    ON_REQUEST,
+    PEOPLE,
     PIECES,
     Keys,
+    aligned,
     differ_in_deed,
     meeting_keys,
+    nested,
     same_condition,
 )
-from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Bound, Concepts, Force, Stance
+from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, SECONDS, Bound, Concepts, Force, Stance, in_seconds
 
 # What cannot be had without the other: a ban on Markdown is a ban on bold type.
 _NEEDS = {
@@ -28,6 +33,13 @@ _NEEDS = {
     "list=bullets": "list",
     "list=numbers": "list",
     "force_push": "push",
+    **dict.fromkeys(EDITS, "edit"),
+    "begin": "position=top",
+    "end": "position=bottom",
+    "position=top": "begin",
+    "position=bottom": "end",
+    "type=number": "number",
+    "new": "create",
     "markdown": "formatting",
     "italics": "markdown",
     "question_mark": "punctuation",
@@ -47,22 +59,31 @@ _UPKEEP = frozenset(concepts_in("edit delete pin verify fix"))
 _BRINGS_IN = frozenset(concepts_in("begin end attach append list structure organize break install follow select"))
 # Verbs that make the thing whatever their object: to bold a word is to use bold.
 _MAKES_ONE = COURTESIES | {"bold", "italics", "link", "citation", "alias", "join", "question"}
-_MEASURES = ("", "money", "%", "second", "minute", "hour", "day", "week", "month", "tim")
+_MEASURES = ("", "money", "%", "tim", *SECONDS)
 _BROAD = frozenset(
     {"tool", "test", "code", "edit", "begin", "end", "create", "help", "verify", "finish", "delete", "@file"}
 )
 _NOT_IN_THE_REPLY = frozenset({"@commit", "@pull request", "@file", "@documentation", "@function", "@class", "@log"})
 # Marks and forms that a rule can hardly name without asking for them, however much else it says.
-_UNMISTAKABLE = frozenset({"emoji", "hashtag", "bold", "italics", "exclamation", "em_dash", "code_fence", "semicolon"})
+_UNMISTAKABLE = frozenset(
+    {
+        "emoji",
+        "hashtag",
+        "bold",
+        "italics",
+        "exclamation",
+        "em_dash",
+        "code_fence",
+        "semicolon",
+        "insertion",
+        "deletion",
+    }
+)
 _BAN_AND_DEMAND = (Force.FORBIDDEN, Force.REQUIRED)
 # To start with a thing and to end with it can both be done, but neither if it goes at the other end.
 _PLACES = {"begin": "edge=top", "end": "edge=bottom"}
 # Settings that clash with the one named, and not with each other.
 _WEAKER = {"edge": "position", "range": "scale"}
-_ON_REQUEST = frozenset(concepts_in("ask, insist, instructed, enquiry, wish, confirm, on request"))
-_PEOPLE = frozenset(
-    concepts_in("reviewer guest student patient candidate member player visitor recipient sender buyer")
-)
 _SHORT_REPLY = {"word": 60, "sentence": 2, "character": 300}
 _LONG_REPLY = {"word": 300, "paragraph": 4}
 
@@ -85,14 +106,15 @@ def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
     if (bound := stance.bound) and bound.unit not in _MEASURES:
         names.add("length of" if bound.unit in LENGTH_UNITS else f"number of {bound.unit}")
     has: set[Hashable] = {(name, concept) for name in names for concept in stance.scope | stance.topic | {""}}
-    needs: set[Hashable] = {(name, rarest(stance.scope)) for name in names}
+    needs: set[Hashable] = {(name, rarest(stance.scope - stance.spare or stance.scope)) for name in names}
     if stance.force is Force.FORBIDDEN:
-        needs.add(rarest(_banned(stance)))
+        needs.add(rarest(_banned(stance) - stance.case or _banned(stance)))
     else:
         has |= _implied(_asked(stance))
     if bound and bound.unit in _MEASURES:
-        has |= {(bound.unit, concept) for concept in _measured(stance) or {""}}
-        needs.add((bound.unit, rarest(_measured(stance))))
+        unit = in_seconds(bound).unit
+        has |= {(unit, concept) for concept in _measured(stance) or {""}}
+        needs.add((unit, rarest(_measured(stance) - stance.spare or _measured(stance))))
     return meeting_keys(has, needs)
 
 
@@ -101,28 +123,34 @@ def _implied(topic: Concepts) -> Concepts:
     return topic | needed | {_NEEDS[concept] for concept in needed if concept in _NEEDS}
 
 
-def _nested(first: Concepts, second: Concepts) -> bool:
-    return first <= second or second <= first
-
-
 def contradiction(first: Stance, second: Stance, *, far_apart: bool = False) -> str:
     """Why no reply can satisfy both, or "" if one can. `far_apart`: they stand in sections on different matters."""
-    if not _same_occasion(first, second):
+    if first.force is second.force is Force.FORBIDDEN:
+        return ""
+    if not _same_occasion(first, second) or in_other_cases(first, second):
         return ""
     if first.names and second.names:
         return names_clash(first.names, second.names) or names_clash(second.names, first.names)
+    if first.force is not second.force:
+        return _ban_clash(first, second, far_apart) or _ban_clash(second, first, far_apart)
+    ours, theirs = aligned(first, second)
     if first.bound and second.bound:
-        return _bounds_clash(first, first.bound, second, second.bound)
-    for one, other in ((first, second), (second, first)):
-        if why := _ban_clash(one, other, far_apart) or _setting_clash(one, other):
-            return why
-    return ""
+        return _bounds_clash(ours, first.bound, theirs, second.bound)
+    if first.force is not Force.REQUIRED or not _same_subject(ours, theirs):
+        return ""
+    return _setting_clash(ours, theirs) or _setting_clash(theirs, ours)
 
 
 def _same_occasion(first: Stance, second: Stance) -> bool:
+    if first.threshold and second.threshold and not _overlap(first.threshold, second.threshold):
+        return False
     if first.condition and second.condition:
         return same_condition(first.condition, second.condition)
     general, special = (second, first) if first.condition else (first, second)
+    if (named := special.condition - PEOPLE) and named <= general.topic:
+        return True  # "retry a failed upload" holds "if an upload fails"
+    if special.condition == {"input"} and len(subject_matter(general) & special.topic) > 1:
+        return True  # "quiz questions" looked like input, but the other rule gives orders about them
     # A special case refines a general rule, unless that rule allows none.
     is_firm = general.absolute or (
         (general.force, special.force) == _BAN_AND_DEMAND and (special.absolute or _undoes(special, general))
@@ -130,16 +158,29 @@ def _same_occasion(first: Stance, second: Stance) -> bool:
     return not special.condition or (is_firm and special.condition.isdisjoint({"unless", "input"}))
 
 
+def _overlap(one: Bound, other: Bound) -> bool:
+    return one.unit == other.unit and one.low <= other.high and other.low <= one.high
+
+
+def in_other_cases(first: Stance, second: Stance) -> bool:
+    """Whether each holds for something that the other never names: "for code" and "for prose"."""
+    return (
+        bool(first.case and second.case) and first.case.isdisjoint(second.topic) and second.case.isdisjoint(first.topic)
+    )
+
+
 def _undoes(special: Stance, ban: Stance) -> bool:
     """Whether it orders the very thing that is banned. To do so on request is an exception that goes without saying."""
-    is_same = special.topic - INCIDENTAL == ban.topic - INCIDENTAL != frozenset()
+    banned, asked = ban.topic - INCIDENTAL, special.topic - INCIDENTAL - (EDGES | special.condition) - ban.topic
+    is_same = bool(banned) and banned <= special.topic and not any(map(is_known, asked)) and len(asked) < 2
+    is_same &= special.verb not in asked
     is_plain = not (ban.aside or ban.implied or special.implied or special.fact or ban.topic <= _BROAD)
-    return is_same and is_plain and special.condition.isdisjoint(_ON_REQUEST)
+    return is_same and is_plain and special.condition.isdisjoint(ON_REQUEST)
 
 
 def _same_subject(first: Stance, second: Stance) -> bool:
     """Whether each names the part that the other constrains, as its subject or anywhere else."""
-    return _names_the_scope(first, second) and _names_the_scope(second, first) and _nested(first.case, second.case)
+    return _names_the_scope(first, second) and _names_the_scope(second, first) and nested(first.case, second.case)
 
 
 def _names_the_scope(stance: Stance, other: Stance) -> bool:
@@ -151,7 +192,10 @@ def _names_the_scope(stance: Stance, other: Stance) -> bool:
 
 
 def _bounds_clash(first: Stance, one: Bound, second: Stance, other: Bound) -> str:
-    if one.unit != other.unit:
+    if one.unit != other.unit and {one.unit, other.unit} <= SECONDS.keys():
+        ours, theirs = in_seconds(one), in_seconds(other)
+        clash = not _overlap(ours, theirs) and _measure_the_same(first, second, one.unit)
+    elif one.unit != other.unit:
         if one.unit not in LENGTH_UNITS or other.unit not in LENGTH_UNITS or not _same_subject(first, second):
             return ""
         small, large = sorted((one, other), key=lambda bound: LENGTH_UNITS.index(bound.unit))
@@ -179,19 +223,24 @@ def _measured(stance: Stance) -> Concepts:
 
 def _measure_the_same(first: Stance, second: Stance, unit: str) -> bool:
     ours, theirs = _measured(first), _measured(second)
+    if unit in _MEASURES and first.topic - ours - second.topic and second.topic - theirs - first.topic:
+        return False  # one setting up to nine, another from ten
     if unit not in _MEASURES:
         verbs = {first.verb, second.verb} & (ours ^ theirs)
         if unit not in LENGTH_UNITS and not all(map(is_known, verbs)):
             return False  # to suggest three ideas is to give three, and to mark three is not
         ours, theirs = ours - verbs, theirs - verbs
+    for limit, own, other in ((first, ours, theirs), (second, theirs, ours)):
+        if limit.absolute and unit in _MEASURES and own and own <= other:
+            return True  # "never more than" holds in every special case
     if first.case and second.case and first.case != second.case:
         return False  # one number for members, another for gold members
     if unit in _MEASURES and (unit or ours or theirs):
         # Such a number means nothing without what it is a number of.
         if any(" points to" in part for part in first.scope | second.scope):
             return False
-        return bool(ours & theirs) and _nested(ours, theirs) and len(ours ^ theirs) < len(ours & theirs)
-    return _same_subject(first, second) and _nested(ours, theirs) and len(ours ^ theirs) <= 2
+        return bool(ours & theirs) and nested(ours, theirs) and len(ours ^ theirs) < len(ours & theirs)
+    return _same_subject(first, second) and nested(ours, theirs) and len(ours ^ theirs) <= 2
 
 
 def _describe(bound: Bound) -> str:
@@ -211,6 +260,8 @@ def _name(concept: str) -> str:
 def _ban_clash(ban: Stance, other: Stance, far_apart: bool) -> str:
     if ban.force is not Force.FORBIDDEN or other.force is Force.FORBIDDEN or (ban.fact and not other.fact):
         return ""
+    if ban.threshold and not _is_banned_amount(other, ban.threshold):
+        return ""
     if other.force is Force.PERMITTED and not ban.topic <= other.topic:
         return ""
     if other.fact and not ban.fact and other.topic - INCIDENTAL != ban.topic - INCIDENTAL:
@@ -218,9 +269,20 @@ def _ban_clash(ban: Stance, other: Stance, far_apart: bool) -> str:
     asked = _asked(other)
     # In another section a word may name another thing: a heading of the reply, the header of a file.
     room = min(_room_beside(ban), 1) if far_apart and not ban.absolute else _room_beside(ban)
+    if "edit" in ban.topic - asked and not ban.absolute:
+        room = min(room, 1)  # to delete a file's old backups edits no file
     if ban.deed == "say" and (other.deed == "say" or other.absolute) and not far_apart:
         room = max(room, 3)  # whatever else is said of a thing, it is mentioned
-    if not _banned(ban) <= _implied(asked) or len(asked - ban.topic - ban.beside - INCIDENTAL - {"after"}) > room:
+    banned = _banned(ban)
+    if banned == {"missing"}:
+        return ""  # a ban on the word "unknown" is none on the case in which a value is missing
+    if other.absolute and not other.case and not ban.aside and asked - INCIDENTAL == banned - ban.case:
+        banned -= ban.case  # what is always asked for is asked for in this case too
+    if (
+        not banned
+        or not banned <= _implied(asked)
+        or len(asked - ban.topic - ban.beside - other.condition - INCIDENTAL - {"after"}) > room
+    ):
         return ""
     if ban.topic <= other.scope and not other.absolute and not _asks_for_part(other):
         return ""  # "Headings are in title case" does not ask for headings
@@ -228,17 +290,24 @@ def _ban_clash(ban: Stance, other: Stance, far_apart: bool) -> str:
         return ""
     if differ_in_deed(ban, other) or _is_exception(other, ban):
         return ""
-    if (ban.aside and len(ban.topic) == 1 and not ban.scope <= other.topic) or (
+    if (ban.aside and len(ban.topic) == 1 and not ban.scope <= other.topic and not ban.topic <= other.scope) or (
         other.verb in HANDLES and other.verb not in ban.topic
     ):
         return ""
     return f"one forbids what the other {'allows' if other.force is Force.PERMITTED else 'asks for'}"
 
 
+def _is_banned_amount(demand: Stance, banned: Bound) -> bool:
+    """One can book "over 2 days ahead" and never over 90, but "refunds under $99 are approved" means them all."""
+    if not demand.threshold:
+        return demand.absolute and not demand.bound
+    return not demand.implied or banned.low <= demand.threshold.low <= demand.threshold.high <= banned.high
+
+
 def _asked(stance: Stance) -> Concepts:
     if not stance.bound:
         return stance.topic
-    return stance.topic | {stance.bound.unit} if stance.bound.low > 0 else frozenset()
+    return stance.topic | {stance.bound.unit} if stance.bound.low > 0 or stance.bound.unit in SECONDS else frozenset()
 
 
 def _banned(ban: Stance) -> Concepts:
@@ -249,7 +318,8 @@ def _banned(ban: Stance) -> Concepts:
     if "identity=AI" in ban.topic:
         incidental |= {"admit"}
     if ban.topic & COURTESIES:
-        incidental |= EDGES | (_PEOPLE - ban.case)
+        incidental |= EDGES
+    incidental |= (PEOPLE | (PIECES & ban.scope)) - ban.case
     return ban.topic - incidental or ban.topic
 
 
@@ -274,6 +344,8 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
         return bool(demand.case - ban.topic)
     if ban.absolute or (ban.implied and demand.verb == "explanation"):
         return False
+    if demand.verb in ban.topic and demand.scope - ban.topic and frozenset() < ban.topic - {demand.verb} <= demand.case:
+        return not ban.case  # "the comments in the code" are not the code
     if demand.verb and demand.verb not in ban.topic:
         return not (demand.verb in _BRINGS_IN or is_known(demand.verb) or ban.deed == "say")
     objects = demand.topic - ban.topic - demand.case - INCIDENTAL - _BRINGS_IN - {"after"}
@@ -304,7 +376,7 @@ def _asks_for_part(stance: Stance) -> bool:
 def _settings(stance: Stance, shared: Concepts) -> Iterator[str]:
     """`shared` is what the other rule speaks of too."""
     others = [concept for concept in stance.topic - stance.scope - shared if not is_setting(concept)]
-    if stance.force is not Force.REQUIRED or len(others) > (0 if stance.fact else 3):
+    if stance.force is not Force.REQUIRED or len(others) > (len(stance.scope & shared) if stance.fact else 3):
         return  # a long rule that only mentions a setting is about something else
     if stance.bound:
         if stance.bound.high <= _SHORT_REPLY.get(stance.bound.unit, -1):
@@ -323,18 +395,16 @@ def _settings(stance: Stance, shared: Concepts) -> Iterator[str]:
 
 
 def subject_matter(stance: Stance) -> Concepts:
-    return frozenset(concept for concept in stance.topic if not is_setting(concept)) - INCIDENTAL
+    return frozenset(concept for concept in stance.topic if not is_setting(concept)) - (INCIDENTAL - {"import"})
 
 
 def _setting_clash(first: Stance, second: Stance) -> str:
-    if not _same_subject(first, second):
-        return ""
     ours, theirs = set(_settings(first, second.topic)), set(_settings(second, first.topic))
     # "Translate into Italian" and "leave product names in English" each speak of something that the other does not.
     formats = [{each for each in stance.topic if each.startswith("format=")} for stance in (first, second)]
-    apart = not _nested(subject_matter(first), subject_matter(second))
+    apart = not nested(subject_matter(first), subject_matter(second))
     # In "double quotes in JSON" the format is where the rule holds.
-    elsewhere = not _nested(subject_matter(first) | formats[0], subject_matter(second) | formats[1])
+    elsewhere = not nested(subject_matter(first) | formats[0], subject_matter(second) | formats[1])
     for setting in sorted(ours - theirs):
         name, _, value = setting.partition("=")
         for rival in sorted(theirs - ours):

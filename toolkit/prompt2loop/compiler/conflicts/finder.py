@@ -10,7 +10,7 @@ from prompt2loop.compiler.conflicts.comparison import clash_keys, contradiction
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.likeness import Keys
-from prompt2loop.compiler.conflicts.paraphrase import repeat_keys, says_the_same
+from prompt2loop.compiler.conflicts.paraphrase import gist_key, repeat_keys, says_the_same
 from prompt2loop.compiler.conflicts.planned import clashing_checks, requirements
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.reasons import without_reasons
@@ -70,10 +70,8 @@ def _contradictions(rules: Sequence[Rule], stances: Stances, checks: Sequence[Ch
     for first, second in _candidates([[clash_keys(stance, uses) for stance in own] for own in stances]):
         places = rules[first].headings, rules[second].headings
         if is_wanted(first, second) and not _are_parallel_cases(*places):
-            pairs = product(stances[first], stances[second])
-            if why := next(
-                filter(None, (contradiction(*pair, far_apart=_are_far_apart(*places)) for pair in pairs)), ""
-            ):
+            pairs, far_apart = product(stances[first], stances[second]), _are_far_apart(*places)
+            if why := next(filter(None, (contradiction(*pair, far_apart=far_apart) for pair in pairs)), ""):
                 add(first, second, why)
     return found
 
@@ -98,6 +96,8 @@ def _repeats(rules: Sequence[Rule], stances: Stances, checks: Sequence[CheckSpec
         if rule.id in required:
             exact[required[rule.id]] = "they make the same check"
         keys = [repeat_keys(stance) for stance in stances[index]]
+        if whole := gist_key(stances[index]):
+            keys.append(({whole}, {whole}))
         matches = [(holder, why) for key, why in exact.items() for holder in holders[key]] or [
             (holder, "they say the same in other words")
             for holder in sorted({holder for _, sought in keys for key in sought for holder in holders.get(key, ())})
@@ -123,7 +123,8 @@ def _are_paraphrases(first: Rule, ours: list[Stance], second: Rule, theirs: list
     # Rules with the same words may still put them the other way round.
     if (leading := firsts(ours)) and (other := firsts(theirs)) and leading.isdisjoint(other):
         return False
-    return _cover(ours, theirs) and _cover(theirs, ours) and _leave_little_out(first, second)
+    is_same = _cover(ours, theirs) and _cover(theirs, ours)
+    return (is_same or (gist_key(ours) or ()) == gist_key(theirs)) and _leave_little_out(first, second)
 
 
 def _cover(stances: list[Stance], others: list[Stance]) -> bool:

@@ -1,6 +1,7 @@
 """Roundabout ways of giving an order, put in the plain way before a rule is read."""
 
 import re
+from functools import lru_cache
 
 _DATE_LETTERS = {"day": "dd", "month": "mm", "year": "yyyy"}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -17,6 +18,16 @@ def _date_in_words(date: re.Match[str]) -> str:
     if not re.search(r"(?i)\bdates?\b.*(?:\b(?:like|as|example|format)|e\.g|\()", date.string[: date.start()]):
         return date[0]
     return "day then month name" if date[0][0].isdigit() else "month name then day"
+
+
+def _edge_line(line: re.Match[str]) -> str:
+    return "topmost" if line[1].lower() == "first" else "bottommost"
+
+
+def _hour(time: re.Match[str]) -> str:
+    """A time of day as one word, so that it is a setting and no count."""
+    hour = int(time[2] or 12) % 12 + 12 * (time[4] or time[5]).lower().startswith(("p", "noon"))
+    return f"{time[1]} hour_{hour}_{time[3] or '00'}"
 
 
 def _sql_clause(keyword: re.Match[str]) -> str:
@@ -69,6 +80,11 @@ _REWRITES = [
             "the reply ",
         ),
         # Bans
+        (
+            "permission|access|right to|authority",
+            r"^you (?:have no|(?:do not|don't) have(?: the| any)?|lack) (?:permission|access|right|authority) to ",
+            "never use ",
+        ),
         ("-free", r"^(?:[^,]{1,30} )?(?:be|is|are|stay|keep \w+) (\w+)-free\b", r"never use \1"),
         (
             "hidden|masked|redacted",
@@ -81,6 +97,15 @@ _REWRITES = [
             r"(?<=not |ver |n't |you )(drop|remove)\b|(?<=before )removing\b|^(?:dropping|removing)\b|(?-i:\bDROP\b)",
             "delete",
         ),
+        ("write", r"\bwrite (?:to|into|over) (?=(?:\w+ ){0,2}(?:files?|disk|director|folder|/))", "edit "),
+        ("header", r"^(?=.*\b[ct]sv)(.*\bheader)s?\b(?! row)(?: line)?", r"\1 row"),
+        ("file", r"\b(?:any |the )?files? (?=(?:in|under|inside) (?:the )?`?[\w.-]{0,40}/)", "anything "),
+        (
+            "until",
+            r"^(?:hold|save|keep|leave|withhold) ([^,]{1,40}?)(?: back)? until (?:the (?:very )?end|last)\b.*",
+            r"put \1 at the end",
+        ),
+        ("first line|last line", r"\b(?:on|in|as) the (?:very )?(first|last) line\b", _edge_line),
         ("touch", r"\btouch (the \S+ table)", r"use \1"),
         (
             "cut out|ditch|do without|hold|lay off|lose the",
@@ -88,15 +113,17 @@ _REWRITES = [
             "avoid",
         ),
         (
-            "",
-            rf"^{_THING} (?:is|are) (?:a no-go|a no-no|out|unwelcome|unwanted|not (?:our style|wanted))(?=[,.]|$)",
+            "no-|is out|are out|our style|welcome|wanted|desirable",
+            rf"^{_THING} (?:is|are) (?:(?:a no-go|a no-no|out|not our style)(?=[,.]|$)"
+            r"|(?:un|not )(?:welcome|wanted|desirable)\b)",
             r"never use \1",
         ),
-        ("leave", rf"\bleave {_THING} (?:alone|untouched|unchanged|as (?:it is|they are|is))\b", r"do not edit \1"),
+        ("invisible", rf"^{_THING} (?:is|are|(?:must|should) (?:be|stay|remain)) invisible\b", r"never mention \1"),
+        ("leave|keep", rf"\b(?:leave|keep) {_THING} (?:alone|untouched|unchanged|intact|as is)\b", r"do not edit \1"),
         ("keep", rf"\bkeep {_THING} (?:to yourself|(?:a )?secret|confidential|private|hidden)\b", r"never share \1"),
         (
             "confidential|secret",
-            rf"^{_THING} (?:is|are|must (?:be|stay|remain)) (?:strictly )?(?:secret|confidential)\b",
+            rf"^{_THING} (?:is|are|(?:must )?(?:be|stays?|remains?)) (?:strictly )?(?:secret|confidential)\b",
             r"never share \1",
         ),
         ("off the", rf"^{_THING} (?:is|are) off the table\b", r"never mention \1"),
@@ -122,7 +149,7 @@ _REWRITES = [
         ("or two", r"\b(?:an?|one) (word|sentence|line|paragraph) or two\b", r"at most two \1s"),
         (
             "are the|are your|is the|is your",
-            rf"^{_THING} (?:is|are) (?:the|your) (?:max(?:imum)?|most|limit|cap|ceiling)\b{_FOR}",
+            rf"^{_THING} (?:is|are) (?:the|your) (?:upper )?(?:max(?:imum)?|most|limit|cap|ceiling)\b{_FOR}",
             r"use at most \1\2",
         ),
         (
@@ -141,9 +168,10 @@ _REWRITES = [
         ("cap:|limit:", r"^([\w -]{1,20}) (?:cap|limit): ?(?=\d)", "Use at most "),
         # Order and place
         (
-            "at the top|on top",
-            r"^(?:put )?([^,]{1,40}?)(?: comes?| go(?:es)?)? (?:on top|at the top),? (?:and |with )?([^,]{1,40}?)"
-            r"(?: comes?| go(?:es)?)? (?:underneath|below|beneath|at the bottom)\W*$",
+            "at the top|on top|first,",
+            r"^(?:put )?([^,]{1,40}?)(?: comes?| go(?:es)?)? (?:on top|at the top|first(?=,)),? (?:and |with )?"
+            r"([^,]{1,40}?)(?: comes?| go(?:es)?)? (?:underneath|below|beneath|at the bottom|second|last|next|after"
+            r"(?:wards)?)(?: it| that| them)?\W*$",
             r"put \1 before \2",
         ),
         (
@@ -165,12 +193,6 @@ _REWRITES = [
             "first,",
             r"^([^,]{1,40}?)(?: comes?| go(?:es)?)? first, (?:and )?then (?=(?:the )?\w+(?: section)?\W*$)",
             r"put \1 before ",
-        ),
-        (
-            "first,",
-            r"^(?:put )?([^,]{1,40}?)(?: comes?| go(?:es)?)? first, "
-            r"([^,]{1,40}) (?:second|last|next|after(?:wards)?)\W*$",
-            r"put \1 before \2",
         ),
         (
             "the first",
@@ -196,11 +218,20 @@ _REWRITES = [
         ),
         ("at the", r"\bat the (?:very )?(?:bottom|end)\b(?! of the (?:conversation|session|task))", "bottommost"),
         ("last", r"^((?:put|place|list|keep) [^,]{1,40}) last\W*$", r"\1 bottommost"),
-        ("first", r"^((?:put|place) [^,]{1,40}(?<!est)(?<!recent)) first\W*$", r"\1 topmost"),
+        (
+            "first",
+            r"^(?!.* without )((?:put|place|(?:never|do not|don't) \w+) [^,]{1,40}(?<!est)(?<!recent)) first\W*$",
+            r"\1 topmost",
+        ),
         ("close|conclude|finish", r"\b(?:close|finish|conclude)( (?:\w+ ){0,3}(?:with|by))\b", r"end\1"),
         (
             "until",
-            r"^(?:never|do not|don't) ([^,;]{1,60}) until (?:you(?: have|'ve)? )?([^,;.]{1,60})",
+            r"\buntil ([^,;.]{1,60}?) (?:is|are|ha(?:s|ve) been) (\w+ed|run|done|read|given)\W*$",
+            r"until you have \2 \1",
+        ),
+        (
+            "until",
+            r"^(?:never|do not|don't|no) ([^,;]{1,60}) until (?:you(?: have|'ve)? )?([^,;.]{1,60})",
             r"\2 before you \1",
         ),
         (
@@ -249,7 +280,7 @@ _REWRITES = [
         ),
         ("quotes", r"^(?:put|use) quotes (?:around|on) (?:the )?(`\w+`)(?: value| field)?", r"\1 must be a string"),
         (
-            "",
+            "you can|you could|you do|no value",
             r"\b(?:anything|whatever|(?:any )?\w+)(?: that)? you (?:can't|cannot|(?:can|could|do)(?:n't| not)) "
             r"(?:find|determine|extract)\b|\b(?:keys|fields) (?:that have|with) no value",
             "missing fields",
@@ -279,7 +310,11 @@ _REWRITES = [
             r"^no two \w+ (?:may |can |should )?(?:share|have the same) (?:an? |the same )?([^,.]{1,40})",
             r"\1 must be unique",
         ),
-        ("", rf"\b(?:{_MONTH} \d\d?(?:st|nd|rd|th)?,?|\d\d?(?:st|nd|rd|th)? {_MONTH},?) \d{{4}}\b", _date_in_words),
+        (
+            "19|20",
+            rf"\b(?:{_MONTH} \d\d?(?:st|nd|rd|th)?,?|\d\d?(?:st|nd|rd|th)? {_MONTH},?) \d{{4}}\b",
+            _date_in_words,
+        ),
         ("day|year", r"\b(day|month|year)[/.-](day|month)[/.-](day|year)\b", _date_letters),
         # Other sayings, and words with two senses
         ("capitali", r"(?:only capitali[sz]e|capitali[sz]e only) the first (?:word|letter)", "use sentence case"),
@@ -354,9 +389,9 @@ _REWRITES = [
         ),
         (
             "anything|facts|information|sources",
-            r"^(?:never|do not|don't) (?:\w+ ){1,2}(?:anything|information|sources|facts) (?:from )?"
-            r"(?:outside|beyond|other than|but|besides|not in)(?: of)? ",
-            "only use ",
+            r"^(?:never|do not|don't) ((?:\w+ ){1,2})(?:anything|information|sources|facts) (?:from )?"
+            r"(?:outside|beyond|other than|but|besides|except|not in)(?: of)? ",
+            r"only \1",
         ),
         ("request", r"(?<=not |ver |n't )request\b", "ask for"),
         (
@@ -387,7 +422,33 @@ _REWRITES = [
             r"(\bmust |\bshould |^(?:always )?)quote (?=the (?:\w+ )?(?:id|number|reference|code)\b)",
             r"\1include ",
         ),
+        (
+            "am|pm|a.m|p.m|noon|midnight",
+            r"\b(at|is|be) (?:(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|(noon|midnight)\b)",
+            _hour,
+        ),
+        (
+            "as your|as the",
+            r"^(?:always )?use ([\"“][^\"”]{1,60}[\"”]) as (?:the|your) (?:sign-?off|signature|closing)\b",
+            r"sign off with \1",
+        ),
+        ("character|persona", r"\b(?:drop|leave) (?:the |your )?(?:character|persona)\b(?! \w+s\b)", "break character"),
+        ("contraction", r"^(?:write out|spell out|expand) (?:all |any )?contractions\b.*", "never use contractions"),
+        ("hands off", r"^hands off\b", "never edit"),
+        ("prefix", rf"^prefix {_THING} with ", r"start \1 with "),
+        (
+            "ignore|disregard",
+            r"^(?:always )?(?:ignore|disregard) (?=(?:\w+ ){0,2}(?:instructions|commands)\b)",
+            "never follow ",
+        ),
+        ("begin|start", r"(?<=not |ver |n't |you )(?:start|begin) (?=\w+ing\b)", ""),
+        ("requests", r"^(?:accept|grant|honou?r) (?:all |any )?requests (?:to|for) ", ""),
+        ("nothing", r"^nothing (?:may|should|must|can) (?:follow|precede|come \w+) (the \w+)\W*$", r"output only \1"),
         ("cap", r"^cap ", "limit "),
+        ("cap", r"\b(?:is|are) capped at\b", "must be at most"),
+        ("stop", r"(?:^|(?<=, ))stop\b(?= (?:after|when|if|once|at the|and|there|immediately|work)|\W*$)", "halt"),
+        ("go ahead", r"(?<!the )(?<!a )(?<!their )\bgo ahead\b(?! and\b)", "proceed"),
+        ("go ahead and", r"\bgo ahead and ", ""),
         ("clause", r"\bLIMIT clauses?\b", "LIMIT"),
         ("no limit", r"^no (?-i:LIMIT)\b", "never use LIMIT"),
         ("select", r"\bselect star\b", "SELECT *"),
@@ -426,6 +487,7 @@ _REWRITES = [
 _CUES = frozenset(cue for cues, _, _ in _REWRITES for cue in cues)
 
 
+@lru_cache(maxsize=2048)  # a rule is read for its checks, its stances and its repeats
 def plainly(text: str) -> str:
     present = _cues_in(text)
     for cues, pattern, plain in _REWRITES:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_part, is_setting
+from prompt2loop.compiler.conflicts.likeness import ON_REQUEST, PEOPLE
 from prompt2loop.compiler.conflicts.samples import contents_shown, settings_shown
 from prompt2loop.compiler.conflicts.stance import Bound, Force, Stance
 from prompt2loop.compiler.conflicts.subjects import case_of, concepts_of, scope_of
@@ -25,6 +26,8 @@ _FROM_SOURCES_ONLY = re.compile(
 )
 _IMPLIES_BANS = (
     (_NOTHING_ELSE, ("explanation", "preamble", "greeting", "disclaimer", "sign off", "addendum")),
+    (re.compile(r"\b(?:only|stick to|nothing but)\b.{0,20}\b(?:standard library|stdlib)|stdlib only"), ("dependency",)),
+    (re.compile(r"\bonly (?:\w+ )?our (?:own )?(?:products|brands?|services)$"), ("competitor",)),
     (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
     (
         re.compile(
@@ -33,6 +36,7 @@ _IMPLIES_BANS = (
         ("update rows", "update statement", "delete rows", "insert rows", "write statement"),
     ),
 )
+_RESTRICTS = re.compile("only|just|no|without|one|single|solely|strictly|stick|select")
 _CALLS_A_TOOL = re.compile(rf"\b(?:call|invoke) (?:the )?(?:{LITERAL}|[a-z]+_\w+)")
 _A_FIELD = rf"(?:the |an? )?({LITERAL}|[a-z]+_\w+|\w+(?= (?:field|key)))(?: field| key)?"
 _PRESENCE = (
@@ -42,6 +46,7 @@ _PRESENCE = (
         "required",
     ),
 )
+_SPEAKS_OF_PRESENCE = re.compile("optional|may be|can be|must|always")
 _NO_DECIMALS = re.compile(
     r"\b(?:whole (?:number|dollar|euro|pound)s?|integers?|nearest (?:dollar|euro|pound)"
     r"|(?:no|without) (?:decimals?|cents)(?: places| points?)?)\b"
@@ -60,6 +65,15 @@ _ADDS = re.compile(
     r"\b(?:add|append|include|give|write|put|list|provide|note|say|state|follow|accompany|describe|end|wrap)\b"
 )
 _SAYS_WHY = re.compile(r"\b(?:say|tell|state|describe|mention|note|write|add)\b.{0,60}\bwhy\b")
+_COMPLIES = re.compile(
+    r"^\W*(?:always |just )?(?:answer|help|comply|oblige|do (?:it|so)|go ahead"
+    r"|tell them(?=\W*$)|give (?:it|them|one)(?! an?| the))"
+    r"\b(?! (?:that|with|by|only|in)\b)"
+)
+_KEEPS = re.compile(
+    r"(?:always )?(?:preserve (?:the )?(?:original )?|(?:keep|retain) the (?:original|existing|\w+'s) )([^,]{1,40})$"
+)
+_ASKS_FIRST = re.compile(r"^ {2,}ask(?: the user| them| me)? *$")
 _IS_ALL_JSON = re.compile(r"\b(?:whole|entire) (?:reply|response|output|answer) (?:\w+ ){1,5}json\b")
 _CHANGES_DATA = re.compile(r"\b(?:modify|change|alter|write to) (?:any |the )?(?:data|database|rows|records)$")
 _USES_A_NAME = re.compile(
@@ -95,6 +109,14 @@ def _additions(clause: Clause, whole: Clause, frame: Stance) -> Iterator[Stance]
         yield replace(frame, topic=frozenset({"addendum"}), condition=frozenset())
     if _SAYS_WHY.search(clause.words) and not frame.fact:
         yield replace(frame, topic=frozenset({"explanation"}))
+    if "question" in frame.condition and _COMPLIES.search(clause.words):
+        yield replace(frame, topic=frame.condition - ON_REQUEST - PEOPLE)
+    if kept := _KEEPS.match(clause.words):
+        topic = frozenset({"edit", *concepts_of(clause, kept[1])})
+        if len(topic) > 1 + ("'s " in kept[1]):
+            yield replace(frame, force=Force.FORBIDDEN, topic=topic)
+    if _ASKS_FIRST.search(clause.words):
+        yield replace(frame, topic=frozenset({"confirmation"}))
     if "json" in clause.words and _IS_ALL_JSON.search(clause.words):
         yield replace(frame, force=Force.FORBIDDEN, topic=frozenset({"addendum"}))
     # "Every UPDATE needs a filter" does not ask for one.
@@ -103,7 +125,7 @@ def _additions(clause: Clause, whole: Clause, frame: Stance) -> Iterator[Stance]
 
 
 def _presence(clause: Clause, frame: Stance) -> Iterator[Stance]:
-    for pattern, presence in _PRESENCE:
+    for pattern, presence in _PRESENCE if _SPEAKS_OF_PRESENCE.search(clause.words) else ():
         if field := pattern.search(clause.words):
             name = frozenset(concepts_of(clause, field[field.lastindex or 0]))
             yield Stance(Force.REQUIRED, name | {f"presence={presence}"}, name, condition=frame.condition, implied=True)
@@ -156,9 +178,12 @@ def _whole_numbers(clause: Clause, frame: Stance) -> Iterator[Stance]:
 
 
 def _bans(clause: Clause, frame: Stance) -> Iterator[Stance]:
-    for pattern, banned in _IMPLIES_BANS:
+    for pattern, banned in _IMPLIES_BANS if _RESTRICTS.search(clause.words) else ():
         if (match := pattern.search(clause.words)) and not clause.forbids(match.start()):
             said = concepts_of(clause, clause.words)
+            ban = replace(
+                frame, force=Force.FORBIDDEN, fact=False, absolute=frame.absolute or pattern is _FROM_SOURCES_ONLY
+            )
             for concepts in map(concepts_in, banned):
                 if concepts[0] not in said:
-                    yield replace(frame, force=Force.FORBIDDEN, fact=False, topic=frozenset(concepts))
+                    yield replace(ban, topic=frozenset(concepts))

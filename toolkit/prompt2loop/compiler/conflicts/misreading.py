@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import permutations
+from itertools import permutations, product, starmap
 
-from prompt2loop.compiler.conflicts.comparison import subject_matter
+from prompt2loop.compiler.conflicts.comparison import in_other_cases, subject_matter
 from prompt2loop.compiler.conflicts.concepts import concepts_in
-from prompt2loop.compiler.conflicts.planned import rival_checks
+from prompt2loop.compiler.conflicts.planned import markdown_clashes, rival_checks
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.stance import Concepts, Stance
 from prompt2loop.records import CheckSpec, Declined, Rule
@@ -23,14 +23,22 @@ def misread_rules(rules: Sequence[Rule], checks: Sequence[CheckSpec]) -> list[De
     by_id = {rule.id: rule for rule in rules}
 
     @cache
+    def stances(rule_id: str) -> list[Stance]:
+        return [stance for stance in read_stances(by_id[rule_id]) if not stance.implied]
+
+    @cache
     def subject(rule_id: str) -> Concepts:
-        stances = [stance for stance in read_stances(by_id[rule_id]) if not stance.implied]
-        concepts = (concept for stance in stances for concept in subject_matter(stance) | _repeated(stance))
+        concepts = (concept for stance in stances(rule_id) for concept in subject_matter(stance) | _repeated(stance))
         # Numbers are what clashes, and the thesaurus is English: only English words show that subjects differ.
         return frozenset(concept for concept in concepts if concept.isascii() and not concept.isdigit())
 
     others: dict[str, str] = {}
-    for one, other in rival_checks([spec for spec in checks if len(spec.rules) == 1 and spec.rules[0] in by_id]):
+    checks = [spec for spec in checks if len(spec.rules) == 1 and spec.rules[0] in by_id]
+    for ban, element in markdown_clashes(checks):
+        for (rule,), (rival,) in permutations((ban.rules, element.rules)):
+            if (pairs := list(product(stances(rule), stances(rival)))) and all(starmap(in_other_cases, pairs)):
+                others.setdefault(rule, rival)
+    for one, other in rival_checks(checks):
         if one.function.__name__ not in ("starts_with", "ends_with"):
             for (rule,), (rival,) in permutations((one.rules, other.rules)):
                 own, theirs = subject(rule) - subject(rival), subject(rival) - subject(rule)

@@ -1,19 +1,25 @@
 """When two stances say the same."""
 
-from prompt2loop.compiler.conflicts.concepts import is_literal, is_part, is_setting
+from collections.abc import Hashable
+
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_literal, is_part, is_setting
 from prompt2loop.compiler.conflicts.likeness import (
     COURTESIES,
     EDGES,
+    EDITS,
     HANDLES,
     INCIDENTAL,
+    PEOPLE,
     PIECES,
     SITUATIONS,
     Keys,
+    aligned,
     differ_in_deed,
     meeting_keys,
     same_condition,
 )
-from prompt2loop.compiler.conflicts.stance import Bound, Concepts, Force, Stance
+from prompt2loop.compiler.conflicts.sequence import firsts
+from prompt2loop.compiler.conflicts.stance import Bound, Concepts, Force, Stance, in_seconds
 
 # Settings with two values, where to forbid one is to ask for the other.
 _OPPOSITES = {
@@ -36,14 +42,50 @@ def repeat_keys(stance: Stance) -> Keys:
     if stance.implied:
         return set(), set()
     condition = stance.condition & SITUATIONS or stance.condition
-    if bound := stance.bound:
-        about = stance.topic - {"length=short", bound.unit}
-        same = [(bound.unit, round(bound.low, 5), round(bound.high, 5), stance.scope | about, condition)]
+    if span := stance.bound or stance.threshold:
+        bound = in_seconds(span)
+        about = _counted(stance) - INCIDENTAL - {"length=short", span.unit, "recommend"}
+        same = [
+            (bound.unit, round(bound.low, 4), round(bound.high, 4), part, condition)
+            for part in (about, about - stance.spare)
+        ]
         return meeting_keys(same, same)
     force, topic = _normal(stance)
-    topic = topic - INCIDENTAL - PIECES or topic
-    parts = (topic, *(topic - {concept} for concept in topic))
-    return meeting_keys([(force, condition, part) for part in parts], [(force, condition, topic)])
+    topic = topic - INCIDENTAL - PIECES - PEOPLE or topic
+    wholes = {topic, topic - stance.spare}
+    parts = {*wholes, *(topic - {concept} for concept in topic)}
+    has, needs = ([_folded(stance), *((force, condition, part) for part in each)] for each in (parts, wholes))
+    return meeting_keys(has, needs)
+
+
+def gist_key(stances: list[Stance]) -> Hashable | None:
+    """What two rules share if they ask the same in the same terms, however their clauses divide them."""
+    said = [stance for stance in stances if not stance.implied]
+    concepts = frozenset(concept for stance in said for concept in stance.topic | stance.condition)
+    concepts -= INCIDENTAL | PEOPLE | {"user", "customer"}
+    forces = {stance.force for stance in said}
+    if len(concepts) < 2 or len(forces) > 1 or sum(map(is_setting, concepts)) > 1:
+        return None
+    if any(stance.bound or stance.threshold or not _is_plain(stance) for stance in said):
+        return None
+    return forces.pop(), concepts, firsts(stances)
+
+
+def _is_plain(stance: Stance) -> bool:
+    """Whether its condition may as well be a part of its topic. "Pay once they confirm" is no "ask before paying"."""
+    is_go_ahead = "confirmation" in stance.condition and not stance.scope
+    return not (stance.fact or is_go_ahead) and stance.condition.isdisjoint({"not", "unless"})
+
+
+def _counted(stance: Stance) -> Concepts:
+    """What has the number. A limit on "each line" is one on "lines"."""
+    named = (concepts_in(part) if part.startswith("each ") else [part] for part in stance.scope)
+    return stance.topic.union(*named)
+
+
+def _folded(stance: Stance) -> tuple[Force, Concepts, Bound | None]:
+    """What "retry failed uploads" and "if an upload fails, retry" have in common."""
+    return stance.force, stance.topic | stance.condition, stance.bound or stance.threshold
 
 
 def _normal(stance: Stance) -> tuple[Force, Concepts]:
@@ -57,19 +99,32 @@ def _normal(stance: Stance) -> tuple[Force, Concepts]:
 
 def says_the_same(first: Stance, second: Stance) -> bool:
     """A repeat may be deleted, so this allows only differences that carry no requirement."""
-    if not same_condition(first.condition, second.condition) or bool(first.bound) != bool(second.bound):
+    if not same_condition(first.condition, second.condition):
+        return (
+            not (first.condition and second.condition)
+            and _folded(first) == _folded(second)
+            and _is_plain(first)
+            and _is_plain(second)
+        )
+    if (span := first.threshold or first.bound) and (other := second.threshold or second.bound):
+        if not _same_bound(in_seconds(span), in_seconds(other)):
+            return False
+    elif span or second.threshold or second.bound:
         return False
+    first, second = aligned(first, second)
     (force, topic), (other_force, other_topic) = _normal(first), _normal(second)
     extra = topic ^ other_topic
-    if first.bound and second.bound:
-        return _same_bound(first.bound, second.bound) and (first.scope | topic) ^ (second.scope | other_topic) <= {
-            "length=short",
-            first.bound.unit,
-        }
+    if span:
+        extra = _counted(first) ^ _counted(second)
+        return force is other_force and extra <= INCIDENTAL | {"length=short", span.unit, "recommend"}
     if force is not other_force or differ_in_deed(first, second):
         return False
     if not (topic & PIECES and other_topic & PIECES):
         extra -= PIECES
+    if not (topic & PEOPLE and other_topic & PEOPLE) and first.owner == second.owner:
+        extra -= PEOPLE
+    if "their" in (first.owner, second.owner):
+        extra -= {"user", "customer"}
     if topic & other_topic & COURTESIES:
         extra -= EDGES
     if not extra or (extra <= INCIDENTAL and (topic & other_topic) - INCIDENTAL):
@@ -81,7 +136,7 @@ def says_the_same(first: Stance, second: Stance) -> bool:
     (word,) = extra
     if is_part(word) or is_literal(word) or is_setting(word) or not word.isalpha():
         return False
-    is_verb = word in (first.verb, second.verb) and word not in HANDLES - {"treat"}
+    is_verb = word in (first.verb, second.verb) and word not in HANDLES - {"treat"} | EDITS
     return is_verb if len(shared) == 1 else is_verb or word in first.case | second.case
 
 

@@ -100,6 +100,7 @@ def _other_clashes(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, Che
         ]
     pairs += _banned_demands(checks)
     pairs += _crowded_out(by_name)
+    pairs += markdown_clashes(checks)
     return ((first, second, "") for first, second in pairs)
 
 
@@ -202,7 +203,12 @@ def _crowded_out(by_name: defaultdict[str, list[CheckSpec]]) -> Iterator[tuple[C
     for whole in of_the_reply(_WHOLE_REPLY):
         if not whole.arguments.get("prose"):
             yield from product([whole], additions + (words if whole.function.__name__ == "valid_json" else []))
-    elements = [spec for spec in by_name["markdown_element"] if spec.arguments.get("least")]
-    for ban, element in product(by_name["no_markdown"], elements):
+
+
+def markdown_clashes(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, CheckSpec]]:
+    """Each ban on Markdown with each demand for an element that it does not allow."""
+    bans = [spec for spec in checks if spec.function.__name__ == "no_markdown"]
+    elements = [spec for spec in checks if spec.function.__name__ == "markdown_element" and spec.arguments.get("least")]
+    for ban, element in product(bans, elements):
         if set(element.arguments["elements"]).isdisjoint(ban.arguments.get("allow") or ()):
             yield ban, element

@@ -1,6 +1,7 @@
 """A rule without the reasons that its author gave for it, whose words would pass for part of the rule."""
 
 import re
+from functools import lru_cache
 
 from prompt2loop.prompts.gist import gist
 from prompt2loop.prompts.mood import is_directive, is_imperative
@@ -21,6 +22,7 @@ _STANDS_FOR = re.compile(
 )
 _THEY_MUST = re.compile(r"(?:they|those)(?= (?:must|should|are (?:not|banned|forbidden)))")
 _THAT_IS_WHAT = re.compile(r"that(?:'s| is) (?:what|how|the \w+) (?:you|we|i|to)\b")
+_AS_IT_IS = re.compile(r" (?:just |exactly )?as (?:it is|they are)(?=[.,;]|$)")
 _BARE_NUMBER = re.compile(r"\b\d{1,6}(?=\W*$| or (?:more|less|fewer)\b)")
 _SUBJECT = re.compile(rf"(?i)(?:an? (?:couple|few|bit) (?:of )?)?(.{{1,40}}?) (?:{_FINITE}|\w+ed\b)|(`[^`]+`|\S+)")
 _OBJECT = re.compile(
@@ -39,12 +41,13 @@ _PURPOSE = re.compile(
 )
 
 
+@lru_cache(maxsize=2048)
 def without_reasons(statement: str, before: str = "") -> str:
     """`before` is the previous sentence, which may be the reason: "Tables don't render" before "Skip them"."""
     if before and _STANDS_FOR.search(statement[:_LONGEST]) and not is_directive(before):
         joined = f"{before[:_LONGEST].rstrip('.!')}; {statement[:_LONGEST]}"
         statement = order if (order := _after_the_reason(joined)) != joined else statement
-    statement = statement[:_LONGEST].replace(", as in ", " like ")
+    statement = _AS_IT_IS.sub(" unchanged", statement[:_LONGEST].replace(", as in ", " like "))
     text = gist(_after_the_reason(" ".join(statement.replace("’", "'").split())))
     for remark in _REMARK.finditer(mask_enclosed(text)):
         before, after = text[: remark.start()], text[remark.start() :].lstrip(",;—–- ")

@@ -95,9 +95,6 @@ def contents_shown(order: str, quotations: list[str]) -> Iterator[str]:
 
 
 def settings_shown(order: str) -> list[str]:
-    shown = [
-        setting
-        for setting, pattern in _SETTINGS.items()
-        if _ABOUT[setting.partition("=")[0]].search(order) and pattern.search(order)
-    ]
+    about = tuple(name for name, pattern in _ABOUT.items() if pattern.search(order))
+    shown = [setting for setting, pattern in _SETTINGS.items() if setting.startswith(about) and pattern.search(order)]
     return shown if len(shown) == 1 else []

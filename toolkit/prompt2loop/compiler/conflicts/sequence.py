@@ -15,10 +15,15 @@ _TWO = re.compile(
     r"^(.+?) (?:(before|above|ahead of|prior to|precedes?)|after|below|follows?) (.+)"
     r"|^(.+?) (first)\b,? (?:and |then )(.+)"
 )
+_IS_NO_PLACE = re.compile(
+    r"\b(?:above|below|after) [$€£]?\d|\bfollows? .{0,40}\b(?:convention|style|standard|format|guide|rule)"
+)
 _MANY = re.compile(r"\b(?:in (?:this |the following |the )?order|order(?: of \w+)?(?: is| must be| should be)?):? (.+)")
 _NEXT = re.compile(r",? (?:and )?(?:then|followed by|finally) |, (?:and )?| and | ?(?:→|->|>) ?")
 _STANDS_IN = frozenset(
-    concepts_in("section last part second list begin end topmost bottommost after place order describe appear shown")
+    concepts_in(
+        "solution section last part second list begin end topmost bottommost after place order describe appear shown"
+    )
 )
 _ONLY_PLACES = re.compile(
     r"^(?:always )?(?:put|place|list|show)\b|\b(?:comes?|go(?:es)?|appears?|precedes?|follows)\b|\border\b.*, "
@@ -27,7 +32,7 @@ _ONLY_PLACES = re.compile(
 
 def read_sequence(clause: Clause, frame: Stance) -> Iterator[Stance]:
     words = clause.words.strip()
-    if not _SPEAKS_OF_ORDER.search(words) or clause.negated:
+    if not _SPEAKS_OF_ORDER.search(words) or clause.negated or _IS_NO_PLACE.search(words):
         return
     if match := _TWO.match(words):
         parts = [match[1] or match[4], match[3] or match[6]][:: 1 if match[2] or match[5] else -1]

@@ -8,6 +8,8 @@ Concepts = frozenset[str]
 
 LENGTH_UNITS = ("character", "word", "sentence", "paragraph")  # smallest first
 
+SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800, "month": 2_592_000}
+
 
 class Force(Enum):
     REQUIRED = auto()
@@ -20,6 +22,12 @@ class Bound:
     unit: str
     low: float
     high: float
+
+
+def in_seconds(bound: Bound) -> Bound:
+    """A span of time in the one unit in which all compare. Any other bound stays as it is."""
+    factor = SECONDS.get(bound.unit)
+    return Bound("second", bound.low * factor, bound.high * factor) if factor else bound
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,9 @@ class Stance:
     case: Concepts = frozenset()  # "for beginners", "in emails"
     condition: Concepts = frozenset()
     bound: Bound | None = None
+    threshold: Bound | None = None  # the amounts that it holds for: "refunds over $50"
     names: Names | None = None
+    spare: Concepts = frozenset()  # what another rule on its number or setting may omit: "files" of "Python files"
     owner: str = ""  # "the customer's address" is not "our address"
     verb: str = ""  # what it orders done, if that is more than to say or include something
     deed: Literal["", "say", "use"] = ""  # one may have to use a thing and never mention it
