@@ -10,6 +10,7 @@ from prompt2loop.compiler.actions.names import Names, Sort, find_names
 from prompt2loop.compiler.actions.reach import rules_out
 from prompt2loop.compiler.actions.topic import Topic
 from prompt2loop.compiler.grammar import LITERAL, Clause, Mood
+from prompt2loop.compiler.grammar.matching import may_match
 from prompt2loop.records import Span
 
 _INSISTS = r"every|each|all|always|needs?|requires?|required|mandatory|only|your|names are|^(?:i|we) will not"
@@ -74,7 +75,7 @@ class Reading:
 
     def spans(self, pattern: str) -> Iterator[Span]:
         text, places = self._opened
-        for match in _compiled(pattern).finditer(text):
+        for match in _compiled(pattern).finditer(text) if may_match(pattern, text.lower()) else ():
             yield places[match.start()], places[match.end() - 1] + 1
 
     def says(self, pattern: str) -> Span | None:

@@ -45,7 +45,7 @@ _JUST_NO = re.compile(r"(?:please |just )?(?:do not(?: do (?:it|that))?|never ag
 _DEED = re.compile(r"(?:importing|running|using|calling|editing) [^,;:]{1,60}?(?= (?:is|will|would|breaks) )")
 _ASIDE = re.compile(r"never again|seriously|really|i mean it|we (?:have none|do not have (?:it|one|any))")
 _OPENING_THING = re.compile(
-    r"(\S+(?: \*)?) (?:is|are|would|will|makes|breaks|causes|costs|gets|has|took|ate|[a-z]+ed) "
+    r"(\S+(?: \*)?) (?:is|are|would|will|statements|makes|breaks|causes|costs|gets|has|took|ate|[a-z]+ed) "
 )
 _RESTRICTED = re.compile(r" (?:on|in|inside|with|without|against|for|that|which|when|from|to|at|under)\b")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from prompt2loop.compiler.grammar.clause import Clause, Mood
-from prompt2loop.compiler.grammar.literals import LITERAL
+from prompt2loop.compiler.grammar.literals import LITERAL, mask
 from prompt2loop.compiler.grammar.matching import (
     any_of,
     blank,
@@ -22,9 +22,12 @@ from prompt2loop.compiler.grammar.matching import (
     is_just,
     opens,
 )
-from prompt2loop.compiler.grammar.vocabulary import LANGUAGES, OUTPUT
+from prompt2loop.compiler.grammar.vocabulary import FINITE, LANGUAGES, OUTPUT
 
-_REPLY = any_of("repl(?:y|ies) responses? answers? outputs? messages? posts? turns? texts? writing results? time")
+_REPLY = any_of(
+    "repl(?:y|ies) responses? answers? outputs? messages? posts? turns?(?!_up) texts? writing results? time"
+)
+_TITLES = any_of("slogan tagline motto catchphrase number code line sentence tag hashtag marker signature footer name")
 # Each kind of word, in the order in which they are taken out of the clause.
 _KINDS = {
     "idiom": r"no (?:matter what|exceptions?|excuses?)|without (?:fail|exception)|at all(?: times| costs)?|even once"
@@ -33,12 +36,15 @@ _KINDS = {
     r"|(?:on|in|for) (?:this|our) (?:team|project|repo|codebase|company|channel)|around here|from now on|any ?more",
     "start": r"before (?:anything|everything) else|(?:start|begin|open|lead)(?:s|ing)?(?= (?:\w+ ){0,4}with)"
     r"|(?:first|opening) (?:words?|thing|characters|token)(?: of (?:every|each) \w+)?|(?:come|go)e?s? first"
-    r"|(?:opens|starts|begins)(?= (?:every|each) )"
+    r"|(?:opens|starts|begins)(?= (?:every|each) )|(?:(?<=should )|(?<=must ))(?:open|start|begin)$"
     r"|(?:at|up) (?:the )?(?:very )?(?:start|beginning|front|top)(?: of (?:every|each) \w+)?",
     "end": r"after everything else|(?:end|finish|close|conclude)(?:e?s|ing)?(?= (?:\w+ ){0,4}with)"
     r"|(?:last|final|closing) (?:words?|thing|characters|token)(?: of (?:every|each) \w+)?|(?:come|go)e?s? last"
-    r"|(?:closes|ends|finishes|concludes)(?= (?:every|each) )"
+    r"|(?:closes|ends|finishes|concludes)(?= (?:every|each) )|(?:(?<=should )|(?<=must ))(?:end|close|finish)$"
     r"|at the (?:very )?(?:end|bottom)(?: of (?:every|each) \w+)?",
+    "reply": rf"{_REPLY}|(?:(?<=every )|(?<=each )|(?<=your ))(?!e-?mail address|ticket|paragraph|label"
+    rf"|greeting){OUTPUT}",
+    "title": rf"(?:the|our) (?:\w+ )?{_TITLES}(?= {LITERAL})",
     "only": r"only|just|solely|sole|exclusively|alone|nothing (?:else|more|but|other than|except|besides|beyond)"
     r"|no (?:others?|extras?|more|additional|further)|(?:limited|restricted|confined|stick) to|the one(?= \w+ you)",
     "prohibition": any_of("""
@@ -52,7 +58,7 @@ _KINDS = {
         must should shall always (?:has|have|needs?|ought|is|are)_to needs? needed required mandatory compulsory
         obligatory wants? expects? (?:make|be)_sure ensure remember every each let somewhere
     """),
-    "leave": "may|can|allowed|permitted|welcome|acceptable|accepted|tolerated|ok|okay|wanted",
+    "leave": "may|can|allowed|permitted|welcome|acceptable|tolerated|ok|okay|wanted",
     "deed": r"import(?:s|ed|ing)?|call(?:s|ed|ing)?|run(?:s|ning)?|invoked?|executed?|issued?|quer(?:y|ied|ying)",
     "put": any_of("""
         us(?:e|es|ed|ing) includ(?:e|es|ed|ing) contain(?:s|ing)? add(?:s|ed|ing)? writ(?:e|es|ing|ten) say(?:s|ing)?
@@ -60,21 +66,20 @@ _KINDS = {
         provide[sd]? suppl(?:y|ies|ied) appears? occurs? (?:show|turn|come|end|crop)s?_up belongs? go(?:es)?(?:_out)?
         carr(?:y|ies) holds? features? comes?(?=_with) mention(?:s|ed)? see hear typed? utter(?:ed)? insert(?:ed)?
         present part_of place credit print(?=_) show(?:s|n)? share[sd]? offer(?:s|ed)? publish(?:ed)? seen
-        (?:slip|sneak|creep)s? bother(?:_with)? resort_to quote(?=_the) state[sd]? display(?:s|ed)? pull_in
-        remind_(?:them|the_\\w+) reach_for make_it (?:gets?|works?)(?=_.*in)
+        (?:slip|sneak|creep)s? bother(?:_with)? resort_to make_an_appearance make(?=_(?:any|one|them)) keep(?=_.*_in$)
+        quote(?=_the) state[sd]? display(?:s|ed)? pull_in remind_(?:them|the_\\w+) reach_for make_it
+        (?:gets?|works?)(?=_.*in)
     """),
     "data": r"(?:json|yaml)(?: objects?)?",
     "name": r"(?:exact )?(?:words?|phrases?|disclaimers?|warnings?|notices?|terms?|strings?|values?|keys?|fields?"
     r"|propert(?:y|ies)|modules?|library"
     r"|functions?)",
-    "reply": rf"{_REPLY}|(?:(?<=every )|(?<=each )|(?<=your ))(?!e-?mail address|ticket|paragraph|label"
-    rf"|greeting){OUTPUT}",
     "filler": any_of("""
         a an the any all both either you your yours we us our i me my it its them they that this those these there here
         is are be being been do does will would to in into of on with as and or nor so but please kindly ever again also
         simply really absolutely strictly definitely completely entirely altogether whatsoever anywhere anything
         everything whatever what language one single two three things? something very too has have legal compliance
-        management regulators marketing
+        management regulators marketing (?<=would_)like how which_is_why that_is_why
     """),
 }
 _JOINS = r"(?:[ ,/]|\b(?:and|or|nor|an?|the|any)\b)*"
@@ -85,10 +90,11 @@ _PRONOUN = "it|them|that|those|these"
 _NO_ORDER = either(
     r"(?<!must )(?<!should )(?<!may )ha(?:s|ve) no(?! place)|there (?:is|are) no|^(?:they|i) (?!do not want"
     r"|never want)",
-    r"(?<!be )said|(?:can|will) (?:not|never) (?:see|hear|be given)|(?<=, )not|json (?:we|i|they)",
+    r"(?<!be )said|(?:can|will) (?:not|never) (?:see|hear|be given)|(?<=, )not|json (?:we|i|they)|(?:we"
+    r"|you) do not have",
     r"in(?:side)? (?:an? )?(?:library|modules?|functions?|strings?|fields?|values?)",
 )
-_NARROWS = any_of("for from at by about inside within than like after before over under know")
+_NARROWS = either(any_of("for from at by about inside within than like after before over under know"), FINITE)
 _VERBS = {"imp": "import", "cal": "call", "inv": "call", "que": "query"}
 
 
@@ -111,7 +117,10 @@ class _Words:
     @property
     def rules(self) -> bool:
         """Whether a statement lays something down, as "X is banned" does and "X is absent" does not."""
-        is_ours = has("(?:we|you) (?:do not|never)|(?:is|are) (?:not|never) to|(?:is|are) out$", self.clause.words)
+        is_ours = has(
+            "(?:we|you) (?:do not|never)|(?:is|are) (?:not|never) to|(?:is|are) out$|not something (?:we|you)",
+            self.clause.words,
+        )
         return is_ours or any(self.has(kind) for kind in ("prohibition", "leave", "demand", "only"))
 
     @property
@@ -123,7 +132,10 @@ class _Words:
         if denials == lacks == 1 and not prohibitions:
             return "want"
         if denials + lacks + prohibitions == 0:
-            return "want" if self.has("demand") and not self.has("leave") else ""
+            is_order = self.has("demand") or opens(
+                "(?:start|begin|open|end|finish|close) (?:\\w+ ){0,3}with", self.clause.words
+            )
+            return "want" if is_order and not self.has("leave") else ""
         is_released = self.has("demand", "need.*|required|mandatory|always|every|each|ha.* to|expects?")
         is_firm = prohibitions or self.has("leave") or self.has("demand") or self.has("put") or self.has("deed")
         is_firm = is_firm or self.span is None or self.has("start") or self.has("end")
@@ -208,7 +220,7 @@ def _order(words: _Words, sense: str, thing: str) -> str:
 
 
 def _order_on_keys(words: _Words, sense: str, names: str) -> str:
-    listed = words.clause.words[slice(*words.span)] if words.span else ""
+    listed = mask(names)[0].lower()
     if not is_just(rf"{_CODE}(?:{_JOINS}(?<=[ ,/]){_CODE})*", listed) or words.has("name", "strings?|words?|values?"):
         return ""
     if sense == "ban":

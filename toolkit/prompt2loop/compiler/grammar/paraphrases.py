@@ -100,10 +100,11 @@ _PARAPHRASES = [
         r"Never use \g<rest>",
     ),
     _Paraphrase(
-        "cut lose ditch scrap bin nix axe none without clear away",
+        "cut lose ditch scrap bin nix axe none without clear away another something",
         rf"{_LEAD}(?:(?:cut|lose|ditch|scrap|bin|nix|axe) (?:them|those)(?: out| all)?|(?:use|include|add|write) none"
         r"|(?:do|go|manage|live|work|write) without (?:it|them|those)|steer clear(?: of (?:it|them))?"
-        r"|stay away(?: from (?:it|them))?)(?: altogether| entirely| completely| at all)?(?:,? please)?",
+        r"|find another way|use something else|stay away(?: from (?:it|them))?)(?: altogether| entirely| completely"
+        r"| at all)?(?:,? please)?",
         "Do not use them",
     ),
     _Paraphrase(

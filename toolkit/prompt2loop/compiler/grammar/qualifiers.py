@@ -97,7 +97,8 @@ _ALLOWS = either(
     + any_of("ok okay fine allowed permitted acceptable welcome alright all_right"),
 )
 _RELEASES = either(
-    r"feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call|no need(?!.*\bever\b)|need not",
+    r"feel free|(?:is|are) free to|optional(?:ly)?|up to you|your call|no need(?!.*\bever\b)|need not|m(?:ay"
+    r"|ight) not need",
     r"not " + any_of("have_to need_to required necessary mandatory essential obliged a_requirement a_problem"),
     r"(?:nobody|no one|never|who) (?:said|says) (?:that )?you",
     r"not " + any_of("worry mind care hesitate be_afraid feel"),

@@ -37,7 +37,7 @@ _FAILS = r"(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|can|does|is|breaks|fails|
 _JOINT = either(
     r"(?P<reason>,? (?:because|since(?! \d| the last| your last)|so as to|in order to|or else"
     r"|so that(?! (?:is|word|phrase|term)\b)|as(?= (?:it|they|we|this|these) )) )",
-    r"(?P<so>,? (?:so|therefore|hence|which means|(?<=, )meaning) (?!far|on\b|much|many|long))",
+    r"(?P<so>,? (?:so|therefore|hence|which means|which is why|(?<=, )meaning) (?!far|on\b|much|many|long))",
     r"(?P<semicolon>; )",
     r"(?P<colon>: )",
     rf"(?P<pause> -{{1,3}} | ?[—–] (?!\d)|—|, (?!and |but |then |or (?:{_FAILS}|\w+s (?:will|go|get) )))",

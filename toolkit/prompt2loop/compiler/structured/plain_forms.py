@@ -1,6 +1,5 @@
 """Roundabout ways to put a rule on JSON, each a pattern for a whole clause, with the plain wording that it comes to."""
 
-
 from prompt2loop.compiler.grammar import LITERAL, NUMBER
 from prompt2loop.compiler.structured.mentions import KEY_WORD
 
@@ -188,6 +187,11 @@ PLAIN_FORMS = [
         r"(?:the|our) \w+ (?:does|runs|calls) (?P<format>json)\.(?:loads"
         r"|parse)(?:\(\))? on your \w+(?: and has no fallback)?",
         IS_VALID,
+    ),
+    (rf"{_CONSUMER}(?:wants|needs|expects|requires) {_FIELD} (?:as|to be) (?P<rest>.+)", "{field} must be {rest}"),
+    (
+        rf"{_CONSUMER}can only \w+ (?:an? )?{_FIELD} (?P<rest>(?:between|from) -?[\d.]+ (?:and|to) -?[\d.]+)",
+        "{field} must be {rest}",
     ),
     (rf"valid (?P<field>{LITERAL})s?(?: values)?(?::| are) (?P<rest>.+)", "{field} must be one of {rest}"),
     (rf"(?:non-(?P<format>json|yaml|xml)) (?:output|repl(?:y|ies)|responses?|text) {_IS_INVALID}", IS_VALID),

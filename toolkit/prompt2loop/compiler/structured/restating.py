@@ -19,6 +19,8 @@ _USE_THEM = re.compile(r"(?<=^always use )them$|(?<=^always include )them$")
 _THAT_KEY = re.compile(rf"\b(?:that|this) {KEY_WORD}$")
 _YOURS = re.compile(r"yours(?= (?:must|should|has to|needs to) be (?:valid|well-formed|parse?able)$)")
 _ALLOWED = re.compile(rf"(?:allowed|permitted):(?= {CODE})")
+# Every plain form speaks of a format, a key, a tag or a name in code.
+_NAMES_DATA = re.compile(rf"(?i)json|ya?ml|xml|{KEY_WORD}|{LITERAL}|[_<]")
 _SETS_UP = re.compile(rf"we |you keep |{CODE} (?:goes|is (?:stored|written|saved)) (?:in|to|into) ")
 _THOSE_VALUES = re.compile(r"(?<=one of )(?:those|these|them)$")
 _THAT_RANGE = re.compile(r"(?:stay |be |fall |lie )(?:in|inside|within) that range$")
@@ -65,7 +67,7 @@ def _plain(clause: Clause, *, is_short: bool) -> Clause:
         return replace(clause, mood=Mood.PERMISSION)
     if clause.about_input or clause.mood not in (Mood.ORDER, Mood.STATEMENT):
         return clause
-    for pattern, plain in PLAIN_FORMS:
+    for pattern, plain in PLAIN_FORMS if _NAMES_DATA.search(clause.cased) else ():
         # In a long guide, a remark on what is valid JSON is seldom about the reply.
         if plain == IS_VALID and not (is_short or re.search(r"\b(?:you|your|repl\w+)\b", clause.words)):
             continue

@@ -115,18 +115,24 @@ def _spelt_out(clause: Clause, earlier: Sequence[Clause]) -> str:
         if unit and (least is None or most is None):
             return f"Use at most {most} {unit[0]}" if least is None else f"Use at least {least} {unit[0]}"
     # "Links are a risk and must be left out"
-    if opens(MODAL, clause.words) and is_just(rf"{_NOUNS}|{_SOME_WORDS}", clause.subject):
+    if opens(MODAL, clause.words) and (_is_noun(clause.subject) or is_just(_SOME_WORDS, clause.subject)):
         start = before.words.find(clause.subject)
         subject = before.cased[start : start + len(clause.subject)] if start >= 0 else clause.subject
         return f"{clause.restore(subject)} {clause.text}"
     if is_just(rf"(?:(?:neither|nor) (?:can|may|should|must)|as is) {LITERAL}", clause.words) and before.negated:
         return f"Never say {clause.restore(clause.words[-1])}"
-    if before.mood == Mood.PERMISSION and is_just(rf"{_NOUNS} (?:is|are) not", clause.words):
+    denied = re.fullmatch("(.+) (?:is|are) not", clause.words)
+    if before.mood == Mood.PERMISSION and denied and _is_noun(denied[1]):
         return f"{clause.text} allowed"  # "bold is fine, tables are not"
     return ""
 
 
+def _is_noun(words: str) -> bool:
+    return bool(words) and [noun[0] for noun in find_all(_NOUNS, words)] == [words]
+
+
 def last_noun(earlier: Sequence[Clause]) -> str:
+    """The thing that a pronoun after these clauses stands for, if that is clear."""
     for clause in reversed(earlier[-2:]):
         if nouns := find_all(_NOUNS, clause.words):
             # What a clause opens with is what it is about: "Asterisks show up as bullets".
