@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from prompt2loop import compile_checker
+from prompt2loop import compile_checker, split_rules
+from prompt2loop.compiler import plan_checks
 from tests.benchmarks.wording import BATCHES, score
 
 # A rule here gets no check, or a check of part of it.
@@ -129,3 +130,27 @@ def test_a_repetitive_rule_does_not_hang_the_paraphrases(piece):
     for ending in ("must never be mentioned", "goes first", "is rejected by", "won't let us", "x: y"):
         compile_checker(piece * (1100 // len(piece)) + ending)
     assert time.process_time() - start < 10
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad"),
+    [
+        ('Don\'t get clever with `size`: it is "S", "M" or "L".', '{"size": "M"}', '{"size": "XL"}'),
+        ("Three bullets is the maximum for one reply.", "- a", "- a\n- b\n- c\n- d"),
+        ('Answers are incomplete without the words "Fares apply".', "Fares apply.", None),
+        ("Only put quote marks round words that are in it.", 'She said "no".', None),
+        ("Emoji are banned, though birthday wishes may have them.", "Happy birthday 🎂", None),
+        ("Our three-sentence refund policy is attached.", "Yes.", None),
+        ("Upon a timeout, wrap the reason in <fault> tags.", "Done.", None),
+        ("The email contains a link, but do not open it.", "It looks like phishing.", None),
+    ],
+)
+def test_wording_that_reads_like_its_opposite_or_like_a_demand(rule, good, bad):
+    checker = compile_checker(rule)
+    assert checker(good).passed
+    assert bad is None or not checker(bad).passed
+
+
+def test_a_ban_that_lists_more_than_code_can_check_stays_in_the_prompt():
+    rules = split_rules("Avoid using `todo!`, `.expect()`, global state, and clever macros.")
+    assert [spec.whole for spec in plan_checks(rules).checks] == [False]

@@ -27,6 +27,8 @@ _READERS: list[tuple[Callable[[Reading], bool], list[Reader]]] = [
     (is_about_tools, TOOL_READERS),
 ]
 # A clause that only says what to do in place of what is banned asks for nothing more.
+# "Avoid `panic!`, unsafe code and lint ignores" bans more than it names in code marks.
+_LIST_GOES_ON = re.compile(r"(?:, [\w -]{1,40})*,? (?:and|or) [a-z]")
 _ADDS_NOTHING = re.compile(r"\binstead\b|^(?:and )?(?:nothing else|no (?:explanations?|prose|commentary|exceptions?))$")
 _SECTION = r"(?i)(?:writing |unit |integration )?(?:{})(?: (?:guidelines|conventions|rules|standards|style))?:?"
 # Headings that name a part of a project, with the modules of the checks that could not tell that part from the rest.
@@ -60,6 +62,8 @@ def _read_rule(rule: Rule, clauses: list[Clause], topic: Topic) -> Iterator[Chec
             elif clause.mood in (Mood.ORDER, Mood.PREFERENCE) or clause.negated:
                 doubts.append(doubt)
         if not findings and clause.mood == Mood.ORDER and not _ADDS_NOTHING.search(clause.words):
+            whole = False
+        if any(each.span and _LIST_GOES_ON.match(clause.words, each.span[1]) for each in findings):
             whole = False
     for each in kept.values():
         quote, is_whole = rule.statement or rule.text, whole and each.whole and not doubts

@@ -27,10 +27,12 @@ _IDIOM = either(
     r"no (?:matter|exceptions?|excuses?|less|fewer)|no more,? (?:and )?no (?:less|fewer)|no(?=,)",
     r"not (?:only|just)|without (?:exception|fail)|nothing (?:but|except|other than|else)|zero padd\w+|stop words?",
 )
+_NEW_STATEMENT = r"(?:it (?:is|must|should|has)|they (?:must|should|have))"
 # A negation reaches no further than these.
 _TURN = (
     r"\bbut\b|, (?:with|using) |\band (?:in|with|at|under|keep|use|make)\b"
     r"|(?:[,:(—–]| -) ?(?:just|only|always|instead|rather)\b|: (?:every|each|all) \w+ (?:must|should)\b"
+    rf"|: {_NEW_STATEMENT}\b"
 )
 
 _IS = r"(?:is|are|be|remains?) (?:(?:\w+ly|all|both|also|always|hereby|just) )*"
@@ -80,6 +82,7 @@ _HARM = either(
     r"(?:renders?|shows?|comes?|appears?|prints?)(?: up| out)? as (?:\w+ )?(?:boxes|squares|garbage|junk|gibberish)",
     r"(?:is|are) not (?:enough|worth)|(?:will|does|do) not (?:fit|get read)|overflows?",
 )
+_WORTHLESS = _IS + any_of("invalid incomplete useless worthless unusable void wrong")
 
 
 def forbids(words: str, position: int, quantities: Sequence[Quantity]) -> bool:
@@ -91,6 +94,10 @@ def forbids(words: str, position: int, quantities: Sequence[Quantity]) -> bool:
     ]
     if not negations:
         return _is_condemned(words, position)
+    # "Replies are invalid without the footer" asks for the footer.
+    first = negations[0]
+    if len(negations) == 1 and first[0] == "without" and closes(either(_VERDICT, _WORTHLESS), words[: first.start()]):
+        return False
     denied, last = False, 0
     for negation in negations:
         is_one_phrase = not re.search("[,;:]| (?:and|or) ", words[last : negation.start()])
@@ -117,7 +124,8 @@ def _reaches(words: str, negation: re.Match[str], position: int, quantities: Seq
 def _is_condemned(words: str, position: int) -> bool:
     """Whether the clause forbids by what it says of the thing: "emojis are banned", "links break the parser"."""
     before = words[:position]
-    if opens(r"[\w-]+-free", words[position:]) or has(_VERDICT, before.rpartition(": ")[0]):
+    label, _, listed = before.rpartition(": ")
+    if opens(r"[\w-]+-free", words[position:]) or (has(_VERDICT, label) and not opens(_NEW_STATEMENT, listed)):
         return True
     verdict = find(_VERDICT, words, position) or find(_HARM, words, position)
     if verdict is None or closes("at|after", before):  # "is cut off after 50 words" names the limit itself

@@ -20,6 +20,7 @@ from prompt2loop.compiler.grammar.vocabulary import FINITE, LANGUAGES, MODAL, OP
 _CONDITION = either(
     any_of("if when whenever wherever in_case as_long_as provided_that assuming depending_on until as_soon_as during"),
     r"in the (?:event|case)|in (?:that|this|such|which|those|these) cases?|only (?:for|after|on)|(?:up)?on request",
+    r"(?:^|(?<=, ))upon(?! (?:finishing|completion|answering|replying))",
     r"(?:once|any ?time|where) (?:the|there|you|an?|they|it|someone)",
     r"(?:where|as) " + any_of("applicable relevant appropriate needed necessary required specified available"),
     r"(?<!break )(?<!breaks )(?<!render )(?:on|at) "
@@ -80,6 +81,7 @@ _EXCEPTION = either(
     r"(?:does|do) not (?:count|apply)|but (?!(?:please|always|do|you) )(?:\w+ ){1,2}(?:keep|stay|remain|retain)",
     r"(?<=[,(]) ?(?:[\w'-]+ ){1,4}(?:aside|apart|excepted|excluded)(?=$|[,)])|^(?:[\w'-]+ ){1,4}(?:aside"
     r"|excepted)(?=,)",
+    r"(?<=[,(]) ?(?:al)?though(?= (?:[\w'-]+ ){1,6}(?:can|may|(?:is|are) (?:fine|ok|okay|allowed))\b(?! not))",
     r"(?<=[,(]) ?(?:save|bar|ignoring|leaving aside|not including|short of)(?= \w)",
     r"without (?:first |prior |explicit |the user's )*(?:asking|permission|approval|confirm\w+|consent"
     r"|being (?:asked|told))",

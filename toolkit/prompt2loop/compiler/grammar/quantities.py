@@ -47,9 +47,10 @@ _BEFORE = [
     ),
     (
         "<=",
-        r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|(?:maxe?|top)s? out|stop(?= at))(?: [a-z]+)?",
+        r"\b(?:max(?:imum)?|limit(?:ed|s)?|cap(?:ped|s)?|ceiling|budget|(?:maxe?|top)s? out|stop(?= at))"
+        r"(?: (?!for\b|per\b|in\b)[a-z]+)?",
     ),
-    (">=", r"\b(?:min(?:imum)?|floor|bottoms? out)(?: [a-z]+)?"),
+    (">=", r"\b(?:min(?:imum)?|floor|bottoms? out)(?: (?!for\b|per\b|in\b)[a-z]+)?"),
     ("<", rf"\b{_LESS}(?: [a-z]+)? than|\b(?:under|below|short of)|(?<![<\w])<"),
     (
         ">",
@@ -89,6 +90,7 @@ _CEILING = either(
     r"(?:truncat|cut|chop|clip|wrap)\w* (?:\w+ ){0,3}(?:at|after)"
     r"|(?:keep|hold|cut|trim|boil|condense)\b[^,;]{0,40}? to",
 )
+_ONE_IS_NO_COUNT = r"no|each|every|any|this|that|the|which|(?:max(?:imum)?|min(?:imum)?|limit|cap) (?:for|in)"
 _FLOOR = r"min(?:imum)?|floor|lower bound|the least(?= you| we| i |$)"
 
 
@@ -140,9 +142,7 @@ def find_quantities(words: str) -> list[Quantity]:
     found: list[Quantity] = []
     for match in compiled(_COUNT).finditer(words):
         is_past = match[0] == "once" and opens(r"[a-z]{3,}ed", words[match.end() :])  # "it once wiped a disk"
-        if not is_past and not (
-            match[0] == "one" and closes("no|each|every|any|this|that|the|which", words[: match.start()])
-        ):
+        if not is_past and not (match[0] == "one" and closes(_ONE_IS_NO_COUNT, words[: match.start()])):
             found.append(_bounded(words, match, found[-1].end if found else 0))
     # "One" is little more than an article: in "fit in one SMS (160 characters)" the limit is the other number.
     if found and found[-1].plain and all(each.plain and each.high == 1 for each in found[:-1]):

@@ -31,7 +31,8 @@ _TERSE_RULE = either(
     r"(?:lower|upper) ?case (?:only|throughout)\.?|it must parse\.?",
 )
 _SCENE = any_of(
-    "if when whenever unless for in at on under as before after once while to with during provided providing supposing"
+    "if when whenever unless for in at on under as before after once while to with during provided providing supposing "
+    "upon"
 )
 _FAILS = r"(?:the|it|our|we|they) (?:\w+ ){0,3}(?:will|can|does|is|breaks|fails|gets?|crashes|rejects|loses?)\b"
 _JOINT = either(

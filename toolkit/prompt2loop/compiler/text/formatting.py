@@ -178,7 +178,9 @@ def read_wrapping(clause: Clause, setting: Setting) -> Iterator[Finding]:
     for marks in mentions(_ENCLOSING, clause)[:1]:
         wanted = not marks.is_forbidden
         is_around = marks.precedes("around") or marks.follows("surrounding|enclosing")
-        whole_reply = rf"(?:your|entire|whole|the|every|each|all) (?:[\w-]+ ){{0,2}}{OUTPUT}|everything|it"
+        whole_reply = (
+            rf"(?:your|entire|whole|the|every|each|all) (?:[\w-]+ ){{0,2}}{OUTPUT}|everything|(?<!\bin )(?<!\bfrom )it"
+        )
         if not (has(_WRAPS, marks.before) or is_around) or has(r"placeholders?|citations?", clause.words):
             return
         if not has(whole_reply if wanted else rf"{OUTPUT}|it|titles?|^no", f"{clause.words} {clause.subject}"):

@@ -21,6 +21,10 @@ _CAPACITY = either(
 )
 _DEMANDS = rf"(?:needs|wants|requires|expects|insists on)\b.*\b(?:every|each|all|your) (?:single )?{REPLY}"
 _DECREES = r"(?:has|have) (?:banned|forbidden|vetoed)|go(?:es)? in(?:to)? an? (?:bullet\w*|numbered)"
+_POINTS_AT_MATERIAL = either(
+    r"(?:is|are) (?:pasted|attached|provided|included|quoted|shown|given) (?:below|above|here)",
+    r"(?:is|are) (?:attached|below|above)$|follows$",
+)
 # These subjects name the rule or its values, not a thing that it is about.
 _THE_VALUES = r"(?:the following|these|the|banned|forbidden) (?:words|phrases|terms)"
 _THE_RULE = (
@@ -36,6 +40,8 @@ def about_another(clause: Clause, thing: str) -> str:
 def subject_doubt(mention: Mention, subject: str, setting: Setting) -> str:
     """Why the subject keeps the clause from binding the reply, if it does. `subject` is empty if it is the mention."""
     clause = mention.clause
+    if clause.mood == Mood.STATEMENT and has(_POINTS_AT_MATERIAL, clause.words):
+        return "it describes what the model is given"
     if not subject:
         return _FACT if clause.mood == Mood.STATEMENT and not _passes_judgement(mention) else ""
     subject = subject.rpartition(" ")[0] if closes(r"\w+ (?:always|never|only|also|really)", subject) else subject
@@ -68,6 +74,12 @@ def _statement_doubt(mention: Mention, subject: str, setting: Setting) -> str:
         if opens("(?:we|i) have no", words):
             return _FACT
         return "" if mention.is_forbidden or any(not each.plain for each in clause.quantities) else _FACT
+    if (
+        opens(r"the \w+ (?:contains|includes|has)", words)
+        and not mention.is_forbidden
+        and not has("reply|response|answer|output", subject)
+    ):
+        return _FACT
     if subject in ("it", "this", "there", "that"):
         return "" if has("limit", words) else _FACT
     return "" if is_just(_THE_RULE, subject) or setting.is_reply(subject) else about_another(clause, subject)
