@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import permutations, product
 
-from prompt2loop.compiler.conflicts.comparison import clash_keys, contradiction
+from prompt2loop.compiler.conflicts.clash_keys import clash_keys
+from prompt2loop.compiler.conflicts.comparison import contradiction
 from prompt2loop.compiler.conflicts.concepts import concepts_in, is_setting
 from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.likeness import Keys

@@ -72,3 +72,27 @@ def _without(stance: Stance, spare: Concepts, shared: set[str]) -> Stance:
 def differ_in_deed(first: Stance, second: Stance) -> bool:
     shared = first.topic & second.topic
     return {first.deed, second.deed} == {"say", "use"} and (bool(shared & _PRIVATE) or not all(map(is_known, shared)))
+
+
+def in_other_cases(first: Stance, second: Stance) -> bool:
+    """Whether each holds for something that the other never names: "for code" and "for prose"."""
+    return (
+        bool(first.case and second.case) and first.case.isdisjoint(second.topic) and second.case.isdisjoint(first.topic)
+    )
+
+
+def same_subject(first: Stance, second: Stance) -> bool:
+    """Whether each names the part that the other constrains, as its subject or anywhere else."""
+    return _names_the_scope(first, second) and _names_the_scope(second, first) and nested(first.case, second.case)
+
+
+def _names_the_scope(stance: Stance, other: Stance) -> bool:
+    """A count "per slide" is about "each slide", and so is a rule whose subject is slides."""
+    missing = other.scope - stance.scope - stance.topic
+    if not stance.scope and any(setting.startswith(("opening=", "ending=")) for setting in other.topic):
+        missing -= PIECES
+    return all(part.startswith("each ") and not stance.scope.isdisjoint(concepts_in(part)) for part in missing)
+
+
+def subject_matter(stance: Stance) -> Concepts:
+    return frozenset(concept for concept in stance.topic if not is_setting(concept)) - (INCIDENTAL - {"import"})

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import permutations, product, starmap
 
-from prompt2loop.compiler.conflicts.comparison import in_other_cases, subject_matter
 from prompt2loop.compiler.conflicts.concepts import concepts_in
+from prompt2loop.compiler.conflicts.likeness import in_other_cases, subject_matter
 from prompt2loop.compiler.conflicts.planned import markdown_clashes, rival_checks
 from prompt2loop.compiler.conflicts.reading import read_stances
 from prompt2loop.compiler.conflicts.stance import Concepts, Stance
