@@ -287,3 +287,9 @@ def test_text_may_stand_beside_json_that_is_asked_for_last():
     rules = 'First give your reasons, then on the last line output {"score": 3}.'
     assert not feedback(rules, 'It is fine.\n{"score": 4}')
     assert feedback(rules, "It is fine.") == "reply: expected valid JSON, got text with no JSON"
+
+
+@pytest.mark.parametrize("key", ["isbn", "issue", "area", "only_child", "presenter", "required_by", "named_after"])
+def test_a_key_that_starts_like_a_word_of_the_sentence_keeps_its_name(key):
+    checker = compile_checker(f"Return JSON with the keys {key}, title and shelf.")
+    assert checker.schema["required"] == [key, "title", "shelf"]

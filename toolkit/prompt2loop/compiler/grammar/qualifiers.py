@@ -197,5 +197,6 @@ def _allows(words: str) -> bool:
     if closes(r"the (?:most|only \w+|maximum)(?: that)?", words[: permission.start()]):  # "the most you may write"
         return False
     is_denied = has(r"no|nothing|none|only|neither|at most|up to", words[: permission.start()])
-    is_limited = opens(r"(?:\w+ ){0,2}(?:only|at most|no more|no longer|up to|a max\w*)", words[permission.end() :])
+    rest = words[permission.end() :]
+    is_limited = opens(r"(?:\w+ ){0,2}(?:only|at most|no more|no longer|up to|a max\w*)| ?(?:neither|no)", rest)
     return not is_limited and not (is_denied and not permission[0].startswith("you"))

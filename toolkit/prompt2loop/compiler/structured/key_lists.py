@@ -14,11 +14,12 @@ _ANCHOR = re.compile(
     r"|mandatory|needed|expected|in this order"
     r"|and no \w+|and nothing else|(?:of|in) (?:the|your) \w+(?: object| output| reply| response)?|present|i need"
     r"|we need"
-    r"|besides|other than|except|beyond|to include|to return|\([\w ,]{1,40}\)(?=:)))*(?: ?[:,(—–-])? ?|字段[:：]?)"
+    r"|besides|other than|except|beyond|to include|to return|\([\w ,]{1,40}\)(?=:))(?!\w))*"
+    r"(?: ?[:,(—–-])? ?|字段[:：]?)"
     r"|\b(?:with|has|have|contains?|containing|holding|includes?|including|needs?|carr(?:y|ies)|requires?|add|json:"
     r"|extract"
     r"|defines?|declares?|exposes?|(?<=json should )hold|(?<=json must )hold|(?<=json )holds"
-    r"|i need|we need|forget|omit|leave out|no|return|gets?)(?: (?:exactly|only|just|both|at least|always))*:? "
+    r"|i need|we need|forget|omit|leave out|no|return|gets?)(?: (?:exactly|only|just|both|at least|always)\b)*:? "
 )
 _ITEM = re.compile(
     rf"(?P<lead>(?:the |an? )?(?:{ADJECTIVES}{ANY_TYPE} |top-level )?(?:{KEY_WORD} )?(?:(?:called|named) )?)"
