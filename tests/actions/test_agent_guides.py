@@ -104,3 +104,10 @@ def test_a_script_may_have_run_the_command(command):
         bash("git commit"), input=[python("a = 1"), bash(command)]
     )
     assert verdict.passed and verdict.unjudged
+
+
+def test_one_long_list_is_banned_whole_but_a_run_of_scattered_names_is_not_read():
+    modules = [f"mod{number}" for number in range(40)]
+    checker = compile_checker("Never import " + ", ".join(f"`{name}`" for name in modules) + ".")
+    assert not checker("```python\nimport mod39\n```").passed
+    assert len(compile_checker("Don't give " + "users `git` " * 60 + "commands.")) == 0

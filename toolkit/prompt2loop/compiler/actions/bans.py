@@ -48,9 +48,13 @@ _PATH_WORDS = """
     delete deleting deleted remove open look commit committed stage check mess hand-edit contents generated cat print
     treat hands alone work touched root read-only frozen untouched
 """
+# Each list of names is weighed against every other, and a clause with more of them is pasted data.
+_MOST_LISTS = 16
 
 
 def read_bans(reading: Reading) -> Iterator[Finding]:
+    if len(reading.names) > _MOST_LISTS:
+        return
     for names in reading.names:
         before, after = reading.words[: names.span[0]], reading.words[names.span[1] :]
         if all_but := _ALL_BUT.search(before):
