@@ -31,6 +31,9 @@ _NEEDS = {
     "position=bottom": "end",
     "type=number": "number",
     "new": "create",
+    **dict.fromkeys(
+        concepts_in("pandas numpy scipy httpx pydantic matplotlib beautifulsoup lodash axios"), "dependency"
+    ),
     "markdown": "formatting",
     "italics": "markdown",
     "question_mark": "punctuation",
@@ -80,6 +83,8 @@ def ban_clash(ban: Stance, other: Stance, far_apart: bool) -> str:
     if ban.deed == "say" and (other.deed == "say" or other.absolute) and not far_apart:
         room = max(room, 3)  # whatever else is said of a thing, it is mentioned
     banned = banned_by(ban)
+    if not other.owner and len(unowned := banned - set(concepts_in(ban.owner))) > 1:
+        banned = unowned  # "the list price" is the seller's, where no other owner is named
     if banned == {"missing"}:
         return ""  # a ban on the word "unknown" is none on the case in which a value is missing
     if other.absolute and not other.case and not ban.aside and asked - INCIDENTAL == banned - ban.case:
@@ -151,6 +156,8 @@ def _is_exception(demand: Stance, ban: Stance) -> bool:
         return True  # what is internal may be written and not shown
     if ban.deed == "say" and "follow" in demand.topic - ban.topic:
         return True
+    if demand.in_a_field and "format=JSON" in ban.beside:
+        return True  # what a field holds is within the JSON
     if "how_to" in demand.topic - ban.topic:
         return True  # to tell how is not to do
     if "new" in ban.topic - demand.topic and demand.topic & _UPKEEP:

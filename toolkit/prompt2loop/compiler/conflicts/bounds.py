@@ -52,6 +52,8 @@ def _is_bound(quantity: Quantity, clause: Clause) -> bool:
         return False
     if re.search(r"\b(?:the|our) $", before) and re.match(r"\w+-(?:year|month|week|day|hour|minute|star) \w", said):
         return False  # "the two-year warranty" is a name
+    if re.search(r"\b(?:like|as in|e\.g\.?,?) [$€£(]?[\d,.() -]*$", before) and not quantity.noun:
+        return False  # a sample of a format
     if re.search(r"\b1, 2, 3\b", words):
         return False
     if re.search(r"\bLIMIT \d", clause.cased[max(0, quantity.start - 6) : quantity.end]):

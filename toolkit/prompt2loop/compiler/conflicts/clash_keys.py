@@ -5,10 +5,12 @@ from collections.abc import Hashable
 
 from prompt2loop.compiler.conflicts.ban_clash import asked_by, banned_by, with_needs
 from prompt2loop.compiler.conflicts.bound_clash import MEASURES, measured_by
+from prompt2loop.compiler.conflicts.concepts import concepts_in
 from prompt2loop.compiler.conflicts.likeness import (
     Keys,
     meeting_keys,
 )
+from prompt2loop.compiler.conflicts.quotations import WORDING
 from prompt2loop.compiler.conflicts.setting_clash import EXCLUDES, WEAKER, settings_of
 from prompt2loop.compiler.conflicts.stance import LENGTH_UNITS, Concepts, Force, Stance, in_seconds
 
@@ -23,6 +25,12 @@ def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
     def rarest(concepts: Concepts) -> str:
         return min(concepts, key=lambda concept: (uses[concept], concept), default="")
 
+    if stance.names and stance.names.kind == WORDING:
+        texts = [text.split() for text in stance.names.members]
+        if stance.force is Force.FORBIDDEN:
+            return meeting_keys([], [(WORDING, *words[-2:]) for words in texts])
+        runs = (words[at : at + size] for words in texts for at in range(len(words)) for size in (1, 2))
+        return meeting_keys([(WORDING, *run) for run in runs], [])
     if stance.names:
         return meeting_keys([stance.names.kind], [stance.names.kind] if stance.names.closed else [])
     names = {setting.partition("=")[0] for setting in settings_of(stance, stance.topic)}
@@ -33,7 +41,8 @@ def clash_keys(stance: Stance, uses: Counter[str]) -> Keys:
     has: set[Hashable] = {(name, concept) for name in names for concept in stance.scope | stance.topic | {""}}
     needs: set[Hashable] = {(name, rarest(stance.scope - stance.spare or stance.scope)) for name in names}
     if stance.force is Force.FORBIDDEN:
-        needs.add(rarest(banned_by(stance) - stance.case or banned_by(stance)))
+        banned = banned_by(stance)
+        needs.add(rarest(banned.difference(stance.case, concepts_in(stance.owner)) or banned - stance.case or banned))
     else:
         has |= with_needs(asked_by(stance))
     if bound and bound.unit in MEASURES:

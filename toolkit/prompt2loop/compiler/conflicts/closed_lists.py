@@ -22,9 +22,11 @@ _HOLDER = re.compile(rf"({_NAME}) (?:object|array|entry|has|contains)\b")
 _WRITES = re.compile(r"\b(?:updat|modif|edit|chang|delet|insert|writ\w+ to)")
 _VALUES = re.compile(
     rf"^(?:always )?(?:(?:the )?({_NAME})(?: field)? (?:(?:must|should|has to|can|may) (?:\w+ )?be|is(?: always)?)"
-    rf"|set (?:the )?({_NAME})(?: field)? to)(?: one of| either)?:? (?={LITERAL})"
+    rf"|set (?:the )?({_NAME}|\w+)(?: field)? to)(?: one of| either)?:? (?={LITERAL})"
 )
-_GIVEN_TO = re.compile(rf"(?:always )?(?:use|return|put|give|write) ({LITERAL}) (?:as|for|in) (?:the )?({_NAME})")
+_GIVEN_TO = re.compile(
+    rf"(?:always )?(?:use|return|put|give|write) ({LITERAL}) (?:as|for|in) (?:the )?({_NAME}|label|category|status)"
+)
 _ASKS_FOR_A_KEY = re.compile(
     rf"^(?:always |also )?(?:add|include|return|output) an? (?!new|extra|\w+al )({_NAME}|\w+) (?:field|key|property)"
     r"(?: (?:to|in) (?:the|your|every|each) (?:json|output|response|object|record))?$"
@@ -44,6 +46,8 @@ _LISTED = re.compile(
     rf"{_FIELD} (?:(?:must|should|has to|can|may) (?:\w+ )?be|is(?: always)?) (?:one of|either)(?: these)?:? "
     rf"|(?:the )?(?:only )?(?:allowed|valid|permitted|possible) values (?:of|for) {_FIELD}(?: are:?|:) "
     rf"|({_NAME}) (?:(?:must|should|has to|can|may) (?:\w+ )?be|is) (?=\w+, (?:\w+, )*(?:\w+ )?or \w+$)"
+    r"|(?:the )?(label|category|status|priority|sentiment) (?:(?:must|should) be|is) "
+    r"(?=\w+, (?:\w+, )*(?:\w+ )?or \w+$)"
 )
 
 

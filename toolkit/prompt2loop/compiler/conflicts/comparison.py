@@ -11,6 +11,7 @@ from prompt2loop.compiler.conflicts.likeness import (
     same_subject,
     subject_matter,
 )
+from prompt2loop.compiler.conflicts.quotations import WORDING, wording_clash
 from prompt2loop.compiler.conflicts.setting_clash import setting_clash
 from prompt2loop.compiler.conflicts.stance import Force, Stance
 
@@ -24,6 +25,8 @@ def contradiction(first: Stance, second: Stance, *, far_apart: bool = False) -> 
     if not _same_occasion(first, second) or in_other_cases(first, second):
         return ""
     if first.names and second.names:
+        if first.names.kind == second.names.kind == WORDING:
+            return wording_clash(first, second) or wording_clash(second, first)
         return names_clash(first.names, second.names) or names_clash(second.names, first.names)
     if first.force is not second.force:
         return ban_clash(first, second, far_apart) or ban_clash(second, first, far_apart)

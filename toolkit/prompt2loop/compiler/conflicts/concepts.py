@@ -21,7 +21,7 @@ _MOST = r"newest|latest|highest|largest|biggest|longest|priciest|most \w+"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _MARK = r"(tab|comma|semicolon|pipe|hyphen|underscore)s?"
 _MAY_SPELL_OUT = re.compile(
-    r"[\d<'’]|non-|yy|dd[-/. ]|iso|est |most |least |delimiter|separator|grade|follow|adhere|conform"
+    r"[\d<'’]|non-|yy|dd[-/. ]|iso|est |most |least |delimiter|separator|grade|follow|adhere|conform|zone_"
 )
 # Settings whose wordings or values are too many to list.
 _SPELT_OUT: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
@@ -42,6 +42,8 @@ _SPELT_OUT: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
         ),
         lambda match: f"school grade={match[1] or match[3] or _ORDINALS.index(match[2]) + 1}",
     ),
+    (re.compile(r"\bzone_(\w+)_time\b"), lambda match: f"zone={match[1].replace('_', ' ').title()}"),
+    (re.compile(r"(?<=python )\d\.\d\d?\b(?!\+| or | and )"), lambda match: f"Python version={match[0]}"),
     (re.compile(r"\bhour_(\d+)_(\d\d)\b"), lambda match: f"hour={match[1]}:{match[2]}"),
 ]
 _PARTICLES = frozenset({"up", "down", "out", "off", "over", "back"})
@@ -212,6 +214,10 @@ def _narrows_a_noun(words: list[str], index: int) -> bool:
     """Whether a word that is empty elsewhere tells one thing from another here: "used items", "user files"."""
     if words[index].endswith("ing") and index and words[index - 1] == "for" and "thing" not in words[index]:
         return True
+    if index and words[index - 1] in ("sort", "order", "rank") and words[index].endswith("s"):
+        return words[index] not in ("results", "things", "this", "is", "as", "its")  # what is sorted is not the reply
+    if words[index] == "keys":
+        return "lowercase" in words or "uppercase" in words  # the case of keys says nothing of other words
     if not 0 <= index < len(words) - 1 or _thesaurus()[0].get((_stem(words[index + 1]),)) == "_":
         return False
     if words[index].endswith("ed"):

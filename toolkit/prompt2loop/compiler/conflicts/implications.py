@@ -28,6 +28,7 @@ _IMPLIES_BANS = (
     (_NOTHING_ELSE, ("explanation", "preamble", "greeting", "disclaimer", "sign off", "addendum")),
     (re.compile(r"\b(?:only|stick to|nothing but)\b.{0,20}\b(?:standard library|stdlib)|stdlib only"), ("dependency",)),
     (re.compile(r"\bonly (?:\w+ )?our (?:own )?(?:products|brands?|services)$"), ("competitor",)),
+    (re.compile(r"\bcommit(?: message)?s? (?:\w+ ){1,3}(?:one|single)[ -]line\b"), ("body commit",)),
     (_FROM_SOURCES_ONLY, ("outside knowledge", "web search")),
     (
         re.compile(
@@ -38,6 +39,7 @@ _IMPLIES_BANS = (
 )
 _RESTRICTS = re.compile("only|just|no|without|one|single|solely|strictly|stick|select")
 _CALLS_A_TOOL = re.compile(rf"\b(?:call|invoke) (?:the )?(?:{LITERAL}|[a-z]+_\w+)")
+_CALLS_TWO = re.compile(rf"(?=.*\b(?:turn|at once|together)\b).*\bcall both (?:{LITERAL}|[a-z]+_\w+) and ")
 _A_FIELD = rf"(?:the |an? )?({LITERAL}|[a-z]+_\w+|\w+(?= (?:field|key)))(?: field| key)?"
 _PRESENCE = (
     (re.compile(rf"{_A_FIELD} (?:is optional|(?:may|can) be (?:omitted|left out|absent|missing))"), "optional"),
@@ -45,6 +47,14 @@ _PRESENCE = (
         re.compile(rf"(?:must|always) (?:have|include|contain) {_A_FIELD}|{_A_FIELD} must (?:always )?be present"),
         "required",
     ),
+)
+_HAS_EVERY_KEY = re.compile(
+    r"\b(?:include|return|output|emit) (?:every|all(?: the)?) (?:key|field)s?\b(?! (?:that|with|you)\b)"
+    r"|^(?:every|all) (?:key|field)s? (?:must|should|is|are) (?:always |be )*(?:present|included)"
+)
+_HOLDS_TEXT = re.compile(
+    r"(?i)(?:the )?`(\w+)`(?: field)? (?:is|(?:must|should) be)(?: one of| either)?:? "
+    r'"(?!true|false)[a-z]+",? (?:or )?"'
 )
 _SPEAKS_OF_PRESENCE = re.compile("optional|may be|can be|must|always")
 _NO_DECIMALS = re.compile(
@@ -81,6 +91,8 @@ _USES_A_NAME = re.compile(
     r"|(?:stay|keep) (?:out of|away from)|never|not|avoid) "
     rf"(?:the )?({LITERAL})(?: (?:table|view|tool|library|package|module|function|command))?"
 )
+_EMPTY_LIST = re.compile(r"(?<=\S) (?:as|is|be|to) an empty (?:array|list)\b")
+_SAMPLE_WORDS = frozenset(concepts_in("name, begin, hyphen, dash, asterisk, comma, period, dot, h1, h2, h3, h4"))
 _ROW_LIMIT = re.compile(r"\bLIMIT (\d{1,9})\b")
 
 
@@ -125,6 +137,11 @@ def _additions(clause: Clause, whole: Clause, frame: Stance) -> Iterator[Stance]
 
 
 def _presence(clause: Clause, frame: Stance) -> Iterator[Stance]:
+    if frame.in_a_field and _HAS_EVERY_KEY.search(clause.words):
+        yield replace(frame, force=Force.FORBIDDEN, topic=frozenset({"blank=omitted"}), absolute=True, fact=False)
+    if texts := _HOLDS_TEXT.match(clause.text):
+        name = frozenset(concepts_in(texts[1].lower()))
+        yield replace(frame, topic=name | {"type=string"}, scope=name)
     for pattern, presence in _PRESENCE if _SPEAKS_OF_PRESENCE.search(clause.words) else ():
         if field := pattern.search(clause.words):
             name = frozenset(concepts_of(clause, field[field.lastindex or 0]))
@@ -139,8 +156,8 @@ def _shown(clause: Clause, whole: Clause, frame: Stance) -> Iterator[Stance]:
         frame = replace(frame, scope=frozenset(filter(is_part, scope_of(clause, clause.words))))
         case = frozenset() if settings else case_of(clause, re.sub(rf"{LITERAL}|\S*[/#<]\S*", "", clause.words))
         yield from (replace(frame, topic=frozenset({concept}), case=case) for concept in contents)
-        named = frozenset(concepts_in(re.split(r" (?:like|as|should|must|look)\b|[(,:]", clause.words.strip())[0]))
-        named = frozenset(concept for concept in named if not is_setting(concept)) - {"name"}
+        named = frozenset(concepts_in(re.split(r" (?:like|as|with|should|must|look)\b|[(,:]", clause.words.strip())[0]))
+        named = frozenset(concept for concept in named if not is_setting(concept)) - _SAMPLE_WORDS
         yield from (replace(frame, topic=named | {setting}, fact=False) for setting in settings)
 
 
@@ -158,6 +175,11 @@ def _named_things(clause: Clause, frame: Stance) -> Iterator[Stance]:
 
 
 def _limits_and_scales(clause: Clause, frame: Stance) -> Iterator[Stance]:
+    if "empty" in clause.words and (empty := _EMPTY_LIST.search(clause.words)):
+        holder = frozenset(concepts_of(clause, clause.words[: empty.start()]))
+        yield replace(frame, topic=holder, scope=holder, bound=Bound("item", 0, 0))
+    if "call both" in clause.words and _CALLS_TWO.match(clause.words):
+        yield replace(frame, bound=Bound("tool", 2, math.inf))
     if limit := _ROW_LIMIT.search(clause.text):
         yield replace(frame, topic=frozenset({"limit"}))
         is_most = re.search(r"\b(?:most|max\w*|less|fewer|lower|up to)\b", clause.words)
@@ -184,6 +206,7 @@ def _bans(clause: Clause, frame: Stance) -> Iterator[Stance]:
             ban = replace(
                 frame, force=Force.FORBIDDEN, fact=False, absolute=frame.absolute or pattern is _FROM_SOURCES_ONLY
             )
+            ban = replace(ban, beside=frozenset(said) & {"format=JSON"})
             for concepts in map(concepts_in, banned):
                 if concepts[0] not in said:
                     yield replace(ban, topic=frozenset(concepts))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from prompt2loop.compiler.conflicts.concepts import concepts_in, is_literal, is_part, is_setting
+from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_literal, is_part, is_setting
 from prompt2loop.compiler.conflicts.likeness import (
     COURTESIES,
     EDGES,
@@ -63,6 +63,8 @@ def gist_key(stances: list[Stance]) -> Hashable | None:
     said = [stance for stance in stances if not stance.implied]
     concepts = frozenset(concept for stance in said for concept in stance.topic | stance.condition)
     concepts -= INCIDENTAL | PEOPLE | {"user", "customer"}
+    if any("_" in concept and not is_known(concept) for concept in concepts):
+        concepts -= {"tool"}  # its name says that it is one
     forces = {stance.force for stance in said}
     if len(concepts) < 2 or len(forces) > 1 or sum(map(is_setting, concepts)) > 1:
         return None

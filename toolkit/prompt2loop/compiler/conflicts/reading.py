@@ -13,6 +13,7 @@ from prompt2loop.compiler.conflicts.concepts import concepts_in, is_known, is_pa
 from prompt2loop.compiler.conflicts.idioms import plainly
 from prompt2loop.compiler.conflicts.implications import implications
 from prompt2loop.compiler.conflicts.likeness import INCIDENTAL, ON_REQUEST, PEOPLE, SITUATIONS
+from prompt2loop.compiler.conflicts.quotations import read_wording
 from prompt2loop.compiler.conflicts.reasons import without_reasons
 from prompt2loop.compiler.conflicts.samples import contents_of, courtesy_shown, mark_named, with_marks_quoted
 from prompt2loop.compiler.conflicts.sequence import read_sequence
@@ -38,7 +39,8 @@ _EVEN_IF = re.compile(
 _ILLUSTRATION = re.compile(r"(?<= )\([^()]*\)|,? \b(?:e\.g|for example|such as)\b.*")
 _ABSOLUTE = re.compile(
     r"\b(?:always|never|ever|under (?:no|any) circumstances|no matter|regardless|at all times|every time"
-    r"|even (?:if|when|for|with)|anything|solely|whatsoever|of any kind)\b"
+    r"|even (?:if|when|for|with)|anything|solely|whatsoever|of any kind|banned|forbidden|prohibited)\b"
+    rf"|\bthe (?:word|phrase|term) {LITERAL}"
 )
 _EDGE = re.compile(
     rf"\b(?:(start|begin|open|lead)|(?<!the )end|finish|close|conclude|sign)(?:s|ed)?\b"
@@ -58,6 +60,7 @@ _PRESCRIBES = re.compile(
 )
 _HAS_A_FORM = re.compile(rf"\b(?:is|are|has|have|contains?|uses?) ((?:only|exactly|just|one of)\b(?=.*{LITERAL}))?")
 _LONGEST = 240
+_NAMED_BY = {"quote marks": "quotation_marks", "naming": "name", "citation style": "citation"}
 # "Never quote these figures" and "...; do not ask before running it" ban one thing in particular.
 _POINTS_BACK = re.compile(
     r"\b(?:these|those) (?!instructions|rules|words|phrases|answers|replies|responses)\w|(?<!make )(?<!keep )\bit\b(.*)"
@@ -170,7 +173,7 @@ def _narrowed(stance: Stance, clause: Clause, *, is_first: bool) -> Stance:
         # How to write a blank is a rule about missing values, whether it says so or not.
         topic, case = (each - {"missing", "unsure"} for each in (stance.topic, stance.case))
         named = stance.condition - {"missing"} if "missing" in stance.condition else frozenset()
-        condition = stance.condition - named - {"missing"}
+        condition = stance.condition - named - {"missing", "unsure"}
         return replace(stance, topic=topic | named, scope=stance.scope - {"missing"}, case=case, condition=condition)
     return stance
 
@@ -198,8 +201,8 @@ def _without_light_words(stance: Stance, clause: Clause) -> Stance:
 
 @lru_cache(maxsize=256)
 def _words_for(setting: str) -> Concepts:
-    if setting == "quote marks":
-        return frozenset({"quotation_marks"})
+    if setting in _NAMED_BY:
+        return frozenset({_NAMED_BY[setting]})
     is_name = " " not in setting and setting != "order"
     return frozenset(word for word in concepts_in(setting) if is_name and not is_known(word))
 
@@ -216,6 +219,7 @@ def _read_clause(clause: Clause, *, fact: bool) -> Iterator[Stance]:
         frozenset(),
         absolute=bool(_ABSOLUTE.search(clause.words)),
         fact=fact,
+        in_a_field=" field" in clause.words or " key" in clause.words,
     )
     whole = clause
     clause, condition = _without_qualifiers(clause)
@@ -232,6 +236,7 @@ def _read_clause(clause: Clause, *, fact: bool) -> Iterator[Stance]:
         frame = replace(frame, implied=True)  # it speaks of the two things only to place them
     yield from read_names(clause, frame)
     yield from read_choice(clause, frame)
+    yield from read_wording(clause, frame)
     if quantities := bounds_in(clause):
         counted = replace(frame, verb=_verb_of(clause.words))
         thresholds = list(read_threshold(clause, quantities, counted))

@@ -30,7 +30,8 @@ _OBJECT = re.compile(
 )
 _REMARK = re.compile(
     rf"(?i)(?:[,;]| [—–-]|—) ?(?!(?:and|or|but|which|if|when|unless|except|even|not|no|then|each|all|every|what\w*)\b)"
-    rf"(?:(?:[a-z]+ ){{1,3}}{_FINITE}|(?:i|you|there)'\w+ |(?:we|i|they|(?:other )?people) \w+ )"
+    rf"(?:(?:[a-z]+ ){{1,3}}(?:{_FINITE}|\w+ (?:them|us)\b|\w+s it\b)"
+    r"|(?:i|you|there)'\w+ |(?:we|i|they|(?:other )?people) \w+ )"
     rf"|(?<!say)(?<! do) so (?:{_SOMEONE}|\w+ {_FINITE})"
     r"| or (?:(?:it|they|we) \w|the \w+ (?:will|breaks|fails|splits|crashes|rejects)\b)"
 )
@@ -52,7 +53,7 @@ def without_reasons(statement: str, before: str = "") -> str:
     for remark in _REMARK.finditer(mask_enclosed(text)):
         before, after = text[: remark.start()], text[remark.start() :].lstrip(",;—–- ")
         is_case = _OPENS_A_CASE.match(before) and "," not in before
-        is_rule = is_directive(before) or not re.match(rf"(?i){_SOMEONE}", before)
+        is_rule = is_directive(before) or not re.match(rf"(?i)(?!we (?:never|always|don't|only)\b){_SOMEONE}", before)
         if " " in before and is_rule and not is_case and not is_directive(after) and not re.search(r"\d", after):
             text = before
             break

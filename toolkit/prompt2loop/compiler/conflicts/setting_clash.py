@@ -15,6 +15,7 @@ EXCLUDES = {
     "format=JSON": {"list=bullets"},
     "date order=day first": {"date format=YYYY-MM-DD", "date format=MM/DD/YYYY", "date format=MM/DD/YY"},
     "date order=month first": {"date format=YYYY-MM-DD", "date format=DD/MM/YYYY", "date format=DD.MM.YYYY"},
+    "verbs=imperative": {"tense=past"},
     "case=lower": {"capitals=initial"},
 }
 # To start with a thing and to end with it can both be done, but neither if it goes at the other end.
@@ -42,6 +43,8 @@ def settings_of(stance: Stance, shared: Concepts) -> Iterator[str]:
         if stance.bound.unit == "tool" and stance.bound.high == 1:
             yield "calls=one at a time"
     yield from filter(is_setting, stance.topic)
+    if "capitalize" in stance.topic:
+        yield "capitals=initial"
     if len(stance.topic) > 1 and not stance.bound:
         yield from (setting for verb, setting in _PLACES.items() if verb in stance.topic)
 
@@ -49,16 +52,16 @@ def settings_of(stance: Stance, shared: Concepts) -> Iterator[str]:
 def setting_clash(first: Stance, second: Stance) -> str:
     ours, theirs = set(settings_of(first, second.topic)), set(settings_of(second, first.topic))
     # "Translate into Italian" and "leave product names in English" each speak of something that the other does not.
-    formats = [{each for each in stance.topic if each.startswith("format=")} for stance in (first, second)]
     apart = not nested(subject_matter(first), subject_matter(second))
-    # In "double quotes in JSON" the format is where the rule holds.
-    elsewhere = not nested(subject_matter(first) | formats[0], subject_matter(second) | formats[1])
+    # In "double quotes in JSON" and "centre numeric cells" the format or type is where the rule holds.
+    places = [{each for each in stance.topic if each.startswith(("format=", "type="))} for stance in (first, second)]
+    elsewhere = not nested(subject_matter(first) | places[0], subject_matter(second) | places[1])
     for setting in sorted(ours - theirs):
         name, _, value = setting.partition("=")
         for rival in sorted(theirs - ours):
             other_name, _, other = rival.partition("=")
             one_extends = name in ("opening", "ending") and (value in other or other in value)
-            if (apart or (elsewhere and name not in ("format", "list"))) and name not in (
+            if (apart or (elsewhere and name not in ("format", "list", "type"))) and name not in (
                 "opening",
                 "ending",
                 "dialect",

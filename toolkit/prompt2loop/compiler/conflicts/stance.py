@@ -52,6 +52,7 @@ class Stance:
     owner: str = ""  # "the customer's address" is not "our address"
     verb: str = ""  # what it orders done, if that is more than to say or include something
     deed: Literal["", "say", "use"] = ""  # one may have to use a thing and never mention it
+    in_a_field: bool = False  # it speaks of a field or key
     absolute: bool = False  # "always", "never": it leaves no room for a special case
     fact: bool = False  # it describes, and orders nothing
     aside: bool = False  # the "not B" of "A, not B", which bans B only as a stand-in for A

@@ -29,7 +29,7 @@ _OWNER = re.compile(
 )
 _SAME_OWNER = {"customer": "their", "user": "their", "client": "their", "personal": "your own", "another": "other"}
 _DONE_BY_YOU = re.compile(r"\w (?:you|we) (\w+)")
-_VERB_AND_OBJECT = re.compile(r"[a-z]+ (?:the|an?|each|every|all)\b")
+_VERB_AND_OBJECT = re.compile(r"[a-z]+ (?:(?:the|an?|each|every|all)\b|[$€£])")
 _BASIS = re.compile(r"(?:%|days|hours|weeks) (?:of|from|after) (?:the )?(\w+)")
 _SORT_KEY = re.compile(r"\bby \w+")
 _POINTS_ELSEWHERE = re.compile(

@@ -33,4 +33,5 @@ IDIOMS: list[Idiom] = [
     ),
     ("one-liner", r"\ban? one-liner\b", "one sentence"),
     ("cap:|limit:", r"^([\w -]{1,20}) (?:cap|limit): ?(?=\d)", "Use at most "),
+    ("zero", r"^(?:use |include )?zero (?=\w+s\b)", "no "),
 ]

@@ -20,7 +20,11 @@ def _date_in_words(date: re.Match[str]) -> str:
 
 
 IDIOMS: list[Idiom] = [
-    ("a list", r"(`\w+`(?: field)? (?:as|is|(?:must|should|has to) be)) a list\b", r"\1 an array"),
+    (
+        "a list",
+        r"(`\w+`(?: field)? (?:as|is(?: always)?|(?:must|should|has to)(?: always)? be)) a list\b",
+        r"\1 an array",
+    ),
     (
         "in quotes|quoted|text",
         r"(`\w+`(?: \w+){0,3}?) (?:in quotes|quoted|as (?:plain )?text)\b",
@@ -40,7 +44,7 @@ IDIOMS: list[Idiom] = [
     ),
     ("n/a", r"[\"“'`]n/a[\"”'`]", "N/A"),
     ("true or", r"\b(?:either )?true or false\b", "a boolean"),
-    (", give|, put|, return|, use|, write", r"^for (`\w+`), (?:write|use|give|return|put) ", r"\1 must be "),
+    ("for `", r"^for (`\w+`),? (?:write|use|give|return|put) ", r"\1 must be "),
     (
         "field|key",
         r"(?<!not )(?<!n't )(?<!ver )\b(?:omit|leave out|skip|drop) (?:any |the |that )?"
@@ -64,4 +68,10 @@ IDIOMS: list[Idiom] = [
         _date_in_words,
     ),
     ("day|year", r"\b(day|month|year)[/.-](day|month)[/.-](day|year)\b", _date_letters),
+    (
+        "thousands",
+        r"\b(?:separate|group) (?:the )?thousands\b|\b(?:for|between) (?:the )?thousands(?! sep| of)",
+        " use thousands separators",
+    ),
+    ("use the", r"^use the (label|category|status) (?-i:([A-Z]\w+)|[\"`](\w+)[\"`])", r'set \1 to "\2\3"'),
 ]

@@ -109,4 +109,7 @@ IDIOMS: list[Idiom] = [
         r"^anything (?:that(?: is not| isn't|'s not)|other than|but|except) ([^,]{1,40}?) (?:is|will|gets?)\b.*",
         r"only use \1",
     ),
+    ("capital letters", r"^(?:no|(?:never|do not|don't) use(?: any)?) capital letters(?= in |\W*$)", "use lowercase"),
+    ("non", rf"^{THING} (?:is|are) non-?(\w{{3,20}})able\b", r"never \2 \1"),
+    ("clear of", r"^(?:stay|keep) clear of\b", "avoid"),
 ]

@@ -60,7 +60,7 @@ IDIOMS: list[Idiom] = [
         r"^(?!.* without )((?:put|place|(?:never|do not|don't) \w+) [^,]{1,40}(?<!est)(?<!recent)) first\W*$",
         r"\1 topmost",
     ),
-    ("close|conclude|finish", r"\b(?:close|finish|conclude)( (?:\w+ ){0,3}(?:with|by))\b", r"end\1"),
+    ("close|conclude|finish|wrap up", r"\b(?:close|finish|conclude|wrap up)( (?:\w+ ){0,3}(?:with|by))\b", r"end\1"),
     (
         "until",
         r"\buntil ([^,;.]{1,60}?) (?:is|are|ha(?:s|ve) been) (\w+ed|run|done|read|given)\W*$",
@@ -108,4 +108,5 @@ IDIOMS: list[Idiom] = [
         r"\1 only \2",
     ),
     (", just|, only", r"(?<=\w), (?:only|just) (?!if|when|for|after)", ". Give "),
+    ("yes", r"^(?:answer|reply|respond)(?: with)? (yes or no),? and nothing (?:more|else)", r"answer only \1"),
 ]

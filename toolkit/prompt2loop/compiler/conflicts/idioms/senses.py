@@ -31,6 +31,7 @@ IDIOMS: list[Idiom] = [
         r"(?:json|yaml|xml|csv|html)\b(?! tags| from (?:the|your) (?:reply|answer|output))",
         r"\1 the input",
     ),
+    ("ask", r"\b(ask(?:ing)?) (?:the )?(?:user|customer)s? (?=questions)", r"\1 "),
     ("ask", r"\b(ask(?:ing)?)(?: the \w+| them)? (?:if|whether)\b.*", r"\1 a question"),
     ("like", r"\blike (?:an?|your) (?:\w+ )?(?:friend|buddy|mate|pal)(?: would)?", "casually"),
     ("you do", r"\b(?:say|admit|tell them)(?: that)? you (?:don't|do not) know", "admit it"),
@@ -180,4 +181,24 @@ IDIOMS: list[Idiom] = [
         "give the solution",
     ),
     ("hour", r"\b(12|24)[- ]hour(?=[,.]| \(|$)", r"\1 hour clock"),
+    ("go", r"(?<=\w )(?-i:Go)\b", "Golang"),
+    (
+        "capital",
+        r"^(?:always )?(?:capitali[sz]e the first (?:word|letter) of (?:each|every) sentence"
+        r"|(?:start|begin) (?:each |every )?sentences? with a capital(?: letter)?)",
+        "use normal capitalization",
+    ),
+    ("word-for-word", r"\bword-for-word\b", "verbatim"),
+    (
+        " time",
+        r"(?<=\bin )(?-i:(?!UTC|GMT|Unix|Eastern|Pacific|Central)((?:New )?[A-Z][a-z]{2,20})) time\b",
+        lambda city: f"zone_{city[1].replace(' ', '_')}_time",
+    ),
+    (
+        "of a commit|of the commit|of each commit|of every commit",
+        r"\bsubject(?: line)? of (?:a|the|each|every) commit(?: message)?",
+        "commit subject",
+    ),
+    ("comply|abide|complies", r"\b(?:compl(?:y|ies) with|abides? by)\b", "follow"),
+    ("](", r"`?\[[a-z ]{1,30}\]\([a-z]{1,20}\)`?", "markdown links"),
 ]
