@@ -75,7 +75,7 @@ def _by_period(trials: list[_Trial]) -> dict[float, list[_Trial]]:
 
 def _period(start: float, trials: Sequence[_Trial]) -> Period:
     attempts = [trial.attempts for trial in trials]
-    mean, low, high = intervals.mean(attempts) if len(attempts) > 1 else attempts * 3
+    mean, low, high = intervals.mean(attempts) if len(attempts) > 1 else (attempts[0], attempts[0], attempts[0])
     gave_up = sum(trial.passed is False for trial in trials)
     return Period(start, len(trials), mean, max(1.0, low), high, gave_up)
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from prompt2loop.export.contents import Contents, Target
 from prompt2loop.export.filling import code_span
 from prompt2loop.logs import placeholders
+from prompt2loop.masking import MASK
 from prompt2loop.tokens import estimate_tokens
 
 _FILES = {
@@ -59,9 +60,9 @@ def _to_fill(contents: Contents) -> str:
 
 
 def _masked(contents: Contents) -> str:
-    if "[secret]" not in (contents.lean_prompt or contents.prompt):
+    if MASK not in (contents.lean_prompt or contents.prompt):
         return ""
-    return "\nWhere the prompt says `[secret]`, the original has what looks like a key, which is never exported.\n"
+    return f"\nWhere the prompt says `{MASK}`, the original has what looks like a key, which is never exported.\n"
 
 
 def _needs(contents: Contents) -> str:
