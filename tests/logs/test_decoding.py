@@ -52,3 +52,8 @@ def test_a_bad_path_is_refused_with_the_cause(tmp_path):
     for path, cause in [(tmp_path / "gone.md", "does not exist"), (tmp_path, "is a folder"), ("A\nB", "got text")]:
         with pytest.raises(InputError, match=cause):
             read_text(path)
+
+
+@pytest.mark.parametrize("text", ["✅ ✅", "€12", "├── src\n│   └── é.py", "<meta charset=windows-1252>Café"])
+def test_utf8_is_utf8_however_odd_and_whatever_it_quotes(text):
+    assert decode(text.encode(), "prompt.md") == text

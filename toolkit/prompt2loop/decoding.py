@@ -15,6 +15,7 @@ _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "cp932", "e
 # These write whole words beyond ASCII. Offered any other text, the library reads a curly apostrophe as Japanese.
 _UNBROKEN = re.compile(rb"[\x80-\xff]{2}[@-~]?[\x80-\xff]")
 _MOST_CHAOS = 0.5  # the library's measure of how unlike text a reading is
+_SAVE_AS_TEXT = "Save or export it as plain text (UTF-8)."
 _DOCUMENTS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip archive or an Office document",
@@ -28,18 +29,25 @@ _DOCUMENTS = {
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    """The codec of `data`. `name` is what messages call it."""
+    """The codec of `data`. `name` is what messages call it.
+
+    The library's own first choice will not do, whatever its options: it takes UTF-8 with a few "✅" for Windows-1252.
+    """
     from charset_normalizer import from_bytes
 
-    kind = next((kind for signature, kind in _DOCUMENTS.items() if data.startswith(signature)), "")
+    for signature, kind in _DOCUMENTS.items():
+        if data.startswith(signature):
+            raise InputError(f"{name} is {kind}, not text. {_SAVE_AS_TEXT}")
     candidates = _CODECS + _OTHER_SCRIPTS * bool(_UNBROKEN.search(data))
     # With no threshold, every codec that can decode the bytes is listed: odd text is no reason to rule out UTF-8.
-    matches = () if kind else from_bytes(data, cp_isolation=candidates, threshold=math.inf, steps=1, chunk_size=32_768)
+    # Nor is a "charset=" in it, which is about a page or an e-mail that the text quotes.
+    matches = from_bytes(
+        data, steps=1, chunk_size=32_768, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False
+    )
     if any(match.encoding in ("ascii", "utf_8") for match in matches) and b"\0" not in data:
         return "utf_8"
     if not matches or matches[0].chaos > _MOST_CHAOS:
-        what = f"{kind}, not text" if kind else "a binary file, or text in no one encoding"
-        raise InputError(f"{name} is {what}. Save or export it as plain text (UTF-8).")
+        raise InputError(f"{name} is a binary file, or text in no one encoding. {_SAVE_AS_TEXT}")
     tied = [match.encoding for match in matches if match.chaos <= matches[0].chaos]
     # A few words of GBK may be flawless as Korean or Big5 too, while those are noisy as GBK.
     return min(tied, key=lambda codec: codec in ("euc_kr", "cp950")).replace("ascii", "utf_8")
