@@ -71,3 +71,10 @@ def test_codex_session():
         "2 failed",
     ]
     assert (fixed.usage.tokens, lost.input, lost.passed, file.skipped) == (100, "Push", False, 0)
+
+
+def test_a_misshapen_result_costs_only_its_own_request():
+    result = {"type": "result", "sessionId": "s", "modelUsage": {"m": {"outputTokens": "many"}}}
+    later = [claude(role, text) | {"sessionId": "t"} for role, text in [("user", "Push"), ("assistant", "Pushed.")]]
+    runs, file = read(jsonl(claude("user", "Fix it"), claude("assistant", "Fixed."), result, *later))
+    assert ([run.output for run in runs], file.skipped) == (["Pushed."], 1)

@@ -139,6 +139,7 @@ def test_a_broken_record_is_counted_and_located_and_the_rest_is_read(content, wh
         ('{"city": "Oslo"}', "no column that is recognised as the model's output"),
         ("A tale of two towns.\nThe first lay by the sea.\n", "holds no model call"),
         ('{"input": "a", "out', "not valid JSON"),
+        (gzip.compress(JSONL.encode(), mtime=0)[:12], "gzip archive is damaged"),
     ],
 )
 def test_a_file_with_no_call_is_refused_with_the_cause(content, cause):
@@ -220,7 +221,6 @@ def test_progress_reaches_the_total_and_can_cancel(tmp_path):
         if total / 2 < done < total:
             raise ValueError("cancelled")
 
-    path.write_text(json.dumps([{"input": "a", "output": "x" * 9000}] * 300))
     with pytest.raises(ValueError, match="cancelled"):
         list(read_logs(path, progress=cancel))
 

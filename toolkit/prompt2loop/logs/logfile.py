@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
+from json import JSONDecodeError
 from typing import Any
 
 from prompt2loop.logs import limits
@@ -76,10 +78,12 @@ class Reading:
             self.file.notes.append(text)
 
     def skip(self, where: str, reason: str | Exception) -> None:
-        if isinstance(reason, InputError):
+        if isinstance(reason, InputError):  # it refuses the whole file
             raise reason
         if isinstance(reason, KeyError):
             reason = f"it has no {reason}"
+        elif isinstance(reason, JSONDecodeError):
+            reason = f"it is not valid JSON ({reason.msg.removesuffix(' at').removesuffix(' starting')})"
         elif not isinstance(reason, str | BrokenRecord):
             reason = f"a field has an unexpected shape ({str(reason)[:100]})"
         self.file.skipped += 1
@@ -100,6 +104,13 @@ class Reading:
         error = UnmappedTable(message)
         error.name, error.columns = self.file.name, tuple(self.file.columns)
         return error
+
+    def accompany(self, completes: Callable[[Fields], bool], alone: str, note: str) -> None:
+        """Accept a file with no runs of its own, if another file starts with a record that it completes."""
+        if not any(completes(record) for _, records in self.neighbours() for _, record in islice(records, 1)):
+            raise InputError(f"{self.file.name} holds no model call: {alone}")
+        self.companion = True
+        self.note(note)
 
     def nothing_read(self) -> InputError:
         file = self.file

@@ -1,24 +1,18 @@
 """Read logs of any format as one stream of runs."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from prompt2loop.logs.files.prose import ERROR_LOG, NOTES
 from prompt2loop.logs.files.records import digest_of, read_records
 from prompt2loop.logs.files.sources import FileSource, RowSource, Source, find_sources
-from prompt2loop.logs.formats import app_log, choose_format, incidents, table
+from prompt2loop.logs.formats import read_runs
 from prompt2loop.logs.logfile import LogFile, Reading, Recall, Record
 from prompt2loop.logs.tables.names import check_roles
 from prompt2loop.records import InputError, Progress, Run
-
-_RECORDS_COMPARED = 20
-
-
-class _Cancelled(Exception):
-    """Carries what `progress` raised past the readers, which would take some errors for a broken record."""
 
 
 class Logs:
@@ -88,23 +82,15 @@ class Logs:
             file.format, file.runs = "runs", source.size
             yield from source.rows
             return
-
-        def moved(position: int) -> None:
-            try:
-                self._report(done + position)
-            except Exception as error:
-                raise _Cancelled(error) from None
-
         try:
-            for run in _read(read_records(source, reading, moved), reading):
+            records = read_records(source, reading, lambda position: self._report(done + position))
+            for run in read_runs(records, reading):
                 file.runs += 1
                 yield run
             if not file.runs and not reading.companion:
                 raise reading.nothing_read()
         except InputError as refusal:
             self._refuse(source, file, refusal, refusals)
-        except _Cancelled as cancelled:
-            raise cancelled.args[0] from None
 
     @staticmethod
     def _refuse(source: Source, file: LogFile, refusal: InputError, refusals: list[InputError]) -> None:
@@ -118,7 +104,7 @@ class Logs:
     def _neighbours(self, own: Source) -> Iterator[tuple[str, Iterator[Record]]]:
         for source in self._sources:
             if source is not own:
-                yield source.name, _quietly(read_records(source, Reading(LogFile(source.name)), lambda _: None))
+                yield source.name, _quiet_records(source)
 
 
 def _each_once(files: Iterator[Iterator[Run]], *, alone: bool) -> Iterator[Run]:
@@ -136,34 +122,10 @@ def _each_once(files: Iterator[Iterator[Run]], *, alone: bool) -> Iterator[Run]:
     yield from (run for trace, run in outlines.items() if hash(trace) not in seen)
 
 
-def _quietly(records: Iterator[Record]) -> Iterator[Record]:
+def _quiet_records(source: Source) -> Iterator[Record]:
     """A neighbour's faults are reported when its own turn comes."""
-    try:
-        yield from records
-    except InputError:
-        return
-
-
-def _read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
-    sample = list(islice(records, _RECORDS_COMPARED))
-    if sample and all(app_log.recognises(fields) for _, fields in sample):  # an application logs much else first
-        sample += islice(records, table.ROWS_SAMPLED - len(sample))
-    records = chain(sample, records)
-    if reading.container in (ERROR_LOG, NOTES):
-        reading.file.format = reading.container
-        return incidents.read(records, reading)
-    if not sample:
-        return iter(())
-    rows = [fields for _, fields in sample]
-    output = reading.columns.get("output", "").partition(".")[0]
-    if not (output and any(output in row for row in rows)) and (known := choose_format(rows[:_RECORDS_COMPARED])):
-        reading.file.format = known.name
-        return known.read(records, reading)
-    if not output and all(map(app_log.recognises, rows)) and not any(map(app_log.has_outputs, rows)):
-        reading.file.format = "structured error log"
-        return app_log.read(records, reading)
-    reading.file.format = f"{reading.container} table"
-    return table.read(records, reading)
+    with suppress(InputError):
+        yield from read_records(source, Reading(LogFile(source.name)), lambda _: None)
 
 
 def read_logs(

@@ -79,17 +79,17 @@ def read_verdict(value: Any) -> bool | None:
     return bool(match[1]) if match else None
 
 
-def read_error(value: Any) -> str | None:
+def error_text(value: Any) -> str | None:
     """The text of an error, which may be logged as an object with a code, a type and a message."""
     if not value or (isinstance(value, str) and value.strip().lower() in _NO_ERRORS):
         return None
     inner = unpacked(value)
     if isinstance(inner, list):
-        return "\n".join(filter(None, map(read_error, inner))) or None
+        return "\n".join(filter(None, map(error_text, inner))) or None
     if not isinstance(inner, dict):
         return as_text(value).strip()
     if isinstance(inner.get("error"), dict):
-        return read_error(inner["error"])
+        return error_text(inner["error"])
     message = first(inner, "message", "error_message", "msg", "detail", "error")
     if message is None:
         return as_text(inner) if any(inner.values()) else None

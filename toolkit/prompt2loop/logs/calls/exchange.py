@@ -13,11 +13,12 @@ from prompt2loop.logs.calls.messages import (
     read_message,
     read_messages,
     role_of,
+    without_system,
 )
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, first, unpacked
 from prompt2loop.logs.logfile import Fields
-from prompt2loop.logs.values import is_response_id, read_error
+from prompt2loop.logs.values import error_text, is_response_id
 from prompt2loop.records import Message, Run, Usage
 
 _SYSTEM = ("system", "system_prompt", "systemPrompt", "instructions", "system_instruction", "systemInstruction")
@@ -91,8 +92,8 @@ class Exchange:
         if self._is_prefilled(known.get("model") or self.model):
             whole = self.written[0] | {"content": self.given[-1]["content"] + self.written[0]["content"]}
             return replace(self, given=self.given[:-1], written=[whole, *self.written[1:]]).run(**known)
-        given = [turn for turn in self.given if turn["role"] != "system"]
-        messages = given + [turn for turn in self.written if turn["role"] != "system"]
+        given = without_system(self.given)
+        messages = given + without_system(self.written)
         roles = [turn["role"] for turn in messages]
         plain = roles in (["user", "assistant"], ["user"], ["assistant"]) and "tool_calls" not in messages[-1]
         fields: Fields = {
@@ -235,9 +236,7 @@ def _read_response_body(exchange: Exchange, body: Fields, wrapped: bool, *, pars
         exchange.written = _beyond(exchange, body["messages"])
     elif "body" in body and ("status_code" in body or "headers" in body):
         _read_response(exchange, body["body"], True)
-    elif trusted and _is_api_error(body):
-        pass
-    else:
+    elif not (trusted and _is_api_error(body)):
         return _read_wrapped_answer(exchange, body, wrapped, parsed=parsed)
     return True
 
@@ -250,14 +249,9 @@ def _first_choice(body: Fields) -> Fields | None:
         return {} if body.get("choices") == [] and ("usage" in body or "model" in body) else None
     message = first(choices, "message", "delta", "content")
     # A model that writes a quiz also has "choices", each with a "text".
-    completion = "text" in choices and (
-        "generations" in body or any(key in choices or key in body for key in _ENVELOPE)
-    )
-    return (
-        choices
-        if isinstance(message, dict) or (message is None and (completion or "finishReason" in choices))
-        else None
-    )
+    completion = "text" in choices and ("generations" in body or not _ENVELOPE.isdisjoint([*choices, *body]))
+    is_reply = isinstance(message, dict) or (message is None and (completion or "finishReason" in choices))
+    return choices if is_reply else None
 
 
 def _is_api_error(body: Fields) -> bool:
@@ -280,13 +274,12 @@ def _read_wrapped_answer(exchange: Exchange, body: Fields, wrapped: bool, *, par
 def _beyond(exchange: Exchange, logged: list[Any]) -> list[Message]:
     """An agent's output is often its whole state, which repeats its input."""
     whole = Exchange.of_conversation(read_messages(logged))
-    asked = [turn for turn in exchange.given if turn["role"] != "system"]
-    turns = [turn for turn in [*whole.given, *whole.written] if turn["role"] != "system"]
+    asked, turns = without_system(exchange.given), without_system(whole.given + whole.written)
     exchange.add_system(whole.system)
     if asked and turns[: len(asked)] == asked:
         return turns[len(asked) :]
     if not asked and whole.written:
-        exchange.given += [turn for turn in whole.given if turn["role"] != "system"]
+        exchange.given += without_system(whole.given)
     return whole.written
 
 
@@ -298,7 +291,7 @@ def _read_envelope(exchange: Exchange, body: Fields) -> None:
         )
         exchange.model = as_text(first(fields, "model", "model_name", "modelVersion")) or exchange.model
         exchange.finish_reason = exchange.finish_reason or finish_reason(first(fields, *_FINISH))
-    exchange.error = exchange.error or read_error(body.get("error"))
+    exchange.error = exchange.error or error_text(body.get("error"))
     if not exchange.id and is_response_id(logged := first(body, "id", "responseId")):
         exchange.id = logged
     status = body.get("status_code")

@@ -8,7 +8,7 @@ from typing import Any
 
 from prompt2loop.logs.jsontext import as_object, as_text, dig, first, unpacked
 from prompt2loop.logs.logfile import Fields
-from prompt2loop.logs.values import read_error
+from prompt2loop.logs.values import error_text
 from prompt2loop.records import Message
 
 _ROLES = {
@@ -22,6 +22,9 @@ _CALLS = frozenset(["tool_use", "tool_call", "function_call", "custom_tool_call"
 _RESULTS = frozenset(
     ["tool_result", "tool_call_response", "tool_return", "function_call_output", "custom_tool_call_output"]
 )
+# Gemini and Bedrock tell a block by its key, and not by a type.
+_CALL_KEYS = ("functionCall", "function_call", "toolUse")
+_RESULT_KEYS = ("functionResponse", "function_response", "toolResult")
 _THOUGHTS = frozenset(["thinking", "redacted_thinking", "reasoning"])
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "inline_data", "inlineData")
 GIVEN_ID = "unnamed-call-"  # starts the id of a tool call that was logged without one
@@ -100,6 +103,15 @@ def content_text(content: Any) -> str:
     return _read_content(content)[0]
 
 
+def result_text(value: Any) -> str:
+    """For what may be content blocks, and may be any other list."""
+    return content_text(value) if has_blocks(value) else as_text(value)
+
+
+def without_system(messages: list[Message]) -> list[Message]:
+    return [turn for turn in messages if turn["role"] != "system"]
+
+
 def has_blocks(value: Any) -> bool:
     """Whether this is a list of content blocks, as opposed to a list that a model or a tool wrote."""
     return isinstance(value, list) and bool(value) and all(map(_is_block, value))
@@ -135,11 +147,9 @@ def _read_content(content: Any) -> tuple[str, list[Message], list[Message]]:
             texts.append(as_text(block))
             continue
         kind = _kind(block)
-        if call := block if kind in _CALLS else first(block, "functionCall", "function_call", "toolUse"):
+        if call := block if kind in _CALLS else first(block, *_CALL_KEYS):
             calls.append(tool_call(call))
-        elif (
-            result := block if kind in _RESULTS else first(block, "functionResponse", "function_response", "toolResult")
-        ):
+        elif result := block if kind in _RESULTS else first(block, *_RESULT_KEYS):
             others.append(_tool_result(result, first(result, "content", "output", "result", "response")))
         elif kind == "system_prompt":
             others.append({"role": "system", "content": as_text(block.get("content"))})
@@ -187,11 +197,10 @@ def _tool_result(result: Fields, content: Any) -> Message:
         flagged, content = flagged or content.get("isError") is True, content["content"]
     elif isinstance(content, dict) and "response" in result:  # Gemini
         flagged = flagged or bool(content.get("error"))
-    error = read_error(result.get("error"))
-    text = content_text(content) if has_blocks(content) else as_text(content)
+    error = error_text(result.get("error"))
     name = as_text(first(result, "name", "toolName", "tool_name", "function"))
     call_id = first(result, *_CALL_IDS, "id") or next(iter(result.get("tool_call_ids") or ()), "")
-    return tool_message(as_text(call_id), name, error or text, is_error=flagged or bool(error))
+    return tool_message(as_text(call_id), name, error or result_text(content), is_error=flagged or bool(error))
 
 
 def tool_message(call_id: str, name: str, content: str, *, is_error: bool) -> Message:

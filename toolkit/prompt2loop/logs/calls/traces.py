@@ -11,10 +11,10 @@ from itertools import takewhile
 from typing import Any, Literal
 
 from prompt2loop.logs.calls.exchange import Exchange, read_exchange
-from prompt2loop.logs.calls.messages import content_text, has_blocks, tool_message
+from prompt2loop.logs.calls.messages import has_blocks, result_text, tool_message, without_system
 from prompt2loop.logs.calls.scores import Score, judge
 from prompt2loop.logs.calls.usage import total_usage
-from prompt2loop.logs.jsontext import as_object, as_text, unpacked
+from prompt2loop.logs.jsontext import as_object, unpacked
 from prompt2loop.logs.logfile import Fields, Reading, Record
 from prompt2loop.logs.values import elapsed
 from prompt2loop.records import Message, Run, Usage
@@ -65,17 +65,17 @@ class Step:
         )
 
 
-Call = tuple[Step, Exchange]
+_ModelCall = tuple[Step, Exchange]
 
 
 @dataclass
 class _Thread:
-    calls: list[Call]
+    calls: list[_ModelCall]
     written: list[Message]
 
     def take(self, step: Step, exchange: Exchange) -> bool:
         """Add a call if it goes on with this conversation."""
-        given = [turn for turn in exchange.given if turn["role"] != "system"]
+        given = without_system(exchange.given)
         last = next((_identity(turn) for turn in reversed(self.written) if turn["role"] == "assistant"), None)
         seen = [at for at, turn in enumerate(given) if turn["role"] == "assistant" and _identity(turn) == last]
         # Some tracers, and APIs that keep the conversation themselves, log only what is new.
@@ -102,11 +102,9 @@ def read_traces(
     reading: Reading,
 ) -> Iterator[Run]:
     for number, trace in enumerate(by_trace(records, trace_of, reading)):
-        runs: list[Run] = []
         with reading.skipping(trace[0][0]):
             runs = _runs(list(steps_of(trace, reading)), trace_of(trace[0][1]), reading)
-            runs = _with_retries(runs, f"{reading.file.digest[:8]}-{number}")
-        yield from runs
+            yield from _with_retries(runs, f"{reading.file.digest[:8]}-{number}")
 
 
 def by_trace(records: Iterable[Record], trace_of: Callable[[Fields], str], reading: Reading) -> Iterator[list[Record]]:
@@ -159,7 +157,7 @@ def _runs(steps: list[Step], trace: str, reading: Reading) -> list[Run]:
     return runs
 
 
-def _model_calls(steps: list[Step], reading: Reading) -> list[Call]:
+def _model_calls(steps: list[Step], reading: Reading) -> list[_ModelCall]:
     """Each call once: a framework's span and the provider's span within it describe the same one."""
     logged = [(step, step.exchange()) for step in steps if step.kind == "model"]
     calls = {id(step): (step, exchange) for step, exchange in logged if exchange.written or exchange.error}
@@ -190,8 +188,8 @@ def ancestors(step: Step, steps: dict[str, Step]) -> Iterator[Step]:
 
 def _complete(first: Exchange, whole: Exchange) -> None:
     first.add_system(whole.system)
-    if all(turn["role"] == "system" for turn in first.given):
-        first.given += [turn for turn in whole.given if turn["role"] != "system"]
+    if not without_system(first.given):
+        first.given += without_system(whole.given)
 
 
 def _add_tool_results(thread: _Thread, tools: list[Step]) -> None:
@@ -236,8 +234,7 @@ def _tool_result(step: Step, call: Message) -> Message:
         failed = failed or fields.get("status") == "error" or True in (fields.get("isError"), fields.get("is_error"))
         if key in fields and (len(fields) == 1 or "type" in fields or has_blocks(fields[key])):
             output = fields[key]
-    text = content_text(output) if has_blocks(output) else as_text(output)
-    return tool_message(call["id"], call["function"]["name"], step.error or text, is_error=failed)
+    return tool_message(call["id"], call["function"]["name"], step.error or result_text(output), is_error=failed)
 
 
 def _run(thread: _Thread, scores: list[Score], error: str | None, reading: Reading) -> Run:

@@ -9,7 +9,6 @@ from typing import BinaryIO
 
 from prompt2loop.logs import limits
 from prompt2loop.logs.files.json_document import read_json_document
-from prompt2loop.logs.files.json_lines import not_json
 from prompt2loop.logs.files.workbooks import read_workbook
 from prompt2loop.logs.formats.chatgpt import CONVERSATIONS
 from prompt2loop.logs.jsontext import decode_at
@@ -78,7 +77,7 @@ def _read_samples(archive: zipfile.ZipFile, reading: Reading) -> Iterator[Record
         try:
             sample = decode_at(archive.read(member).decode("utf-8", "replace").strip(), 0)[0]
         except ValueError as error:
-            reading.skip(member.filename, not_json(error))
+            reading.skip(member.filename, error)
         except _DAMAGE as error:
             reading.skip(member.filename, f"the archive is damaged ({error})")
         else:

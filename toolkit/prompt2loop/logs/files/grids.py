@@ -19,7 +19,7 @@ _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean):?
 def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> tuple[int, int]:
     """Which row is the header, and how many columns it names that are known. -1 if no row can be one."""
     chosen = set(reading.columns.values())
-    named = [[str(cell).strip() for cell in row if cell is not None and str(cell).strip()] for row in rows]
+    named = [list(filter(None, map(_text, row))) for row in rows]
     scores = [sum(2 if cell in chosen else _weight(cell) for cell in set(row)) for row in named]
     widths = Counter(len(row) for row, cells in zip(rows, named, strict=True) if len(cells) > 1)
     usual = widths.most_common(1)[0][0] if widths else 0
@@ -49,7 +49,7 @@ def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]],
     width = len(names)
     ragged = False
     for at, (where, cells) in enumerate(rows):
-        if at == 0 and any(cells) and all(_UNIT.fullmatch(str("" if cell is None else cell).strip()) for cell in cells):
+        if at == 0 and any(cells) and all(_UNIT.fullmatch(_text(cell)) for cell in cells):
             continue
         if not any(cells) and all(cell in (None, "") for cell in cells):
             continue
@@ -58,7 +58,7 @@ def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]],
         if len(cells) > width and any(cell not in (None, "") for cell in cells[width:]):
             reading.skip(where, f"it has {len(cells)} cells, and the header has {width}; a quote may be missing")
         elif isinstance(cells[0], str) and len(cells[0]) < 14 and _is_no_call(cells):
-            if any(str(cell or "").strip() for cell in cells):
+            if cells[0].strip():
                 reading.note(f"{where.capitalize()} holds totals, and was left out.")
         else:
             if len(cells) < width and not ragged:
@@ -70,20 +70,21 @@ def name_cells(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]],
 
 
 def _is_no_call(cells: Sequence[Any]) -> bool:
-    if cells[0].strip() and not _TOTAL.fullmatch(cells[0].strip()):
-        return False
-    if not cells[0].strip():
-        return not any(str("" if cell is None else cell).strip() for cell in cells)
-    return any(cell in (None, "") for cell in cells) and not any(
-        re.search(r"[^\W\d]", str(cell or "")) for cell in cells[1:]
-    )
+    if not (label := cells[0].strip()):
+        return not any(map(_text, cells))
+    is_total = _TOTAL.fullmatch(label) and any(cell in (None, "") for cell in cells)
+    return bool(is_total) and not any(re.search(r"[^\W\d]", str(cell or "")) for cell in cells[1:])
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else str(cell).strip()
 
 
 def _distinct(header: Sequence[Any]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for at, cell in enumerate(header, 1):
-        name = str("" if cell is None else cell).strip(" \t\r\n\xa0\ufeff") or f"column {at}"
+        name = _text(cell).strip(" \ufeff") or f"column {at}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names

@@ -12,11 +12,9 @@ from itertools import chain, islice
 from typing import Any
 
 from prompt2loop.logs import limits
-from prompt2loop.logs.files.json_lines import not_json
 from prompt2loop.logs.files.wrappers import as_record, likeness, listed, lists_in, records_in, shared_fields
 from prompt2loop.logs.jsontext import TooDeep, decode_record
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
-from prompt2loop.records import InputError
 
 _READ_WHOLE = 4 * limits.MEGABYTE
 _DEEPEST_WRAPPER = 4
@@ -118,10 +116,8 @@ def read_json_document(pieces: Iterator[str], reading: Reading) -> Iterator[Reco
         line = f"line {cursor.line}"
         try:
             yield from _read_value(cursor, line if count > 1 else "", reading)
-        except InputError:
-            raise
         except ValueError as error:
-            reading.skip(f"line {cursor.line}", not_json(error))
+            reading.skip(f"line {cursor.line}", error)
             cursor.skip_to("\n{")
 
 
@@ -197,10 +193,8 @@ def _read_array(cursor: _Cursor, path: str, reading: Reading) -> Iterator[Record
         opening = opening or cursor.opening()
         try:
             item = cursor.value()
-        except InputError:
-            raise
         except ValueError as error:
-            reading.skip(f"{where} (line {cursor.line})", not_json(error))
+            reading.skip(f"{where} (line {cursor.line})", error)
             cursor.skip_to(opening)
             if not cursor.peek():
                 return

@@ -1,12 +1,11 @@
 """JSON Lines, also with a logger's prefix before each record."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 
 from prompt2loop.logs.files.wrappers import likeness, records_in
 from prompt2loop.logs.jsontext import decode_record, unpacked
-from prompt2loop.logs.logfile import BrokenRecord, Reading, Record
+from prompt2loop.logs.logfile import Reading, Record
 
 _OBJECT_START = re.compile(r"\{\s*[\"']")
 _WHOLE_LINE = re.compile(r"\{.*\}|\[\s*\{.*\]")
@@ -57,19 +56,8 @@ def _values(line: str, where: str, reading: Reading) -> list[object]:
                 break
             while end < len(line) and line[end] in ", \t\ufeff":
                 end += 1
-    except BrokenRecord as error:
-        reading.skip(where, error)
     except ValueError as error:
         if not values and not isinstance(literal := unpacked(line), str):
             return [literal]
-        reading.skip(where, not_json(error))
+        reading.skip(where, error)
     return values
-
-
-def not_json(error: ValueError) -> str:
-    if isinstance(error, BrokenRecord):
-        return str(error)
-    cause = (
-        error.msg.removesuffix(" at").removesuffix(" starting") if isinstance(error, json.JSONDecodeError) else error
-    )
-    return f"it is not valid JSON ({cause})"

@@ -8,8 +8,6 @@ from prompt2loop.logs.logfile import Fields, Reading, Record
 from prompt2loop.logs.tables.names import roles_named
 from prompt2loop.records import InputError
 
-ERROR_LOG, NOTES = "error log", "incident notes"
-
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _STAMP = re.compile(
     r"\[?(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)\]?"
@@ -48,7 +46,7 @@ _QUOTED_FIELD = re.compile(r"""\b(\w{1,24})=(?:"((?:[^"\\]|\\.){0,100000})"|'((?
 _PROSE_NAME = re.compile(r"\.(?:log|txt|out|err)\b|incident|error|failure|postmortem", re.IGNORECASE)
 _DATA_NAME = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|xlsx?|ya?ml|toml|py)(?:\.gz)?$", re.IGNORECASE)
 
-Entry = tuple[int, list[str]]  # its first line's number, and its lines
+_Passage = tuple[int, list[str]]  # its first line's number, and its lines
 
 
 def has_log_lines(head: str) -> bool:
@@ -62,12 +60,12 @@ def read_prose(lines: Iterable[str], head: str, reading: Reading, *, named: bool
     clean = (_COLOUR.sub("", line).rstrip() for line in lines)
     if (named or _PROSE_NAME.search(name)) and not head.lower().startswith(("<!doctype", "<html", "<?xml")):
         if has_log_lines(head):
-            reading.container = ERROR_LOG
+            reading.file.format = "error log"
             return _log_failures(clean, reading)
         sample = [fields for _, fields in _incidents(head.splitlines()[:300], name)]
         troubled = sum("output" in fields or _tells_of_trouble(fields["error"]) for fields in sample)
         if sample and 3 * troubled >= len(sample) and not _DATA_NAME.search(name):
-            reading.container = NOTES
+            reading.file.format = "incident notes"
             return _incidents(clean, name)
     raise InputError(
         f"{name} holds no model call: it is not JSON or a table with a header, and it does not read as a list of "
@@ -84,7 +82,7 @@ def _starts_entry(line: str) -> bool:
     return bool(_STAMP.match(line) or _LEVEL.search(line[:60]) or line.startswith(_TRACEBACK))
 
 
-def _log_entries(lines: Iterable[str], name: str) -> Iterator[Entry]:
+def _log_entries(lines: Iterable[str], name: str) -> Iterator[_Passage]:
     start, entry, size = 0, list[str](), 0
     tracing = False  # within a traceback, whose last line is not indented
     for number, line in enumerate(lines, 1):
@@ -143,13 +141,19 @@ def _role(label: str) -> str | None:
     return _FIELD_ROLES.get(label) or next((r for r in ("input", "output", "expected", "error") if r in known), None)
 
 
+def _label(line: str) -> tuple[str | None, str]:
+    """The role that a label such as "Output:" gives the line, and the line without that label."""
+    match = _FIELD.fullmatch(line)
+    return (role, match[2]) if match and (role := _role(match[1])) else (None, line)
+
+
 def _quoted_fields(text: str) -> Fields:
     found = _QUOTED_FIELD.finditer(text[:100_000])
     pairs = ((_role(match[1]), match[2] or match[3] or "") for match in found if match[1] not in _NAMED_PARTIES)
     return {role: re.sub(r"\\([\"'\\])", r"\1", value.replace("\\n", "\n")) for role, value in pairs if role}
 
 
-def _paragraphs(lines: Iterable[str], name: str) -> Iterator[Entry]:
+def _paragraphs(lines: Iterable[str], name: str) -> Iterator[_Passage]:
     start, paragraph, size, fenced = 0, list[str](), 0, False
     for number, line in enumerate(lines, 1):
         fenced ^= line.lstrip().startswith("```")
@@ -165,43 +169,37 @@ def _paragraphs(lines: Iterable[str], name: str) -> Iterator[Entry]:
         yield start, paragraph
 
 
-def _labelled(entry: Entry) -> Iterator[tuple[int, Fields]]:
+def _labelled(entry: _Passage) -> Iterator[tuple[int, Fields]]:
     """Split "Input: … Output: … Problem: …" into fields. A label that comes again starts the next incident."""
     start, fields, role = entry[0], Fields(), "title"
     for number, line in enumerate(entry[1], entry[0]):
-        if (match := _FIELD.fullmatch(line)) and (named := _role(match[1])):
-            if named in fields and named != "aside":
-                yield start, fields
-                start, fields = number, {}
-            role, line = named, match[2]
-        fields[role] = f"{fields.get(role, '')}\n{line}".strip()
+        named, text = _label(line)
+        if named in fields and named != "aside":
+            yield start, fields
+            start, fields = number, {}
+        role = named or role
+        fields[role] = f"{fields.get(role, '')}\n{text}".strip()
     yield start, fields
 
 
-def _labelled_call(entry: Entry) -> bool:
+def _labelled_call(entry: _Passage) -> bool:
     return any("output" in fields or {"input", "error"} <= fields.keys() for _, fields in _labelled(entry))
 
 
-def _joined(paragraphs: Iterator[Entry]) -> Iterator[Entry]:
+def _joined(paragraphs: Iterator[_Passage]) -> Iterator[_Passage]:
     """Markdown needs an empty line between the labelled parts of one incident."""
-    held: Entry | None = None
-    roles: set[str] = set()
+    held: _Passage | None = None
+    roles: set[str | None] = set()
     for start, lines in paragraphs:
-        own = [role for line in lines if (match := _FIELD.fullmatch(line)) and (role := _role(match[1]))]
-        labelled = (match := _FIELD.fullmatch(lines[0])) and _role(match[1])
-        if (
-            held
-            and labelled
-            and roles & {"input", "output"}
-            and roles.isdisjoint(set(own) - {"aside"})
-            and labelled != "input"
-        ):
+        own = {_label(line)[0] for line in lines} - {None, "aside"}
+        goes_on = _label(lines[0])[0] not in (None, "input") and roles.isdisjoint(own)
+        if held and goes_on and roles & {"input", "output"}:
             held[1].extend([""] * (start - held[0] - len(held[1])) + lines)
-            roles.update(own)
+            roles |= own
             continue
         if held:
             yield held
-        held, roles = (start, lines), set(own)
+        held, roles = (start, lines), own
     if held:
         yield held
 
@@ -218,11 +216,11 @@ def _incidents(lines: Iterable[str], name: str) -> Iterator[Record]:
                 yield f"line {number}", {"error": "\n".join(item)}
 
 
-def _items(paragraph: Entry) -> list[Entry]:
+def _items(paragraph: _Passage) -> list[_Passage]:
     """Its bullets; else its lines, unless they are one text that was wrapped."""
     body = [(at, line) for at, line in enumerate(paragraph[1], paragraph[0]) if not _HEADING.fullmatch(line)]
     bulleted = any(_BULLET.match(line) for _, line in body)
-    items: list[Entry] = []
+    items: list[_Passage] = []
     fenced = False
     for number, line in body:
         bullet = _BULLET.match(line)

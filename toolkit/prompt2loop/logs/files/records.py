@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from typing import BinaryIO
 
 from prompt2loop.logs.files import streams
 from prompt2loop.logs.files.delimited import find_layout, read_delimited
@@ -11,67 +11,51 @@ from prompt2loop.logs.files.json_document import read_json_document
 from prompt2loop.logs.files.json_lines import has_embedded_calls, is_json_lines, read_json_lines
 from prompt2loop.logs.files.parquet import read_parquet
 from prompt2loop.logs.files.prose import has_log_lines, read_prose
-from prompt2loop.logs.files.sources import FileSource, RowSource, Source
+from prompt2loop.logs.files.sources import FileSource, RowSource, Source, as_json
 from prompt2loop.logs.files.wrappers import records_in
 from prompt2loop.logs.jsontext import decode_at
-from prompt2loop.logs.logfile import Reading, Record
-from prompt2loop.records import InputError
+from prompt2loop.logs.logfile import LogFile, Reading, Record
 
 _JSON_START = re.compile(r'(?://[^\n]*\n\s*)*(?:\{\s*(?:["\'}]|//|$)|\[\s*(?:[\[{\]"]|//|null|$))')
 _FENCE = re.compile(r"^(\s*)```[\w-]*")
 _TABLE_NAME = re.compile(r"\.[ct]sv(?:\.gz)?$", re.IGNORECASE)
-_ROWS_A_REPORT = 1000
+_RECORDS_A_REPORT = 50
 
 
 def digest_of(source: Source) -> str:
     """The same for a file and its gzipped copy."""
-    if isinstance(source, RowSource):
-        return source.digest()
     digest = hashlib.sha256()
-    with source.open() as stream, suppress(streams.CutShort):
-        for piece in streams.byte_pieces(stream, source.name, lambda _: None):
-            digest.update(piece)
+    if isinstance(source, RowSource):
+        for row in source.rows:
+            digest.update(as_json(row).encode())
+    else:
+        with source.open() as stream:
+            for piece in streams.byte_pieces(stream, Reading(LogFile(source.name))):
+                digest.update(piece)
     return digest.hexdigest()
 
 
 def read_records(source: Source, reading: Reading, moved: Callable[[int], None]) -> Iterator[Record]:
+    """`moved` is told the position, in bytes as stored or in rows. No reader catches what it raises."""
     if isinstance(source, RowSource):
         yield from _read_rows(source, reading, moved)
         return
     with source.open() as stream:
-        signature = stream.read(4)
-        stream.seek(0)
-        if signature in (b"PK\x03\x04", b"PAR1"):
-            from prompt2loop.logs.files.archives import read_archive
-
-            for record in (read_parquet if signature == b"PAR1" else read_archive)(stream, reading):
-                moved(min(stream.tell(), source.size))
-                yield record
-        else:
-            pieces = _until_damage(streams.byte_pieces(stream, source.name, moved), reading)
-            yield from _read_text(streams.text_pieces(pieces, reading), source, reading)
-
-
-def _until_damage(pieces: Iterator[bytes], reading: Reading) -> Iterator[bytes]:
-    started = False
-    try:
-        for piece in pieces:
-            started = True
-            yield piece
-    except streams.CutShort as error:
-        if not started:
-            raise InputError(f"{reading.file.name}: {error}. Copy or export it again.") from None
-        reading.skip("the end", str(error))
+        for number, record in enumerate(_read_file(stream, source, reading)):
+            if number % _RECORDS_A_REPORT == 0:
+                moved(stream.tell())
+            yield record
 
 
 def _read_rows(source: RowSource, reading: Reading, moved: Callable[[int], None]) -> Iterator[Record]:
+    """By way of JSON, so that rows meet the same limits as a file and share nothing with the caller."""
     reading.container = "Python"
-    for number, line in enumerate(source.lines(), 1):
-        if number % _ROWS_A_REPORT == 0:
+    for number, row in enumerate(source.rows, 1):
+        if number % _RECORDS_A_REPORT == 0:
             moved(number)
         where = f"row {number}"
         try:
-            value = decode_at(line, 0)[0]
+            value = decode_at(as_json(row), 0)[0]
         except ValueError:
             reading.skip(where, "it is nested too deeply, or contains itself")
             continue
@@ -81,10 +65,22 @@ def _read_rows(source: RowSource, reading: Reading, moved: Callable[[int], None]
             yield from records_in(value, where, reading)
 
 
+def _read_file(stream: BinaryIO, source: FileSource, reading: Reading) -> Iterator[Record]:
+    signature = stream.read(4)
+    stream.seek(0)
+    if signature == b"PAR1":
+        return read_parquet(stream, reading)
+    if signature == b"PK\x03\x04":
+        from prompt2loop.logs.files.archives import read_archive
+
+        return read_archive(stream, reading)
+    return _read_text(streams.text_pieces(streams.byte_pieces(stream, reading), reading), source, reading)
+
+
 def _read_text(pieces: Iterator[str], source: FileSource, reading: Reading) -> Iterator[Record]:
-    head, pieces = streams.peek(pieces, source.name)
+    head, pieces = streams.peek(pieces, reading)
     if _FENCE.match(head):  # copied from a chat or a ticket
-        head, pieces = streams.peek(_unfenced(pieces), source.name)
+        head, pieces = streams.peek(_unfenced(pieces), reading)
     lines = streams.lines(pieces, source.name)
     if is_json_lines(head):
         reading.container = "JSON Lines"

@@ -1,13 +1,12 @@
 """Turn what the user names into the files, or the rows, to read."""
 
 import glob
-import hashlib
 import io
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -45,16 +44,6 @@ class RowSource:
     @property
     def size(self) -> int:
         return len(self.rows)
-
-    def lines(self) -> Iterator[str]:
-        """The rows as JSON Lines, so that they meet the same limits as a file and share nothing with the caller."""
-        return map(as_json, self.rows)
-
-    def digest(self) -> str:
-        digest = hashlib.sha256()
-        for line in self.lines():
-            digest.update(line.encode())
-        return digest.hexdigest()
 
 
 Source = FileSource | RowSource
@@ -159,7 +148,4 @@ def _told_apart(sources: list[FileSource]) -> list[Source]:
         return list(sources)
     folders = zip(*(path.parts[:-1] for path in paths), strict=False)
     shared = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, folders))
-    return [
-        FileSource("/".join(path.parts[shared:]), source.content, source.size, source.named)
-        for source, path in zip(sources, paths, strict=True)
-    ]
+    return [replace(source, name="/".join(path.parts[shared:])) for source, path in zip(sources, paths, strict=True)]

@@ -5,7 +5,8 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -19,33 +20,21 @@ _SAMPLE = 32 * 1024
 _LONG_ASCII = re.compile(rb"([\x00-\x7f]{20})[\x00-\x7f]+([\x00-\x7f]{20})")
 
 
-class CutShort(Exception):
-    """A compressed file is damaged from here on."""
-
-
-def byte_pieces(stream: BinaryIO, name: str, moved: Callable[[int], None]) -> Iterator[bytes]:
-    """`moved` is told the position in the file as stored."""
+def byte_pieces(stream: BinaryIO, reading: Reading) -> Iterator[bytes]:
     packed = stream.read(2) == b"\x1f\x8b"
     stream.seek(0)
     if not packed:
-        while piece := stream.read(_PIECE):
-            moved(stream.tell())
-            yield piece
+        yield from iter(partial(stream.read, _PIECE), b"")
         return
     size = 0
-    with gzip.GzipFile(fileobj=stream) as unpacking:
-        while piece := _unpack(unpacking):
-            size += len(piece)
-            limits.check_expansion(stream.tell(), size, name)
-            moved(stream.tell())
-            yield piece
-
-
-def _unpack(unpacking: gzip.GzipFile) -> bytes:
     try:
-        return unpacking.read1(_PIECE)  # `read` would lose the good part of a piece that ends in damage
+        with gzip.GzipFile(fileobj=stream) as unpacking:
+            while piece := unpacking.read1(_PIECE):  # `read` would lose the good part of a piece that ends in damage
+                size += len(piece)
+                limits.check_expansion(stream.tell(), size, reading.file.name)
+                yield piece
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise CutShort(f"the gzip archive is damaged or cut short ({error})") from None
+        reading.skip("the end", f"the gzip archive is damaged or cut short ({error})")
 
 
 def text_pieces(pieces: Iterator[bytes], reading: Reading) -> Iterator[str]:
@@ -73,10 +62,10 @@ def _sample(data: bytes) -> bytes:
     return sample if whole.isascii() else whole
 
 
-def peek(pieces: Iterator[str], name: str) -> tuple[str, Iterator[str]]:
+def peek(pieces: Iterator[str], reading: Reading) -> tuple[str, Iterator[str]]:
     """The start of the text without the blank space before it, and then all of the text again."""
     head: list[str] = []
-    size = 0
+    name, size = reading.file.name, 0
     for piece in pieces:
         head.append(piece)
         size += len(piece)
@@ -85,7 +74,8 @@ def peek(pieces: Iterator[str], name: str) -> tuple[str, Iterator[str]]:
         limits.check_record_size(size, name)
     text = "".join(head).lstrip("\ufeff")
     if not text.strip():
-        raise InputError(f"{name} is empty. Check that the export finished, and that it is the file you meant.")
+        empty = InputError(f"{name} is empty. Check that the export finished, and that it is the file you meant.")
+        raise reading.nothing_read() if reading.file.problems else empty
     return text.lstrip()[: 2 * _PIECE], chain([text], pieces)
 
 
@@ -109,5 +99,6 @@ def lines(pieces: Iterable[str], name: str) -> Iterator[str]:
 
 
 def _split(text: str) -> list[str]:
+    """Twice as fast as StringIO, for the usual file."""
     *whole, rest = text.split("\n")
     return [line + "\n" for line in whole] + ([rest] if rest else [])

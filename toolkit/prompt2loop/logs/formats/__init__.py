@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from prompt2loop.logs.formats import (
     attempts,
@@ -11,6 +12,7 @@ from prompt2loop.logs.formats import (
     claude_code,
     codex,
     conversations,
+    error_logs,
     inspect,
     langfuse,
     langfuse_scores,
@@ -23,13 +25,16 @@ from prompt2loop.logs.formats import (
     responses,
     spans,
     swe_agent,
+    table,
     tau_bench,
     weave,
 )
-from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
+from prompt2loop.logs.logfile import Fields, Reading, Record
 from prompt2loop.records import Run
 
 Reader = Callable[[Iterator[Record], Reading], Iterator[Run]]
+
+_RECORDS_COMPARED = 20
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,8 @@ def _each(read: Callable[[Fields, Reading], Run]) -> Reader:
 
     def read_all(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
         for where, record in records:
-            try:
-                run = read(record, reading)
-            except MISSHAPEN as error:
-                reading.skip(where, error)
-            else:
-                yield replace(run, source=reading.locate(where))
+            with reading.skipping(where):
+                yield replace(read(record, reading), source=reading.locate(where))
 
     return read_all
 
@@ -84,9 +85,25 @@ def recognise(record: Fields) -> Format | None:
     return next((known for known in FORMATS if known.recognises(record)), None)
 
 
-def choose_format(sample: list[Fields]) -> Format | None:
-    for known in FORMATS:
-        count = sum(map(known.recognises, sample))
-        if count and (not known.partial or 2 * count > len(sample)):
-            return known
-    return None
+def read_runs(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
+    sample = list(islice(records, _RECORDS_COMPARED))
+    if reading.file.format:  # only plain text is told before its records are seen
+        return error_logs.read_plain(chain(sample, records), reading)
+    if not sample:
+        return iter(())
+    if all(error_logs.is_structured(fields) for _, fields in sample):  # an application logs much else first
+        sample += islice(records, table.ROWS_SAMPLED - len(sample))
+    reading.file.format, read = _choose([fields for _, fields in sample], reading)
+    return read(chain(sample, records), reading)
+
+
+def _choose(rows: list[Fields], reading: Reading) -> tuple[str, Reader]:
+    """A column that the user named as the output makes any file a table."""
+    output, top = reading.columns.get("output", "").partition(".")[0], rows[:_RECORDS_COMPARED]
+    for known in () if output and any(output in row for row in rows) else FORMATS:
+        count = sum(map(known.recognises, top))
+        if count and (not known.partial or 2 * count > len(top)):
+            return known.name, known.read
+    if not output and all(map(error_logs.is_structured, rows)) and not any(map(error_logs.has_outputs, rows)):
+        return "structured error log", error_logs.read_structured
+    return f"{reading.container} table", table.read

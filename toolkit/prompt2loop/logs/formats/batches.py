@@ -8,8 +8,8 @@ from itertools import chain, islice
 from prompt2loop.logs.calls.exchange import Exchange, read_exchange
 from prompt2loop.logs.jsontext import as_object, as_text, dig, first
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
-from prompt2loop.logs.values import read_error, read_time
-from prompt2loop.records import InputError, Run
+from prompt2loop.logs.values import error_text, read_time
+from prompt2loop.records import Run
 
 _COMPARED = 200
 
@@ -36,18 +36,17 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
     ids = {as_text(record["custom_id"]) for _, record in top if _is_result(record)}
     requests = _neighbouring_requests(ids, reading) if ids and not _is_request(top[0][1]) else {}
     for where, record in chain(top, records):
-        run = None
         with reading.skipping(where):
             if _is_request(record):
                 requests[as_text(record["custom_id"])] = _request(record)
             if _is_result(record):
-                run = _run(record, requests.get(as_text(record["custom_id"])), reading.locate(where), reading)
+                yield _run(record, requests.get(as_text(record["custom_id"])), reading.locate(where), reading)
             elif not _is_request(record):
                 raise BrokenRecord("it is neither a request nor a result of a batch")
-        if run:
-            yield run
     if not reading.file.runs and requests:
-        _accept_as_companion(reading)
+        alone = "it has the requests of a batch, but no replies. Give the batch's output file with it."
+        note = "These are the requests of a batch. Its runs are counted with the file of its results."
+        reading.accompany(_is_result, alone, note)
 
 
 def _request(record: Fields) -> Exchange:
@@ -74,23 +73,13 @@ def _neighbouring_requests(ids: set[str], reading: Reading) -> dict[str, Exchang
     return {as_text(record["custom_id"]): _request(record) for _, record in records if _is_request(record)}
 
 
-def _accept_as_companion(reading: Reading) -> None:
-    if not any(_is_result(record) for _, records in reading.neighbours() for _, record in islice(records, 1)):
-        raise InputError(
-            f"{reading.file.name} holds no model call: it has the requests of a batch, but no replies. "
-            "Give the batch's output file with it."
-        )
-    reading.companion = True
-    reading.note("These are the requests of a batch. Its runs are counted with the file of its results.")
-
-
 def _run(record: Fields, request: Exchange | None, source: str, reading: Reading) -> Run:
     if request is None:
         reading.note("Some results have no request, and so no input. Give the batch's input file with this one.")
     result = as_object(record.get("result"))
     response = as_object(record.get("response"))
     exchange = read_exchange(None, result.get("message") or response or None, wrapped=True)
-    error = read_error(first(record, "error") or result.get("error"))
+    error = error_text(first(record, "error") or result.get("error"))
     if result.get("type") in ("canceled", "expired"):
         error = f"the request was {result['type']}"
     if request:

@@ -12,7 +12,7 @@ from prompt2loop.logs.calls.messages import read_message
 from prompt2loop.logs.calls.usage import read_usage, total_usage
 from prompt2loop.logs.jsontext import as_object, as_text, dig, first
 from prompt2loop.logs.logfile import Fields, Reading, Record
-from prompt2loop.logs.values import elapsed, is_response_id, read_error, read_number, read_time
+from prompt2loop.logs.values import elapsed, error_text, is_response_id, read_number, read_time
 from prompt2loop.records import Message, Run, Usage
 
 _BOOKKEEPING = ("leafUuid", "snapshot", "claude_code_version")
@@ -29,7 +29,7 @@ def recognises(record: Fields) -> bool:
 
 
 @dataclass
-class _Request:
+class _Work:
     where: str
     session: str
     exchange: Exchange
@@ -67,19 +67,23 @@ class _Request:
         self.exchange.finish_reason = finish_reason(message.get("stop_reason"))
         self.exchange.model = self.exchange.model or as_text(message.get("model"))
 
-    def run(self, reading: Reading) -> Run:
+    def runs(self, reading: Reading) -> Iterator[Run]:
+        if self.answered:
+            with reading.skipping(self.where):
+                yield self.exchange.run(
+                    input=self.text,
+                    usage=self._usage(),
+                    time=self.start,
+                    seconds=elapsed(self.start, self.end),
+                    source=reading.locate(self.where),
+                    request_id=next((key for key in self.turns if is_response_id(key)), ""),
+                )
+
+    def _usage(self) -> Usage | None:
         # A stream's messages have their counts from when they began, and its result leaves out sub-agents.
         counts = filter(None, [read_usage(self.result.get("usage")), total_usage(self.usages.values())])
         usage = max(counts, key=lambda usage: usage.tokens, default=None)
-        dollars = self._own_cost()
-        return self.exchange.run(
-            input=self.text,
-            usage=replace(usage or Usage(), dollars=dollars) if dollars else usage,
-            time=self.start,
-            seconds=elapsed(self.start, self.end),
-            source=reading.locate(self.where),
-            request_id=next((key for key in self.turns if is_response_id(key)), ""),
-        )
+        return replace(usage or Usage(), dollars=dollars) if (dollars := self._own_cost()) else usage
 
     def _own_cost(self) -> float:
         """The logged cost is the process's running total. A resumed session has a new process, which starts at 0."""
@@ -88,12 +92,12 @@ class _Request:
         restarted = total < before or 0 < written < earlier + (dig(self.result, "usage", "output_tokens") or 0)
         return total if restarted else round(total - before, 12)
 
-    def following(self, where: str, session: str) -> "_Request":
+    def following(self, where: str, session: str) -> "_Work":
         earlier = [*self.exchange.given, *self.exchange.written][-_EARLIER_TURNS:] if session == self.session else []
         while earlier and earlier[0]["role"] == "tool":
             earlier.pop(0)
         before = self.result or self.before if session == self.session else {}
-        return _Request(where, session, Exchange(earlier), before=before)
+        return _Work(where, session, Exchange(earlier), before=before)
 
 
 def _written_so_far(result: Fields) -> int:
@@ -101,9 +105,8 @@ def _written_so_far(result: Fields) -> int:
 
 
 def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
-    request = _Request("", "", Exchange())
+    request = _Work("", "", Exchange())
     for where, record in records:
-        finished = None
         with reading.skipping(where):
             session = as_text(first(record, "sessionId", "session_id")) or request.session
             turns = read_message(record["message"], "user") if record.get("type") == "user" else []
@@ -111,20 +114,14 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
             asked = "" if delegated else _user_request(record, turns)
             # A stream does not repeat the user's words, so a result is all that parts two requests.
             goes_on = request.result and record.get("type") in ("user", "assistant", "result")
-            if (
-                goes_on
-                or (asked and request.answered)
-                or not request.where
-                or (session != request.session and not delegated)
-            ):
-                finished, request = request, request.following(where, session)
+            switched = session != request.session and not delegated
+            if goes_on or switched or (asked and request.answered) or not request.where:
+                yield from request.runs(reading)
+                request = request.following(where, session)
             _add(request, record, [turn for turn in turns if turn["role"] == "tool" or not delegated], where)
             if asked:
                 request.text, request.where, request.start = asked, where, read_time(record.get("timestamp"))
-        if finished and finished.answered:
-            yield finished.run(reading)
-    if request.answered:
-        yield request.run(reading)
+    yield from request.runs(reading)
 
 
 def _user_request(record: Fields, turns: list[Message]) -> str:
@@ -138,7 +135,7 @@ def _user_request(record: Fields, turns: list[Message]) -> str:
     return "" if text.startswith(_NOT_THE_USER) else text
 
 
-def _add(request: _Request, record: Fields, turns: list[Message], where: str) -> None:
+def _add(request: _Work, record: Fields, turns: list[Message], where: str) -> None:
     exchange = request.exchange
     (exchange.written if exchange.written else exchange.given).extend(turns)
     if record.get("type") == "assistant":
@@ -147,6 +144,6 @@ def _add(request: _Request, record: Fields, turns: list[Message], where: str) ->
     elif record.get("type") == "result":
         request.result = record
         if record.get("is_error") or as_text(record.get("subtype")).startswith("error"):
-            exchange.error = read_error(first(record, "result", "errors", "subtype")) or "the request failed"
+            exchange.error = error_text(first(record, "result", "errors", "subtype")) or "the request failed"
         elif record.get("result") and not exchange.written:
             exchange.written.append({"role": "assistant", "content": as_text(record["result"])})

@@ -10,7 +10,7 @@ from prompt2loop.logs.calls.messages import content_text, read_messages
 from prompt2loop.logs.calls.usage import read_usage, total_usage
 from prompt2loop.logs.jsontext import as_object, as_text, dig
 from prompt2loop.logs.logfile import Fields, Reading, Record
-from prompt2loop.logs.values import read_error, read_time
+from prompt2loop.logs.values import error_text, read_time
 from prompt2loop.records import Run, Usage
 
 _TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -29,7 +29,7 @@ def recognises(record: Fields) -> bool:
 
 
 @dataclass
-class _Request:
+class _Turn:
     where: str
     time: float | None = None
     items: list[Fields] = field(default_factory=list)
@@ -40,8 +40,8 @@ class _Request:
 
 
 @dataclass
-class _Session:
-    request: _Request
+class _Rollout:
+    request: _Turn
     system: str = ""
     model: str = ""
     total: Any = None
@@ -79,18 +79,18 @@ class _Session:
     def _ask(self, message: Fields, where: str, time: float | None) -> None:
         """What the user says while a turn is running steers it, and starts no other."""
         if not (self.in_turn and self.request.items):
-            self.request = _Request(where, time)
+            self.request = _Turn(where, time)
         self.request.items.append(message)
 
     def _add_event(self, event: Fields, where: str, time: float | None) -> None:
         request = self.request
         match event.get("type"):
             case "task_started" | "turn_started":
-                self.request, self.in_turn = _Request(where, time), True
+                self.request, self.in_turn = _Turn(where, time), True
             case "task_complete" | "turn_complete" | "turn_aborted":
-                request.error, self.in_turn = read_error(event.get("error")) or request.error, False
+                request.error, self.in_turn = error_text(event.get("error")) or request.error, False
             case "error":
-                request.error = read_error(event.get("message"))
+                request.error = error_text(event.get("message"))
             case "user_message" if self.in_turn and not request.items and _ADDED.match(as_text(event.get("message"))):
                 self._ask({"role": "user", "content": event["message"]}, where, time)  # the user's own tags, after all
             case "token_count":  # repeated, with the same total, whenever the rate limits change
@@ -121,7 +121,7 @@ def _flagged(item: Fields, failed_calls: set[str]) -> Fields:
 
 
 def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
-    session = _Session(_Request(""))
+    session = _Rollout(_Turn(""))
     for where, record in records:
         request = session.request
         with reading.skipping(where):
@@ -131,15 +131,18 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
     yield from _runs(session.request, session.system, reading)
 
 
-def _runs(request: _Request, system: str, reading: Reading) -> list[Run]:
+def _runs(request: _Turn, system: str, reading: Reading) -> Iterator[Run]:
     with reading.skipping(request.where):
-        exchange = Exchange.of_conversation(
-            read_messages([_flagged(item, request.failed_calls) for item in request.items])
-        )
+        items = [_flagged(item, request.failed_calls) for item in request.items]
+        exchange = Exchange.of_conversation(read_messages(items))
         if exchange.written or request.error:
-            known = {"system": system, "model": request.model, "error": request.error, "time": request.time}
-            # A forked session repeats the requests of its parent, with their calls' ids.
-            calls = (as_text(item.get("call_id")) for item in request.items)
-            known["request_id"] = next(filter(None, calls), "")
-            return [exchange.run(**known, usage=total_usage(request.usages), source=reading.locate(request.where))]
-    return []
+            yield exchange.run(
+                system=system,
+                model=request.model,
+                error=request.error,
+                time=request.time,
+                usage=total_usage(request.usages),
+                source=reading.locate(request.where),
+                # A forked session repeats the requests of its parent, with their calls' ids.
+                request_id=next((as_text(item["call_id"]) for item in items if item.get("call_id")), ""),
+            )

@@ -7,7 +7,7 @@ from prompt2loop.logs.calls.messages import read_messages, role_of
 from prompt2loop.logs.calls.traces import by_trace
 from prompt2loop.logs.calls.usage import read_usage, total_usage
 from prompt2loop.logs.jsontext import as_text, first
-from prompt2loop.logs.logfile import Fields, Reading, Record
+from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading, Record
 from prompt2loop.logs.tables.names import words_of
 from prompt2loop.logs.values import read_time
 from prompt2loop.records import Run
@@ -31,19 +31,16 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
     lowered = ((where, _lowered(record)) for where, record in records)
     for group in by_trace(lowered, lambda record: as_text(first(record, *_IDS)) or "the only one", reading):
         for conversation in _split(group, reading):
-            run = None
             where, opening = conversation[0]
             with reading.skipping(where):
                 exchange = Exchange.of_conversation(read_messages([record for _, record in conversation]))
-                run = exchange.written and exchange.run(
+                if not exchange.written:
+                    raise BrokenRecord("the conversation has no reply of the model's")
+                yield exchange.run(
                     usage=total_usage(read_usage(record.get("usage")) for _, record in conversation),
                     time=read_time(first(opening, "timestamp", "created_at", "time")),
                     source=reading.locate(where),
                 )
-                if not run:
-                    reading.skip(where, "the conversation has no reply of the model's")
-            if run:
-                yield run
 
 
 def _split(records: list[Record], reading: Reading) -> Iterator[list[Record]]:

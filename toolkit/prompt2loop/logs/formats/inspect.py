@@ -9,7 +9,7 @@ from prompt2loop.logs.calls.scores import Score, judge
 from prompt2loop.logs.calls.usage import read_usage, total_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, first
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading
-from prompt2loop.logs.values import read_error, read_number, read_time
+from prompt2loop.logs.values import error_text, read_number, read_time
 from prompt2loop.records import Run, Usage
 
 # Correct, incorrect, partly correct and no answer.
@@ -26,7 +26,7 @@ def recognises(record: Fields) -> bool:
 
 def read(record: Fields, reading: Reading) -> Run:
     if _is_empty_log(record):
-        raise BrokenRecord(read_error(record.get("error")) or "the evaluation was logged without its samples")
+        raise BrokenRecord(error_text(record.get("error")) or "the evaluation was logged without its samples")
     attachments = as_object(record.get("attachments")) | as_object(dig(record, "transcript", "content"))
     logged = _attached(as_list(record["messages"]), attachments)
     # Worked examples that came with the sample are assistant turns too, but they are marked as input.
@@ -39,7 +39,7 @@ def read(record: Fields, reading: Reading) -> Run:
     targets = record["target"] if isinstance(record["target"], list) else [record["target"]]
     return exchange.run(
         passed=passed,
-        error=read_error(record.get("error")) or complaint,
+        error=error_text(record.get("error")) or complaint,
         expected=as_text(targets[0]).strip() if len(targets) == 1 else None,
         task=as_text(record.get("id")),
         request_id=as_text(record.get("uuid")),
@@ -64,18 +64,14 @@ def _attached(value: Any, attachments: Fields) -> Any:
 
 def _scores(record: Fields) -> Iterator[Score]:
     scores = as_object(record.get("scores")) or ({"score": record["score"]} if record.get("score") else {})
+    completion = as_text(dig(next(iter(as_list(dig(record, "output", "choices"))), None), "message", "content"))
     for scorer, score in scores.items():
         value = score["value"]
         explanation = as_text(score.get("explanation"))
         # Matching scorers give the reply itself as their explanation.
-        comment = "" if explanation in (score.get("answer"), _completion(record)) else explanation
+        comment = "" if explanation in (score.get("answer"), completion) else explanation
         for name, part in value.items() if isinstance(value, dict) else [(scorer, value)]:
             yield name, _GRADES.get(as_text(part), part), comment
-
-
-def _completion(record: Fields) -> str:
-    choices = as_list(dig(record, "output", "choices"))
-    return as_text(dig(choices[0], "message", "content")) if choices else ""
 
 
 def _usage(record: Fields, reply: Exchange) -> Usage | None:

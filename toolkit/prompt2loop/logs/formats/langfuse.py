@@ -34,7 +34,7 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
     return read_traces(records, lambda record: as_text(first(record, "traceId", "trace_id", "id")), _steps, reading)
 
 
-def _steps(records: list[Record], reading: Reading) -> Iterator[Step]:
+def _steps(records: list[Record], reading: Reading) -> list[Step]:
     steps = list(_logged_steps(records))
     apart = neighbouring_scores(reading)
     trace = as_text(first(records[0][1], "traceId", "trace_id"))
@@ -42,7 +42,7 @@ def _steps(records: list[Record], reading: Reading) -> Iterator[Step]:
         steps.append(Step(records[0][0], "other", id=trace))
     for step in steps:
         step.scores += [score for score in apart.get(step.id, ()) if score not in step.scores]
-    return iter(steps)
+    return steps
 
 
 def _logged_steps(records: list[Record]) -> Iterator[Step]:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from prompt2loop.logs.calls.scores import Score
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, first
 from prompt2loop.logs.logfile import Fields, Reading, Record
-from prompt2loop.records import InputError, Run
+from prompt2loop.records import Run
 
 NAME = "Langfuse scores"
 
@@ -58,11 +58,7 @@ def neighbouring_scores(reading: Reading) -> Mapping[str, list[Score]]:
 
 
 def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
-    if not any(not recognises(record) for _, others in reading.neighbours() for _, record in islice(others, 1)):
-        raise InputError(
-            f"{reading.file.name} holds no model call: it has Langfuse's scores, but not what they judge. "
-            "Give the observations or the traces with it."
-        )
-    reading.companion = True
-    reading.note("These are scores. They give verdicts to the Langfuse runs that were loaded together with them.")
+    alone = "it has Langfuse's scores, but not what they judge. Give the observations or the traces with it."
+    note = "These are scores. They give verdicts to the Langfuse runs that were loaded together with them."
+    reading.accompany(lambda record: not recognises(record), alone, note)
     return iter(())

@@ -9,7 +9,7 @@ from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, first, lone_text, unpacked
 from prompt2loop.logs.logfile import Fields, Reading, Record
 from prompt2loop.logs.tables.names import roles_named
-from prompt2loop.logs.values import read_error, read_number, read_time, read_verdict
+from prompt2loop.logs.values import error_text, read_number, read_time, read_verdict
 from prompt2loop.records import Run
 
 _KINDS: dict[str, StepKind] = {"llm": "model", "chat_model": "model", "tool": "tool"}
@@ -75,7 +75,7 @@ def _steps(records: list[Record], reading: Reading) -> Iterator[Step]:
             name=as_text(run.get("name")),
             start=read_time(run.get("start_time")),
             end=read_time(run.get("end_time")),
-            error=_headline(read_error(run.get("error"))),
+            error=_headline(error_text(run.get("error"))),
             input=unpacked(run.get("inputs")),
             output=lone_text(run.get("outputs")) if kind == "other" else unpacked(run.get("outputs")),
             call_id=as_text(dig(run, "extra", "tool_call_id")),

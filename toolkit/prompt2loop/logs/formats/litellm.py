@@ -6,7 +6,7 @@ from prompt2loop.logs.calls.exchange import read_exchange, read_settings
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_object, as_text, dig, first, unpacked
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading
-from prompt2loop.logs.values import elapsed, read_error, read_time
+from prompt2loop.logs.values import elapsed, error_text, read_time
 from prompt2loop.records import Run
 
 
@@ -19,7 +19,7 @@ def read(record: Fields, reading: Reading) -> Run:
     request = unpacked(record.get("messages")) or unpacked(record.get("proxy_server_request"))
     exchange = read_exchange(request, unpacked(record["response"]), wrapped=True)
     details = record.get("error_information") or dig(record, "metadata", "error_information")
-    error = read_error(record.get("error_str")) or read_error(details)
+    error = error_text(record.get("error_str")) or error_text(details)
     if not error and record.get("status") == "failure":
         error = "the call failed"
     if "embedding" in as_text(record["call_type"]):

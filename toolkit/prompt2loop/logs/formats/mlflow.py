@@ -38,15 +38,8 @@ def _steps(records: list[Record], reading: Reading) -> list[Step]:
     steps = list(read_spans([(where, as_object(span)) for span in as_list(data.get("spans"))], reading))
     if not steps:
         request, response = (first(data, side) or info.get(f"{side}_preview") for side in ("request", "response"))
-        steps = [
-            Step(
-                where,
-                "other",
-                start=read_time(first(info, "request_time", "timestamp_ms")),
-                input=request,
-                output=response,
-            )
-        ]
+        start = read_time(first(info, "request_time", "timestamp_ms"))
+        steps = [Step(where, "other", start=start, input=request, output=response)]
     # An assessment that another has overridden is kept, and marked as not valid.
     assessments = [each for each in map(as_object, as_list(info.get("assessments"))) if each.get("valid") is not False]
     answers = (

@@ -3,7 +3,7 @@
 from prompt2loop.logs.calls.exchange import read_exchange
 from prompt2loop.logs.jsontext import as_list, as_object, as_text
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading
-from prompt2loop.logs.values import read_error, read_time, read_verdict
+from prompt2loop.logs.values import error_text, read_time, read_verdict
 from prompt2loop.records import Run
 
 
@@ -15,7 +15,7 @@ def read(record: Fields, reading: Reading) -> Run:
     sample = as_object(record.get("sample"))
     exchange = read_exchange(sample.get("input") or record.get("datasource_item"), sample, wrapped=True)
     if not sample.get("output"):
-        exchange.written, exchange.error = [], read_error(sample.get("error"))
+        exchange.written, exchange.error = [], error_text(sample.get("error"))
         if not exchange.error:
             raise BrokenRecord("its sample has no reply")
     results = [result for result in as_list(record.get("results")) if isinstance(result.get("passed"), bool)]

@@ -1,7 +1,6 @@
 """promptfoo's results, as JSON or JSON Lines."""
 
 import re
-from typing import Any
 
 from prompt2loop.logs.calls.exchange import finish_reason, read_exchange
 from prompt2loop.logs.calls.messages import read_tool_calls
@@ -9,7 +8,7 @@ from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig, first
 from prompt2loop.logs.logfile import BrokenRecord, Fields, Reading
 from prompt2loop.logs.templates import template_values
-from prompt2loop.logs.values import read_error, read_number, read_verdict
+from prompt2loop.logs.values import error_text, read_number, read_verdict
 from prompt2loop.records import Run
 
 _FILE_NAME = re.compile(r"^\S+\.\w{1,5}: ")  # the label of a prompt that came from a file starts with its name
@@ -24,12 +23,12 @@ def read(record: Fields, reading: Reading) -> Run:
     prompt, response = record["prompt"], as_object(record.get("response"))
     output = response.get("output")
     passed = read_verdict(record["success"])
-    error = read_error(first(record, "error") or response.get("error") or dig(record, "gradingResult", "reason"))
+    error = error_text(first(record, "error") or response.get("error") or dig(record, "gradingResult", "reason"))
     if output is None and passed is not False:
         raise BrokenRecord("it has no output")
     variables = as_object(first(record, "vars") or dig(record, "testCase", "vars"))
     exchange = read_exchange(first(prompt, "raw") or variables, None if output is None else as_text(output))
-    if calls := _tool_calls(output):
+    if isinstance(output, list) and (calls := [call for call in output if dig(call, "function", "name")]):
         exchange.written = [{"role": "assistant", "content": "", "tool_calls": read_tool_calls(calls)}]
     template = _FILE_NAME.sub("", as_text(first(prompt, "label", "display")))
     if template_values(template, as_text(prompt.get("raw"))) and len(exchange.given) == 1 and template[:1] not in "[{":
@@ -47,10 +46,6 @@ def read(record: Fields, reading: Reading) -> Run:
         seconds=None if milliseconds is None else milliseconds / 1000,
         finish_reason=finish_reason(response.get("finishReason")),
     )
-
-
-def _tool_calls(output: Any) -> list[Any]:
-    return [call for call in output if dig(call, "function", "name")] if isinstance(output, list) else []
 
 
 def _model(provider: str) -> str:

@@ -35,6 +35,4 @@ def read(record: Fields, reading: Reading) -> Run:
         reading.note("These are responses without their requests, so the runs have no input.")
     exchange = read_exchange(request, record if _is_response(record) else {"error": {"message": record["error"]}})
     exchange.add_system(record.get("system"))
-    return exchange.run(
-        time=read_time(first(record, "created", "created_at", "timestamp")),
-    )
+    return exchange.run(time=read_time(first(record, "created", "created_at", "timestamp")))

@@ -42,17 +42,11 @@ def _spans(records: Iterator[Record], reading: Reading) -> Iterator[Record]:
         is_log = any(key in record for key in _LOGS[0])
         for keys in _LOGS if is_log else (_RESOURCES, _SCOPES, ("spans",)):
             spans = [as_object(inner) for outer in spans for inner in as_list(first(outer, *keys)) or [outer]]
-        for span in _event_spans(spans, where, reading) if is_log else spans:
-            name = "" if span is record else f"span {_identifier(span, _SPAN_IDS)}"
-            yield ", ".join(filter(None, [where, name])), span
-
-
-def _event_spans(records: list[Fields], where: str, reading: Reading) -> list[Fields]:
-    spans = []
-    for record in records:
-        with reading.skipping(where):
-            spans.append(_as_span(record))
-    return [span for span in spans if span]
+        for span in spans:
+            with reading.skipping(where):
+                if (found := _as_span(span) if is_log else span) is not None:
+                    name = "" if found is record else f"span {_identifier(found, _SPAN_IDS)}"
+                    yield ", ".join(filter(None, [where, name])), found
 
 
 def _as_span(logged: Fields) -> Fields | None:

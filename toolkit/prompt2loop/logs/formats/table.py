@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from prompt2loop.logs.logfile import MISSHAPEN, Fields, Reading, Record
 from prompt2loop.logs.tables.columns import how_to, is_free, sample_columns
-from prompt2loop.logs.tables.mapping import chosen_columns, has_columns, listed, map_columns
+from prompt2loop.logs.tables.mapping import chosen_columns, listed, map_columns
 from prompt2loop.logs.tables.names import roles_named
 from prompt2loop.logs.tables.pairs import paired, pairing_column
 from prompt2loop.logs.tables.rows import RowReader, Trials
@@ -23,7 +23,7 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
         reading.note(f"Requests and responses are in separate records, which were joined on `{column}`.")
         records = paired(chain(top, records), column, reading)
         top = list(islice(records, ROWS_SAMPLED))
-    table = _Table([row for _, row in top], reading)
+    table = _Columns([row for _, row in top], reading)
     readers: dict[tuple[str, ...], RowReader] = {}
     for where, row in chain(top, records):
         try:
@@ -39,32 +39,22 @@ def read(records: Iterator[Record], reading: Reading) -> Iterator[Run]:
             yield run
 
 
-class _Table:
+class _Columns:
     def __init__(self, rows: list[Fields], reading: Reading) -> None:
         self.reading = reading
         self.shapes = {frozenset(row) for row in rows}
         self.sample = sample_columns(rows)
         reading.file.columns = list(self.sample)
-        if reading.recall:
-            recalled = reading.recall(reading.file)
-            reading.file.chosen = dict(recalled) if has_columns(self.sample, recalled) else {}
         self.chosen = chosen_columns(self.sample, reading)
         if not reading.outputs:  # a task's `answer` is the right one, and no model's
-            answers = [
-                column
-                for column in self.sample
-                if "expected" not in roles_named(column) and "output" in roles_named(column)
-            ]
-            self.chosen = ({} if answers else {"output": ""}) | self.chosen
+            answered = any(roles_named(column) & {"expected", "output"} == {"output"} for column in self.sample)
+            self.chosen = ({} if answered else {"output": ""}) | self.chosen
         self.mapping = map_columns(self.sample, self.chosen, reading.note)
         reading.file.mapping = dict(self.mapping)
         self._check_roles()
-        for name, values in self.sample.items():
-            if (
-                name.lower() in _TALLIES
-                and is_free(name, self.mapping)
-                and any((read_count(each) or 0) > 1 for each in values)
-            ):
+        for name in self.sample:
+            is_tally = name.lower() in _TALLIES and is_free(name, self.mapping)
+            if is_tally and any((read_count(each) or 0) > 1 for each in self.sample[name]):
                 reading.note(f"`{name}` was not used: each row counts as one run of one attempt.")
         self.trials = Trials(reading)
         self.readers = {frozenset(self.mapping.items()): RowReader(self.mapping, self.sample, self.trials, reading)}

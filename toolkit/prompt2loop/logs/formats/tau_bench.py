@@ -5,7 +5,7 @@ from prompt2loop.logs.calls.messages import read_messages
 from prompt2loop.logs.calls.usage import read_usage
 from prompt2loop.logs.jsontext import as_list, as_text, dig, first
 from prompt2loop.logs.logfile import Fields, Reading
-from prompt2loop.logs.values import read_error, read_number, read_time
+from prompt2loop.logs.values import error_text, read_number, read_time
 from prompt2loop.records import Run
 
 
@@ -26,7 +26,7 @@ def read(record: Fields, reading: Reading) -> Run:
     return Exchange.of_conversation(messages).run(
         input=next((message["content"] for message in messages if message["role"] == "user"), ""),
         passed=None if reward is None else reward >= 1 - 1e-6,
-        error=read_error(dig(record, "info", "error")),
+        error=error_text(dig(record, "info", "error")),
         task=task,
         usage=read_usage({}, record.get("agent_cost")),
         seconds=read_number(record.get("duration")),

@@ -10,7 +10,7 @@ from prompt2loop.logs.calls.traces import Step, StepKind, ancestors, read_traces
 from prompt2loop.logs.calls.usage import read_usage, total_usage
 from prompt2loop.logs.jsontext import as_list, as_object, as_text, dig
 from prompt2loop.logs.logfile import Fields, Reading, Record
-from prompt2loop.logs.values import read_error, read_time
+from prompt2loop.logs.values import error_text, read_time
 from prompt2loop.records import Run
 
 _PROVIDER_CALL = re.compile(
@@ -80,7 +80,7 @@ def _step(where: str, call: Fields) -> Step:
         name=name,
         start=read_time(call.get("started_at")),
         end=read_time(call.get("ended_at")),
-        error=read_error(call.get("exception")),
+        error=error_text(call.get("exception")),
         input=inputs,
         output=output,
         usage=None if is_model else total_usage(map(read_usage, as_object(dig(summary, "usage")).values())),

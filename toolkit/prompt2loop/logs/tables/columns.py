@@ -106,13 +106,8 @@ def fits(role: str, column: str, values: list[Any]) -> bool:
         case "request_id" if name in ("id", "uuid") and words_of(column)[-2:-1] not in (["request"], ["req"]):
             # `run_id` may name a whole experiment, and `id` a row or a test.
             named = len(words_of(column.rpartition(".")[2])) > 1 and "run" not in words_of(column)
-            own = "." not in column or named
-            return (
-                own
-                and bool(values)
-                and 2 * len(set(map(str, values))) > len(values)
-                and (named or mostly(is_response_id, values))
-            )
+            is_distinct = 2 * len(set(map(str, values))) > len(values)
+            return is_distinct and (named or ("." not in column and mostly(is_response_id, values)))
         case "model" | "task" | "trial" | "reason" | "request_id":
             return not any(isinstance(value, dict | list) for value in values)
     return True

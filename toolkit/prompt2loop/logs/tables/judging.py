@@ -20,6 +20,8 @@ from prompt2loop.logs.tables.columns import (
 from prompt2loop.logs.tables.names import words_of
 from prompt2loop.logs.values import read_verdict
 
+VERDICT_ROLES = ("passed", "failed", "score")
+
 _JUDGING_LABELS = MARKS | CLEAR_VERDICTS | {"good", "bad", "right", "error", "approved", "accepted", "rejected"}
 _JUDGING_LABELS |= {"valid", "invalid", "accurate", "inaccurate", "acceptable", "unacceptable", "helpful", "unhelpful"}
 _JUDGING_NAMES = ("label", "result", "grade", "outcome", "review", "rating", "evaluation", "assessment")
@@ -30,19 +32,15 @@ def find_verdicts(
     sample: Sample, mapping: dict[str, str], chosen: Mapping[str, str], note: Callable[[str], None]
 ) -> None:
     """Where no name tells which column holds the verdicts, its values may."""
-    if chosen.keys() & {"passed", "failed", "score"}:
+    if chosen.keys() & VERDICT_ROLES:
         return
     label = mapping.get("passed", "")
     if words_of(label) == ["label"] and "expected" not in mapping and _repeats_labels(label, sample, mapping):
         mapping |= {"passed": "", "expected": label}  # the model is itself a judge
-    if (
-        mapping.get("reason")
-        and "reason" not in chosen
-        and "passed" in mapping
-        and mostly(is_verdict, sample[mapping["reason"]] or [None], 0.9)
-    ):
+    reasons = sample.get(mapping.get("reason", ""))
+    if reasons and "reason" not in chosen and "passed" in mapping and mostly(is_verdict, reasons, 0.9):
         mapping["reason"] = ""
-    current = {role: column for role in ("passed", "failed", "score") if (column := mapping.get(role))}
+    current = {role: column for role in VERDICT_ROLES if (column := mapping.get(role))}
     doubted = all(tells_of_the_call(role, column, sample) for role, column in current.items())
     if not doubted and not (current.keys() == {"passed"} and never_fails("passed", current["passed"], sample)):
         return
@@ -62,11 +60,9 @@ def find_verdicts(
     scores = [name for name in free if names_a_score(name) and mostly(is_number, sample[name])]
     if len(clear) == 1:
         returned = current.get("passed")
-        why = (
-            f"since `{returned}` seems to say only that the call returned"
-            if returned
-            else "which only its values suggest"
-        )
+        why = "which only its values suggest"
+        if returned:
+            why = f"since `{returned}` seems to say only that the call returned"
         mapping["passed"] = clear[0]
         note(f"`{clear[0]}` was read as passed, {why}. {how_to('passed', returned or '')}")
     elif flags and not current:

@@ -8,7 +8,7 @@ from prompt2loop.logs.calls.scores import Threshold
 from prompt2loop.logs.jsontext import as_list, as_object, as_text
 from prompt2loop.logs.logfile import Reading
 from prompt2loop.logs.tables.columns import Sample, candidates_for, fits, how_to, is_free
-from prompt2loop.logs.tables.judging import find_verdicts
+from prompt2loop.logs.tables.judging import VERDICT_ROLES, find_verdicts
 from prompt2loop.logs.tables.names import GUESSED, ROLES, ranks_of, words_of
 
 ENVELOPES = ("choices", "candidates")  # a provider's response whose fields are the row's own
@@ -27,12 +27,12 @@ def _named(sample: Sample, role: str, given: str) -> str | None:
     return next((column for column in sample if words_of(column) == words_of(name)), None)
 
 
-def has_columns(sample: Sample, choices: Mapping[str, str]) -> bool:
-    return all(_named(sample, role, given) is not None for role, given in choices.items())
-
-
 def chosen_columns(sample: Sample, reading: Reading) -> dict[str, str]:
     """The user's choices, spelled as the table spells them. An empty one says that no column has that role."""
+    if reading.recall:
+        recalled = reading.recall(reading.file)
+        still_there = all(_named(sample, role, given) is not None for role, given in recalled.items())
+        reading.file.chosen = dict(recalled) if still_there else {}
     chosen = {}
     for role, given in reading.columns.items():
         if (column := _named(sample, role, given)) is None:
@@ -49,8 +49,8 @@ def listed(sample: Sample) -> str:
 
 def map_columns(sample: Sample, chosen: Mapping[str, str], note: Callable[[str], None]) -> dict[str, str]:
     mapping = dict(chosen)
-    if chosen.keys() & {"passed", "failed", "score"} and any(map(chosen.get, ("passed", "failed", "score"))):
-        mapping = dict.fromkeys(("passed", "failed", "score"), "") | mapping
+    if any(map(chosen.get, VERDICT_ROLES)):
+        mapping = dict.fromkeys(VERDICT_ROLES, "") | mapping
     for role in ROLES:
         if role not in mapping and (candidates := candidates_for(role, sample, mapping)):
             mapping[role] = _innermost(role, candidates, sample)
@@ -89,11 +89,8 @@ def _note_doubts(
             continue
         rank = ranks_of(column).get(role, 0)
         rivals = [name for name in candidates_for(role, sample, mapping) if sample[name] and words_of(name) != ["task"]]
-        rivals = [
-            name
-            for name in rivals
-            if not column.startswith(f"{name}.") and (ranks_of(name)[role] < GUESSED or rank >= GUESSED)
-        ]
+        rivals = [name for name in rivals if not column.startswith(f"{name}.")]
+        rivals = [name for name in rivals if ranks_of(name)[role] < GUESSED or rank >= GUESSED]
         inner = [f"{column}.{key}" for key in ("text", "content") if f"{column}.{key}" in sample]
         if rivals:
             note(f"`{column}` was read as {role}, but `{rivals[0]}` could be too. {how_to(role, rivals[0])}")

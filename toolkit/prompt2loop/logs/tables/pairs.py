@@ -1,11 +1,10 @@
 """Join a call that was logged in two records, one as it was sent and one as it came back."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from prompt2loop.logs.jsontext import as_text
 from prompt2loop.logs.logfile import Fields, Reading, Record
-from prompt2loop.logs.tables.names import roles_named, words_of
+from prompt2loop.logs.tables.names import ranks_of, words_of
 from prompt2loop.logs.values import is_blank
 
 _IDS = ("requestid", "reqid", "callid", "correlationid", "traceid", "runid", "id")
@@ -54,9 +53,4 @@ def _asks(row: Fields) -> bool:
 
 
 def _has(row: Fields, role: str) -> bool:
-    return any(_is_named(name, role) and not is_blank(value) for name, value in row.items())
-
-
-@lru_cache(maxsize=4096)
-def _is_named(column: str, role: str) -> bool:
-    return role in roles_named(column)
+    return any(role in ranks_of(name) and not is_blank(value) for name, value in row.items())

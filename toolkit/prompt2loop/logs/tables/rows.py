@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from prompt2loop.logs.calls.exchange import Exchange, finish_reason, read_exchange, read_settings
@@ -13,7 +14,7 @@ from prompt2loop.logs.tables.columns import Sample, cell
 from prompt2loop.logs.tables.conventions import Conventions
 from prompt2loop.logs.tables.mapping import ENVELOPES
 from prompt2loop.logs.tables.verdicts import Verdicts, accepted_answer
-from prompt2loop.logs.values import is_blank, read_error
+from prompt2loop.logs.values import error_text, is_blank
 from prompt2loop.records import Run, Usage
 
 # A string that starts like JSON is parsed only if it has one of these keys, since most such strings are replies.
@@ -66,15 +67,10 @@ class RowReader:
         if self._has_choice:
             values["expected"] = accepted_answer(values["expected"], output or "")
         passed, error = self.verdicts.read(values, output, row)
-        if (
-            output is None
-            and passed is not False
-            and self.reading.outputs
-            and not (error or (exchange and exchange.error))
-        ):
-            raise BrokenRecord(
-                f"it has no `{self.mapping['output']}`" if "output" in self.mapping else "it has no reply"
-            )
+        has_failed = passed is False or error or (exchange and exchange.error)
+        if output is None and self.reading.outputs and not has_failed:
+            lacking = f"`{self.mapping['output']}`" if "output" in self.mapping else "reply"
+            raise BrokenRecord(f"it has no {lacking}")
         system = values.get("system") or ""
         known: Fields = {
             "passed": passed,
@@ -94,17 +90,14 @@ class RowReader:
         if output is not None and self.mapping["output"] in ENVELOPES:
             output = {"choices": as_list(output)}
         exchange = read_exchange(asked, output)
-        if self.reading.outputs and not read_error(values.get("error")):
+        if self.reading.outputs and not error_text(values.get("error")):
             exchange.take_reply_from_request()
         if messages := read_messages(as_list(values.get("messages"))):
             whole = Exchange.of_conversation(messages)
             replies = [turn["content"] for turn in whole.written if turn["role"] == "assistant"]
             reply = exchange.written[-1]["content"] if exchange.written else None
-            if (
-                replies
-                and (messages[-1]["role"] == "assistant" or "output" not in self.mapping)
-                and reply in (None, replies[-1])
-            ):
+            is_answered = messages[-1]["role"] == "assistant" or "output" not in self.mapping
+            if replies and is_answered and reply in (None, replies[-1]):
                 exchange.given, exchange.written = whole.given, whole.written
             else:
                 exchange.given = messages + [turn for turn in exchange.given if turn not in messages]
@@ -139,10 +132,7 @@ class RowReader:
         if prompt is None and completion is None:
             logged = (values.get("usage") and read_usage(values["usage"])) or (exchange and exchange.usage)
             if logged:
-                dollars = logged.dollars if dollars is None else dollars
-                return Usage(
-                    logged.prompt_tokens, logged.completion_tokens, logged.cached_tokens, dollars, logged.estimated
-                )
+                return logged if dollars is None else replace(logged, dollars=dollars)
             if not total:
                 return None if dollars is None else Usage(dollars=dollars)
             completion = min(total, len(output) // 4)  # only the split is a guess; the total is as logged

@@ -12,7 +12,7 @@ from prompt2loop.logs.tables.columns import Sample, how_to, is_free, is_status_c
 from prompt2loop.logs.tables.conventions import Conventions
 from prompt2loop.logs.tables.judging import never_fails, tells_of_the_call
 from prompt2loop.logs.tables.names import ranks_of, words_of
-from prompt2loop.logs.values import is_blank, read_error, read_number, read_verdict
+from prompt2loop.logs.values import error_text, is_blank, read_number, read_verdict
 
 _SHORT = 4  # words; a longer answer can be right in other words
 _MANY = 20
@@ -100,7 +100,7 @@ class Verdicts:
         return True
 
     def read(self, values: Fields, output: str | None, row: Fields) -> tuple[bool | None, str | None]:
-        error = read_error(values.get("error"))
+        error = error_text(values.get("error"))
         if self._returned and read_verdict(row.get(self._returned)) is False:
             return False, error
         passed = None
@@ -128,7 +128,7 @@ class Verdicts:
         if self._compare and (passed is None or (passed and self._status_only)) and output is not None and not error:
             passed = None if values.get("expected") in (None, "") else _matches(output, values["expected"])
         if passed is False and not error:
-            error = read_error(values.get("reason"))
+            error = error_text(values.get("reason"))
         return False if error and passed is None else passed, error
 
     def _note_unknown(self, role: str, value: Any) -> None:
