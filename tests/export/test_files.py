@@ -11,6 +11,7 @@ from prompt2loop import InputError, compile_checker
 from prompt2loop.checks.checker import Checker
 from prompt2loop.export import TARGETS, Contents, plan_export, write_export
 from prompt2loop.records import Run
+from prompt2loop.shrink.steps import Arm
 from tests.export.exported import contents_of, export, load, python, succeeds
 
 PROMPT = 'Use at most 6 words.\n\nNever say "synergy".\n\nDo not include email addresses.'
@@ -75,7 +76,36 @@ print(sent[1][-1]["content"])
 
 def test_the_readme_says_whether_the_prompt_was_measured():
     assert "**not measured**" in plan_export(contents_of(PROMPT, lean_prompt="Be brief."))["README.md"]
-    assert "**measured**" in plan_export(contents_of(PROMPT, lean_prompt="Be brief.", measured=True))["README.md"]
+    assert "**measured**" in plan_export(contents_of(PROMPT, measured=Arm("", "reply", 4)))["README.md"]
+
+
+@pytest.mark.parametrize(
+    ("way", "call"),
+    [
+        (Arm("", "restate", 3), 'check, Budget(attempts=3), feedback="restate")'),
+        (Arm("", "blind", 1, repair=False), "check, Budget(attempts=1), repair=False)"),
+    ],
+)
+def test_the_readme_retries_as_the_study_recommends(way, call):
+    assert call in plan_export(contents_of(PROMPT, measured=way))["README.md"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("checker.py", "return 0 if verdict else 1", "return 0"),
+        ("loop.py", "return not self.violations", "return True"),
+        ("claude_hooks.py", "if ruling.problems:", "if False:"),
+        ("cursor_hooks.py", "if ruling.problems and", "if False and"),
+        ("check_log.py", "return 1 if share", "return 0 if share"),
+    ],
+)
+def test_a_fault_in_any_exported_program_fails_an_exported_test(tmp_path, name, old, new):
+    path = export(tmp_path, f"{PROMPT}\n\nNever run `git push`.", ["claude-code", "cursor", "ci"]) / name
+    assert old in path.read_text(encoding="utf-8")
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    assert python(tmp_path, "-m", "pytest", "-qx").returncode == 1
 
 
 def test_a_users_edit_and_its_dependency_are_exported():

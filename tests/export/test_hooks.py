@@ -172,6 +172,17 @@ def test_the_loop_command_is_bounded_and_uses_the_prompts_command(tmp_path):
     assert "after 4 tries" in text
 
 
+def test_a_call_that_cannot_be_judged_goes_through_with_a_warning(tmp_path):
+    project, audit = Project(tmp_path), Audit.from_text("Refund at most 500.")
+    audit.add_check(name="cap", rule="Refund at most 500", each="call in calls", require='call.args["amount"] <= 500')
+    audit.add_check(name="json", when='data["kind"] == 1', require="data", level="warn")
+    audit.export(tmp_path / "checks", targets=["claude-code"])
+    answer = project.send("PreToolUse", tool_name="refund", tool_input={"amount": "all"})
+    assert answer["systemMessage"] == "Warning: Could not check this call: Refund at most 500"
+    assert "permissionDecision" not in answer["hookSpecificOutput"]
+    assert project.send("PreToolUse", tool_name="refund", tool_input={"amount": 5}) is None
+
+
 def test_an_agent_that_plans_is_not_sent_back_to_mend_the_tests(tmp_path):
     project = Project(tmp_path, SUITE)
     (tmp_path / "broken").touch()

@@ -93,20 +93,36 @@ def test_an_audit_loads_the_exported_checks(exported):
 
 
 REFUNDS = """
-history = [{"role": "user", "content": "Refund A."}]
-for name, amount in [("get_order", 0), ("refund", 400), ("refund", 400), ("refund", "$9"), *[("refund", 60)] * 2]:
-    turn = {"role": "assistant", "tool_calls": [{"name": name, "input": {"order_id": "A", "amount": amount}}]}
-    told = refusal(turn, history)
-    history += [turn, {"role": "tool", "content": told or '{"paid": 100, "final_sale": false, "refunded": 60}'}]
-    print(told[:20].split("\\n")[-1] or "ran")
+def turn(name, amount=0):
+    return {"tool_calls": [{"id": "1", "name": name, "input": {"order_id": "A", "amount": amount}}]}
+
+def answered(said, result):
+    return [{"role": "assistant", **said}, {"role": "tool", "tool_call_id": "1", "content": result}]
+
+history = [{"role": "user", "content": "Refund A."}, *answered(turn("get_order"), '{"paid": 100, "final_sale": false}')]
+replies, sent = iter([turn("refund", 400), turn("refund", 60), turn("refund", "$9")]), []
+model = lambda messages: sent.append(messages) or next(replies)
+print(next_turn(model, history)[1][0]["input"]["amount"], sent[1][-1]["role"], sent[1][-1]["content"])
+next_turn(model, history)
 """
 
 
-def test_the_readmes_guard_stops_a_call_each_time_it_is_tried(tmp_path):
+def test_the_readmes_lines_send_a_breaking_call_back_and_return_none_that_is_unjudged(tmp_path):
     p2l.sample("support-agent", db=":memory:").export(tmp_path)
     example = (tmp_path / "README.md").read_text(encoding="utf-8").split("```python\n")[1].split("```")[0]
-    told = succeeds(python(tmp_path, "-c", example + REFUNDS)).splitlines()
-    assert told == ["ran", "The custome", "The custome", "Cannot chec", "ran", "The custome"]
+    done = python(tmp_path, "-c", example + REFUNDS)
+    assert done.stdout == "60 tool Not run:\nThe customer paid 100, so refund no more than that in all.\n"
+    assert "A check could not judge these calls" in done.stderr
+
+
+def test_with_hooks_the_lean_prompt_keeps_the_rules_that_no_hook_can_enforce(tmp_path):
+    audit = p2l.sample("support-agent", db=":memory:")
+    alone, hooked = ({f.name: f.text for f in audit.preview_export(tmp_path, targets=t)} for t in ([], ["Claude_Code"]))
+    for rule in ("Make one tool call at a time.", "Do not write to the customer in the same turn"):
+        assert rule not in alone["lean_prompt.md"]
+        assert rule in hooked["lean_prompt.md"]
+    assert "claude_loop.txt" not in hooked
+    assert "16 by no_text_beside_a_call" in alone["README.md"].replace("\\", "")
 
 
 def winners(audit):

@@ -1,7 +1,7 @@
 """The Export step: files for the user's own project."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,16 @@ from prompt2loop.audit.studying import latest_study
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.authors.wording.actions.commands import RuleCommand
 from prompt2loop.backtest import Backtest, backtest, probes_of
-from prompt2loop.export import Blocked, Contents, Preview, plan_export, preview, write_export
+from prompt2loop.export import (
+    HOOK_TARGETS,
+    Blocked,
+    Contents,
+    Preview,
+    plan_export,
+    preview,
+    target_names,
+    write_export,
+)
 from prompt2loop.export import would_block as blocked_by_hooks
 from prompt2loop.records import FilePath, InputError, Progress, Run
 from prompt2loop.runs.sets import spread, union
@@ -37,7 +46,8 @@ def preview_export(
     progress: Progress | None = None,
 ) -> Preview:
     """Each file that `export` would write, with its text and what it would replace. Nothing is written."""
-    contents = _contents(work, test_command, log_text, progress)
+    targets = target_names(targets)
+    contents = _contents(work, bool({*targets} & {*HOOK_TARGETS}), test_command, log_text, progress)
     planned = preview(plan_export(contents, targets), folder)
     planned.notes = contents.notes
     return planned
@@ -74,7 +84,11 @@ def would_block(work: Workspace, *, progress: Progress | None = None) -> Table[B
 
 
 def _contents(
-    work: Workspace, test_command: str | Sequence[str] | None, log_text: bool, progress: Progress | None
+    work: Workspace,
+    for_hooks: bool,
+    test_command: str | Sequence[str] | None,
+    log_text: bool,
+    progress: Progress | None,
 ) -> Contents:
     analysis, study = work.analysis, latest_study(work)
     if not analysis.compiled.text and not len(analysis.checker):
@@ -83,11 +97,12 @@ def _contents(
     with progress_bar("Backtesting", progress) as report:
         result = backtest(analysis.checker, analysis.evidence, analysis.labels, analysis.compiled.text, progress=report)
     shared = analysis if log_text else Shareable(analysis)
-    return Contents(
+    undecided = {row.check for row in result if row.unjudged and not row.judged}
+    contents = Contents(
         checker=shared.checker,
         prompt=analysis.compiled.text,
-        lean_prompt=measured.prompt if measured else _lean_prompt(analysis, result),
-        measured=measured is not None,
+        lean_prompt=measured.prompt if measured else _lean_prompt(analysis, undecided),
+        measured=measured.after.setting if measured else None,
         rules=list(analysis.rules.values()),
         whole={id for id, stats in analysis.stats.items() if stats.coverage == "wholly checked"},
         checks=checks_text(analysis, shared.checker.specs) if shared.checker.specs else "",
@@ -98,17 +113,22 @@ def _contents(
         unwritten=shared.unwritten,
         test_command=RuleCommand("tests", test_command).arguments if isinstance(test_command, str) else test_command,
     )
+    unseen = contents.unseen_by_hooks if for_hooks else set()
+    needed = {id for spec in analysis.specs(enabled=True) if spec.name in unseen for id in spec.rules}
+    if all(rule.text in contents.lean_prompt for rule in contents.rules if rule.id in needed):
+        return contents
+    lean, evidence = _lean_prompt(analysis, undecided | unseen), list(_evidence(analysis, result, None))
+    return replace(contents, lean_prompt=lean, measured=None, evidence=evidence)
 
 
-def _lean_prompt(analysis: Analysis, result: Backtest) -> str:
-    undecided = {row.check for row in result if row.unjudged and not row.judged}
+def _lean_prompt(analysis: Analysis, unreliable: Collection[str]) -> str:
     changes = plan_changes(
         list(analysis.rules.values()),
         analysis.conflicts,
         analysis.specs(enabled=True),
         unreliable=[
             *analysis.specs(enabled=False),
-            *(spec for spec in analysis.specs(enabled=True) if spec.name in undecided),
+            *(spec for spec in analysis.specs(enabled=True) if spec.name in unreliable),
         ],
         overruled=set(analysis.overruled),
         pinned=set(analysis.decisions.pinned),
@@ -128,5 +148,10 @@ def _example_runs(analysis: Analysis) -> list[Run]:
 def _evidence(analysis: Analysis, result: Backtest, study: Study | None) -> Iterator[str]:
     if len(analysis.evidence.ledger):
         yield f"From the logs: {result.summary}"
+    if rejecting := sorted((row for row in result if row.rejected and not row.warns), key=lambda row: -row.rejected):
+        yield (
+            "A run can be marked as passed and still break a rule. Enforced, the checker would have sent those back: "
+            f"{', '.join(f'{row.rejected:,} by {row.check}' for row in rejecting[:5])}{', …' * (len(rejecting) > 5)}."
+        )
     if study:
         yield from (study.headline, study.evidence, study.provenance)

@@ -3,7 +3,7 @@
 from prompt2loop.export.blocks import Blocked, would_block
 from prompt2loop.export.contents import Contents
 from prompt2loop.export.folder import PlannedFile, Preview, preview, write_export
-from prompt2loop.export.plan import plan_export
+from prompt2loop.export.plan import plan_export, target_names
 from prompt2loop.export.targets import HOOK_TARGETS, TARGETS
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Preview",
     "plan_export",
     "preview",
+    "target_names",
     "would_block",
     "write_export",
 ]

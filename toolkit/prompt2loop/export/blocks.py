@@ -1,11 +1,12 @@
 """What the exported hooks would have blocked in logged runs."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from prompt2loop.backtest import probes_of
 from prompt2loop.checks.checker import Checker
+from prompt2loop.export.cases import CheckCase
 from prompt2loop.logs import turns
 from prompt2loop.records import Message, Run
 from prompt2loop.tables import Table
@@ -24,6 +25,7 @@ class Blocked:
     reason: str
     source: str  # where the run is in the logs
     passed: bool | None  # the run's label: a block in a run that passed may be a false alarm
+    checks: tuple[str, ...] = field(default=(), repr=False)
 
 
 def would_block(checker: Checker, runs: Iterable[Run]) -> Table[Blocked]:
@@ -46,8 +48,13 @@ def would_block(checker: Checker, runs: Iterable[Run]) -> Table[Blocked]:
             if violations:
                 rules = tuple(dict.fromkeys(each.rule for each in violations))
                 reason = "\n".join(dict.fromkeys(each.message for each in violations))
-                blocked.append(Blocked(hook, _describe(output), rules, reason, run.source, run.passed))
+                checks = tuple(dict.fromkeys(each.check for each in violations))
+                blocked.append(Blocked(hook, _describe(output), rules, reason, run.source, run.passed, checks))
     return blocked
+
+
+def is_blocked(checker: Checker, case: CheckCase) -> bool:
+    return any(case.check in blocked.checks for blocked in would_block(checker, [case.run]))
 
 
 def _hook_events(run: Run) -> Iterator[tuple[Hook, str | Message, str | list[Message]]]:

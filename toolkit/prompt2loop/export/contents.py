@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from prompt2loop.agents.commands.shell import require_exit_status
 from prompt2loop.checks.checker import Checker
+from prompt2loop.export.blocks import is_blocked
 from prompt2loop.export.cases import CheckCase, cases_for
 from prompt2loop.export.demands import command_asked_for
 from prompt2loop.records import Rule, Run
+from prompt2loop.shrink.steps import Arm
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Contents:
     checker: Checker
     prompt: str = ""
     lean_prompt: str = ""
-    measured: bool = False  # whether a study ran `lean_prompt` with this checker
+    measured: Arm | None = None  # how a study ran `lean_prompt` with this checker, if one did
     rules: Sequence[Rule] = ()
     checks: str = ""  # as TOML
     decisions: str = ""  # as TOML
@@ -33,6 +35,22 @@ class Contents:
     @cached_property
     def cases(self) -> list[CheckCase]:
         return cases_for(self.checker, self.runs)
+
+    @property
+    def breaches(self) -> list[CheckCase]:
+        """The cases that the checker rejects. A warning is none."""
+        failing = {check.name for check in self.checker.checks if check.level == "fail"}
+        return [case for case in self.cases if case.fails and case.check in failing]
+
+    @property
+    def judges_text(self) -> bool:
+        """False if all that the checker is known to reject is tool calls."""
+        return not self.breaches or any(not case.messages[-1].get("tool_calls") for case in self.breaches)
+
+    @cached_property
+    def unseen_by_hooks(self) -> set[str]:
+        """The checks with a breach that no hook would stop, such as two calls at once, or text beside a call."""
+        return {case.check for case in self.breaches if not is_blocked(self.checker, case)}
 
     @property
     def untested(self) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from prompt2loop.bundling import bundle
 from prompt2loop.checks.literals import Call, Code, write_literal
-from prompt2loop.export.cases.stock import call_of
-from prompt2loop.export.contents import Contents, Target
+from prompt2loop.checks.reading.calls import called_tool
+from prompt2loop.export.contents import Contents
 from prompt2loop.export.filling import template
 from prompt2loop.export.readme import write_readme
 from prompt2loop.export.targets import TARGETS
@@ -22,7 +22,7 @@ _LOOP_DOCSTRING = '''"""Call a model until its reply passes a checker, within a 
 
     result = run_loop(model, prompt, input, check, Budget(attempts=4))  # result.output, or raises LoopFailed
 
-`model` is any function from a list of chat messages to the reply's text.
+`model` is any function from a list of chat messages to the reply: its text, or a message with `tool_calls`.
 """
 
 # Errors of any kind are carried from the model's thread to the caller's.
@@ -35,7 +35,7 @@ _CALL = """def call(name: str, arguments: Any) -> dict[str, Any]:
 
 def plan_export(contents: Contents, targets: Iterable[str] | str = ()) -> dict[str, str]:
     """File names and their text, for the checker, its companions and each of `targets`."""
-    chosen = _chosen_targets(targets)
+    chosen = [TARGETS[name] for name in target_names(targets)]
     secrets = environment_secrets()
     if mask_secrets(contents.checker.source, secrets) != contents.checker.source:
         raise InputError("The checker holds what looks like an API key. Remove it from the source, then export again.")
@@ -56,11 +56,11 @@ def plan_export(contents: Contents, targets: Iterable[str] | str = ()) -> dict[s
     }
 
 
-def _chosen_targets(names: Iterable[str] | str) -> list[Target]:
+def target_names(names: Iterable[str] | str) -> list[str]:
     wanted = {name.strip().lower().replace("_", "-") for name in ([names] if isinstance(names, str) else names)}
     if unknown := sorted(wanted - set(TARGETS)):
         raise InputError(f"There is no export target {unknown[0]!r}. Choose from: {', '.join(TARGETS)}.")
-    return [target for name, target in TARGETS.items() if name in wanted]
+    return [name for name in TARGETS if name in wanted]
 
 
 def _tests(contents: Contents) -> str:
@@ -75,10 +75,12 @@ def _tests(contents: Contents) -> str:
 def _shortened(output: Any) -> Any:
     """A made reply of 500 words reads better as `"word " * 500`, and a bare tool call as `call(name, arguments)`."""
     match output:
+        case [{"role": "user", "content": str(text)}]:
+            return _shortened(text)
         case list():
             return list(map(_shortened, output))
-        case {"tool_calls": [{"function": {"name": name, "arguments": given}}]} if output == call_of(name, given):
-            return Call("call", (name, given))
+        case {"tool_calls": [only], **rest} if not (rest.get("content") or only.get("id")):
+            return Call("call", (called_tool(only).name, called_tool(only).args))
     repeated = re.fullmatch(r"(?s)(.{1,20}?)\1{7,}", output) if isinstance(output, str) else None
     return Code(f"{write_literal(repeated[1])} * {len(output) // len(repeated[1])}") if repeated else output
 

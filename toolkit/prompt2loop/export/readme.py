@@ -10,12 +10,13 @@ from prompt2loop.export.contents import Contents, Target
 from prompt2loop.export.filling import code_span
 from prompt2loop.logs import placeholders
 from prompt2loop.masking import MASK
+from prompt2loop.shrink.steps import Arm
 from prompt2loop.tokens import estimate_tokens
 from prompt2loop.wording import clip
 
 _FILES = {
     "checker.py": "The checks, each under the rule that it enforces, and then the code that they call.",
-    "test_checker.py": "The checker's tests. Run them with `pytest`.",
+    "test_checker.py": "Tests of the checker and the loop. Run them with `pytest`.",
     "loop.py": "A bounded loop: call the model, repair, check, feed back, stop.",
     "lean_prompt.md": "The prompt without the rules that the checks enforce. Send it only where they run.",
     "schema.json": "The JSON Schema that `checker.py` enforces, for a provider's structured output.",
@@ -43,33 +44,36 @@ from loop import Budget, run_loop
 def answer(model, question):
     \"\"\"`model` takes a list of chat messages and returns the reply's text. Raises LoopFailed past the budget.\"\"\"
     prompt = Path("lean_prompt.md").read_text(encoding="utf-8")
-    return run_loop(model, prompt, question, check, Budget(attempts=4)).output
+    return run_loop(model, prompt, question, check, RETRIES).output
 ```
 
 `check(reply, input=question)` alone gives a verdict with `passed` and `feedback`. From a shell,
 `python checker.py [--input FILE] < reply.txt` exits 0, or prints the feedback and exits 1.
 """
-
-
 _USE_WITH_TOOLS = """
 ### With tool calls
 
-`loop.py` and the shell command take only text, so they never reach a check on a tool call. In your agent, judge each
-turn before you run its calls:
+Ask for each of your agent's turns through the loop, and run only the calls that it returns:
 
 ```python
+from pathlib import Path
+
 from checker import check
+from loop import Budget, run_loop
 
 
-def refusal(turn, history):
-    \"\"\"`turn` is the assistant's message with its `tool_calls`, and `history` all the messages before it.\"\"\"
-    verdict = check(turn, input=history)
-    why = verdict.feedback or "\\n".join(f"Cannot check: {each.rule} ({each.reason})" for each in verdict.unjudged)
-    return f"Not run:\\n{why}" if why else ""
+def next_turn(model, history):
+    \"\"\"`model` takes chat messages and returns the assistant's message, as a dict with any `tool_calls`.\"\"\"
+    prompt = Path("lean_prompt.md").read_text(encoding="utf-8")
+    result = run_loop(model, prompt, history, check, RETRIES)
+    if result.tool_calls and (unjudged := result.attempts[-1].verdict.unjudged):
+        raise ValueError(f"A check could not judge these calls, so they may not be safe to run: {unjudged}")
+    return result.output, result.tool_calls
 ```
 
-If it returns a text, run nothing, and give the text as each call's result: by its first line, later checks know that
-the call was not made. It also stops a call that a check cannot judge, such as one with an amount that is no number.
+A call that breaks a rule goes back to the model with the reason, and past the budget `LoopFailed` is raised. To judge a
+turn yourself, call `check(turn, input=history)`. Start the result of a call that you refuse with the line `Not run:`,
+so that later checks know that it was not made.
 """
 
 
@@ -86,10 +90,18 @@ def write_readme(contents: Contents, files: Collection[str], targets: Iterable[T
 
 
 def _use(contents: Contents) -> str:
-    has_calls = any(not isinstance(case.output, str) for case in contents.cases)
-    has_text = any(isinstance(case.output, str) and case.fails for case in contents.cases)
-    with_text = _USE_WITH_TEXT * (has_text or not has_calls)
-    return _USE + with_text + _to_fill(contents) + _masked(contents) + _USE_WITH_TOOLS * has_calls
+    has_calls = any(case.messages[-1].get("tool_calls") for case in contents.cases)
+    examples = (_USE_WITH_TEXT * contents.judges_text, _USE_WITH_TOOLS * has_calls)
+    with_text, with_tools = (example.replace("RETRIES", _retries(contents.measured)) for example in examples)
+    return _USE + with_text + _to_fill(contents) + _masked(contents) + with_tools
+
+
+def _retries(measured: Arm | None) -> str:
+    """The loop's last arguments. A study's figures hold only for the way of retrying that it recommends."""
+    if measured is None:
+        return "Budget(attempts=4)"
+    feedback = f', feedback="{measured.feedback}"' * (measured.attempts > 1)
+    return f"Budget(attempts={measured.attempts}){feedback}" + ", repair=False" * (not measured.repair)
 
 
 def _to_fill(contents: Contents) -> str:

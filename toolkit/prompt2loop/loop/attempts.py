@@ -1,4 +1,4 @@
-"""The retry loop itself. An exported `loop.py` is this class and what it calls, so it knows no provider and no tool."""
+"""The retry loop itself. An exported `loop.py` is this class and what it calls, so it knows no provider."""
 
 import asyncio
 import contextvars
@@ -32,6 +32,7 @@ class Loop:
         require_budget(budget)
         self.budget, self.usage = budget, Usage()
         self.attempts: list[Attempt] = []
+        self.turn: Message = {}  # the latest reply as a message, with all that its provider needs back
         self.ends = math.inf if budget.seconds is None else time.monotonic() + budget.seconds
 
     def run(
@@ -52,7 +53,10 @@ class Loop:
     def check(self, draft: Attempt, check: CheckOne, told: str, repairs: bool = True) -> Attempt:
         """Give a reply its verdict, and keep it. It was paid for, so it is kept also if the loop ends on it."""
         try:
-            output, verdict, made = repair(draft.reply, check) if repairs else (draft.reply, check(draft.reply), ())
+            if repairs and not draft.tool_calls:
+                output, verdict, made = repair(draft.reply, check)
+            else:
+                output, verdict, made = draft.reply, check(self.turn if draft.tool_calls else draft.reply), ()
         except LoopFailed as failure:
             why = failure.error if failure.reason == StopReason.CHECKER else failure.why
             self.keep(replace(draft, verdict=Verdict([Violation("", "", why, str(failure.reason))]), feedback=told))
@@ -64,7 +68,7 @@ class Loop:
         return attempt
 
     def reply(self, original: Sequence[Message]) -> tuple[list[Message], str]:
-        return reply_to(original, self.attempts[-1])
+        return reply_to(original, self.attempts[-1], self.turn)
 
     def stop_if_stuck(self) -> None:
         errors = [{(v.where, v.expected, v.got) for v in attempt.verdict.violations} for attempt in self.attempts[-3:]]

@@ -1,4 +1,4 @@
-"""The loop with all that an export leaves out: litellm's models, tool calls, judges, recording and cancelling."""
+"""The loop with all that an export leaves out: litellm's models, judges, recording and cancelling."""
 
 import asyncio
 import inspect
@@ -104,7 +104,7 @@ class ChatLoop(Loop):
         return error
 
     def check(self, draft: Attempt, check: CheckOne, told: str, repairs: bool = True) -> Attempt:
-        reply = self.latest
+        reply, self.turn = self.latest, self.latest.message
 
         def check_whole(output: str | Message) -> Verdict:
             """A cut-off reply or a refusal ends the loop, even if the checker would pass it."""
@@ -114,13 +114,13 @@ class ChatLoop(Loop):
             if reply.finish_reason in ("refusal", "content_filter"):
                 error = f"the model refused: {reply.text[:300]}" if reply.text else "the model refused"
                 raise self.failure(StopReason.REFUSED, error, error)
-            verdict = check(reply.message if reply.tool_calls else output)
+            verdict = check(output)
             if isinstance(verdict, Opinion) and verdict.passed and verdict.undecided:
                 error = f'no ruling on "{verdict.unjudged[-1].rule}": {verdict.unjudged[-1].reason}'
                 raise self.failure(StopReason.CHECKER, "the judge gave no ruling, which is no pass", error)
             return verdict
 
-        return super().check(draft, check_whole, told, repairs and not reply.tool_calls)
+        return super().check(draft, check_whole, told, repairs)
 
     def checking(self, checker: AnyChecker, input: str | Sequence[Message]) -> CheckOne:
         if isinstance(checker, StagedChecker):
@@ -137,14 +137,6 @@ class ChatLoop(Loop):
         if self.journal:
             self.journal.add(attempt, self.latest.finish_reason)
         return super().keep(attempt)
-
-    def reply(self, original: Sequence[Message]) -> tuple[list[Message], str]:
-        messages, told = super().reply(original)
-        if calls := self.latest.tool_calls:  # providers reject a call that has no result
-            results = [{"role": "tool", "tool_call_id": call.get("id"), "content": "Not run."} for call in calls]
-            results[-1]["content"] = f"Not run. {told}"
-            messages[-2:] = [self.latest.message, *results]
-        return messages, told
 
     def failure(self, reason: StopReason, why: str, error: str = "") -> LoopFailed:
         secrets = environment_secrets()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from prompt2loop.checks.reading.calls import NOT_RUN
 from prompt2loop.records import Attempt, Message, Verdict
 
 _MOST_VIOLATIONS = 20
@@ -24,8 +25,12 @@ def restate(original: Sequence[Message], attempts: Sequence[Attempt]) -> tuple[l
     return [*earlier, {**last, "content": longer}], told
 
 
-def reply_to(original: Sequence[Message], attempt: Attempt) -> tuple[list[Message], str]:
+def reply_to(original: Sequence[Message], attempt: Attempt, turn: Message) -> tuple[list[Message], str]:
     """The original messages, the bad output and its violations; and those violations."""
+    if attempt.tool_calls:  # providers reject a call that has no result
+        told = describe_rejected_call(attempt.verdict)
+        results = [{"role": "tool", "tool_call_id": call.get("id"), "content": told} for call in attempt.tool_calls]
+        return [*original, turn, *results], told
     said = clip_middle(attempt.output, _LONGEST_REPLAY) if attempt.output.strip() else "(empty)"
     lines = _capped(violation.message for violation in attempt.verdict.violations)
     told = "\n".join(["Fix these errors and reply again in full:", *lines])
@@ -33,7 +38,7 @@ def reply_to(original: Sequence[Message], attempt: Attempt) -> tuple[list[Messag
 
 
 def describe_rejected_call(verdict: Verdict) -> str:
-    return "\n".join(["Not run:", *_capped([violation.message for violation in verdict.violations])])
+    return NOT_RUN + "\n".join(_capped(violation.message for violation in verdict.violations))
 
 
 def clip_middle(text: str, limit: int) -> str:

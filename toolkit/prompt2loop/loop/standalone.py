@@ -1,4 +1,4 @@
-"""The entry point of an exported `loop.py`: the same loop, for a function from messages to text."""
+"""The entry point of an exported `loop.py`: the same loop, for a function from messages to a reply."""
 
 import copy
 import time
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from prompt2loop.checks.runtime import text_of
 from prompt2loop.loop.attempts import Loop, opening_messages
 from prompt2loop.loop.budget import DEFAULT_BUDGET, Budget, LoopResult, StopReason
 from prompt2loop.loop.verdicts import AnyChecker
@@ -18,12 +19,15 @@ def _generate(loop: Loop, model: Callable[[list[Message]], Any], messages: list[
     price, read, started = getattr(model, "price", None), estimate_messages(messages), time.monotonic()
     loop.require_room(read, price)
     reply = loop.send(lambda: model(copy.deepcopy(messages)))
-    if not isinstance(reply, str):
-        raise loop.failure(StopReason.PROVIDER, f"The model returned {type(reply).__name__}. Return the reply's text.")
-    written = estimate_tokens(reply)
+    if not (isinstance(reply, str) or (isinstance(reply, dict) and reply.keys() & {"content", "tool_calls"})):
+        fix = "Return the reply's text, or its message as a dict."
+        raise loop.failure(StopReason.PROVIDER, f"The model returned {type(reply).__name__}. {fix}")
+    loop.turn = {"role": "assistant", **(reply if isinstance(reply, dict) else {"content": reply})}
+    text, calls = text_of(loop.turn), tuple(loop.turn.get("tool_calls") or ())
+    written = estimate_tokens(text + "".join(map(str, calls)))
     usage = Usage(read, written, dollars=read * price[0] + written * price[1] if price else None, estimated=True)
     loop.usage += usage
-    return Attempt(len(loop.attempts) + 1, reply, Verdict(), usage, reply, seconds=time.monotonic() - started)
+    return Attempt(len(loop.attempts) + 1, text, Verdict(), usage, text, calls, seconds=time.monotonic() - started)
 
 
 def run_loop(

@@ -12,7 +12,8 @@ from prompt2loop.records import Message
 Item = TypeVar("Item")
 
 # How the result of a call begins when a checker or the user stopped it. An agent may put some words before a hook's.
-_REFUSED = re.compile(r".{0,200}Not run:\n|The user doesn't want to proceed")
+NOT_RUN = "Not run:\n"
+_REFUSED = re.compile(rf".{{0,200}}{NOT_RUN}|The user doesn't want to proceed")
 
 
 @dataclass

@@ -15,7 +15,7 @@ from prompt2loop.export.cases.logged import logged_turns
 from prompt2loop.export.cases.shapes import conversations_for
 from prompt2loop.export.cases.stock import Turn, families_for
 from prompt2loop.logs import turns
-from prompt2loop.records import Run
+from prompt2loop.records import Message, Run
 
 CaseOrigin = Literal["example", "made", "logged"]
 _SECONDS = 20  # for one check: a user's own Python may be slow
@@ -27,6 +27,16 @@ class CheckCase(NamedTuple):
     output: Any
     input: Any
     origin: CaseOrigin
+
+    @property
+    def messages(self) -> list[Message]:
+        given = [{"role": "user", "content": self.input}] if isinstance(self.input, str) else self.input
+        return [*given, {"role": "assistant", "content": self.output} if isinstance(self.output, str) else self.output]
+
+    @property
+    def run(self) -> Run:
+        """Only its last turn is to be judged."""
+        return Run("", "", messages=tuple(self.messages), history=len(self.messages) - 1)
 
 
 def cases_for(checker: Checker, runs: Sequence[Run] = ()) -> list[CheckCase]:

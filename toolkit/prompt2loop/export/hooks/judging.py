@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from prompt2loop.checks.reading.calls import NOT_RUN
 from prompt2loop.records import Message
 
 Event = dict[str, Any]
@@ -40,7 +41,7 @@ class Ruling(NamedTuple):
     @property
     def refusal(self) -> str:
         """By its first line, later checks know that the call was not made."""
-        return f"Not run:\n{self.problems}"
+        return NOT_RUN + self.problems
 
 
 class Hooks(NamedTuple):
@@ -54,10 +55,12 @@ class Hooks(NamedTuple):
         arguments = as_edit(given, session.cwd) if isinstance(given, dict) else {"input": given}
         verdict = self.check(tool_turn(name, arguments), session.history)
         # A tool call comes without text, so what would be said of any empty reply is not the call's fault.
-        blank = self.check("", session.history) if verdict.violations or verdict.warnings else verdict
+        is_clear = not (verdict.violations or verdict.warnings or verdict.unjudged)
+        blank = verdict if is_clear else self.check("", session.history)
+        unsure = [f"Could not check this call: {each.rule}" for each in verdict.unjudged if each not in blank.unjudged]
         excused = [*blank.violations, *blank.warnings]
         problems = [*worded(verdict.violations, excused), *(each(session, arguments) for each in self.before_call)]
-        return ruling_of(session, "calls", problems, worded(verdict.warnings, excused))
+        return ruling_of(session, "calls", problems, worded(verdict.warnings, excused) + unsure)
 
     def judge_stop(self, session: Session) -> Ruling:
         last = session.history[-1] if session.history else {}

@@ -10,7 +10,12 @@ from prompt2loop.export.filling import template
 def files(contents: Contents) -> dict[str, str]:
     install = shlex.join(["pip", "install", "pytest", *contents.requirements])
     workflow = template("github_workflow.yml").replace("pip install pytest", json.dumps(install))
-    return {"check_log.py": template("check_log.py"), "github_workflow.yml": workflow}
+    written = {"check_log.py": template("check_log.py"), "github_workflow.yml": workflow}
+    if case := min(contents.breaches, key=lambda case: (not case.output, len(str(case))), default=None):
+        written["test_check_log.py"] = template(
+            "check_log_tests.py", RECORD={"input": case.input, "output": case.output}
+        )
+    return written
 
 
 def instructions(contents: Contents) -> str:
