@@ -8,7 +8,7 @@ from prompt2loop.loop import wait
 from prompt2loop.models import Completion, Request
 from prompt2loop.shrink.requests import Adapted
 from prompt2loop.store import Store
-from prompt2loop.store.last_model import last_model, remember_model
+from prompt2loop.store.configuration import last_model, remember_model
 from tests.loopback import Loopback, Step
 from tests.shrink import scripted
 from tests.shrink.scripted import audit_of

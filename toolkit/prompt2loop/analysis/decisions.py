@@ -12,7 +12,7 @@ import tomli_w
 from prompt2loop.checks.form import check_from, fields_of
 from prompt2loop.prompts.quotes import Quotes
 from prompt2loop.records import CheckSpec, Conflict, InputError, Kind, Rule
-from prompt2loop.store.checks_migration import from_sentences, renamed_switches
+from prompt2loop.store.migrations import from_sentences, renamed_switches
 
 _FORMAT = 2
 _HEADER = """\

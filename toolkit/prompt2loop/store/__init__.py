@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from prompt2loop.runs import Ledger
-from prompt2loop.store.approvals import approve, is_approved
+from prompt2loop.store.configuration import approve, is_approved
 from prompt2loop.store.database import AuditFile
 from prompt2loop.store.documents import Documents
 from prompt2loop.store.files import LogFiles, StoredFile

@@ -54,10 +54,10 @@ class AuditFile:
             if self._connection.in_transaction:
                 yield
                 return
-            self._execute("BEGIN IMMEDIATE")
+            self.query("BEGIN IMMEDIATE")
             try:
                 yield
-                self._execute("COMMIT")
+                self.query("COMMIT")
             except BaseException:
                 with self._statement:
                     self._connection.rollback()
@@ -66,10 +66,6 @@ class AuditFile:
     def outside_changes(self) -> int:
         """A number that changes whenever another connection writes to the file."""
         return int(self.query("PRAGMA data_version")[0][0])
-
-    def _execute(self, sql: str) -> None:
-        with self._statement, self._explained():
-            self._connection.execute(sql)
 
     def _bring_up_to_date(self) -> None:
         application, version, tables = self.query(
@@ -85,7 +81,7 @@ class AuditFile:
         if migrations.pending(self._db) or version < FORMAT:
             with self.transaction():
                 migrations.apply(self._db)
-                self._execute(f"PRAGMA user_version = {FORMAT}")
+                self.query(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -29,7 +29,7 @@ def import_logs(
         return {}
 
     with files.file.transaction():
-        work = _Import(files)
+        work = _Comparison(files)
         scorable = []
         for log, runs in logs.by_file(recall):
             if files.was_removed(log):
@@ -49,7 +49,7 @@ def import_logs(
     return bool(work.formats)
 
 
-class _Import:
+class _Comparison:
     """Each file is written whole, and then compared with those before it: what it is cannot be told sooner."""
 
     def __init__(self, files: LogFiles) -> None:

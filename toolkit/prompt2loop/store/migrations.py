@@ -1,11 +1,13 @@
 """The tables of an audit file. Migrations are only ever appended, and a release that adds any raises `FORMAT`."""
 
 import json
+import re
+from typing import Any
 
 from sqlite_utils import Database, Migrations
 
-from prompt2loop.store.checks_migration import store_checks_as_data
-from prompt2loop.store.suggestions_migration import store_suggested_checks
+from prompt2loop.authors.wording import checks_from_sentence
+from prompt2loop.checks.form import fields_of
 
 APPLICATION_ID = int.from_bytes(b"p2lp")
 FORMAT = 2
@@ -77,9 +79,42 @@ def m002_logs_as_sets_of_runs(db: Database) -> None:
 
 @migrations()
 def m003_checks_as_data(db: Database) -> None:
-    store_checks_as_data(db)
+    """Format 1 kept a check that was proposed or accepted as a sentence, in the state and in every step of undo."""
+    rows = db.execute(
+        "SELECT kind, key, value FROM documents WHERE kind = 'history' OR (kind, key) = ('setting', 'state')"
+    )
+    for kind, key, text in rows.fetchall():
+        value = json.loads(text)
+        decisions = (value["state"] if kind == "history" else value).setdefault("decisions", {})
+        written, stubs = from_sentences(decisions.pop("proposed", {}))
+        decisions["checks"] = renamed_switches(decisions.get("checks", {}))
+        decisions.update(written=written, stubs=decisions.get("stubs", {}) | stubs)
+        db.execute("UPDATE documents SET value = ? WHERE kind = ? AND key = ?", [json.dumps(value), kind, key])
+    db.execute("DELETE FROM documents WHERE kind = 'scan'")  # of checkers that will not be generated again
 
 
 @migrations()
 def m004_suggestions_as_checks(db: Database) -> None:
-    store_suggested_checks(db)
+    """Format 1 kept a suggested check as sentences or as Python. Those stay as they were."""
+    for key, text in db.execute("SELECT key, value FROM documents WHERE kind = 'suggestion'").fetchall():
+        saved = json.loads(text)
+        checks = [fields_of(spec) for sentence in saved["sentences"] for spec in checks_from_sentence(sentence)]
+        value = json.dumps({"checks": checks} | saved)
+        db.execute("UPDATE documents SET value = ? WHERE kind = 'suggestion' AND key = ?", [value, key])
+
+
+def renamed_switches(switches: dict[str, bool]) -> dict[str, bool]:
+    return {re.sub("^(proposed_)?line_starts_with_", r"\1required_phrase_", name): on for name, on in switches.items()}
+
+
+def from_sentences(proposed: dict[str, dict[str, str]]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The checks, and a stub for each sentence that no longer compiles."""
+    written: dict[str, Any] = {}
+    stubs = {}
+    for number, (sentence, about) in enumerate(proposed.items(), 1):
+        specs = checks_from_sentence(sentence)
+        entry = {"origin": "data", "note": about["score"], "failure": about["failure"], "sentence": sentence}
+        written |= {spec.name: {"check": fields_of(spec), **entry} for spec in specs}
+        if not specs:
+            stubs[f"proposed_{number}"] = {"rule": sentence, "rules": [], "failure": about["failure"]}
+    return written, stubs

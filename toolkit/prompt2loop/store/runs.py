@@ -222,25 +222,22 @@ def _text_digests(run: Run, texts: _TextWriter) -> list[int | None]:
 def _row(
     run: Run, digests: list[int | None], ids: dict[int | None, int], marks: dict[int | None, int]
 ) -> tuple[Any, ...]:
-    usage = run.usage
     # The identity outlasts a change to the run's verdict or usage in the log.
     identity = digest(repr((digests[1], digests[2], [marks.get(key, key) for key in digests[6:]], run.time)))
     plain = (
-        *(
-            (
-                *map(_bounded, (usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens)),
-                usage.dollars,
-                usage.estimated,
-            )
-            if usage
-            else (None,) * len(_USAGE)
-        ),
         *(run.history, run.passed, _label(run.task), _label(run.trial), _bounded(run.attempt), _label(run.model)),
         *(run.seconds, run.time, _storable(run.finish_reason), _storable(run.source), _label(run.request_id)),
     )
     messages = str([ids[key] for key in digests[6:]]) if run.messages else None
     keys = (identity, _task_key(run, digests), digest(f"{run.task}\n{run.trial}") if run.trial else None)
-    return (*keys, _turns(run), *map(ids.get, digests[:6]), messages, *plain)
+    return (*keys, _turns(run), *map(ids.get, digests[:6]), messages, *_usage_columns(run.usage), *plain)
+
+
+def _usage_columns(usage: Usage | None) -> tuple[Any, ...]:
+    if usage is None:
+        return (None,) * len(_USAGE)
+    counts = (usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens)
+    return *map(_bounded, counts), usage.dollars, usage.estimated
 
 
 def _task_key(run: Run, digests: list[int | None]) -> int | None:

@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from prompt2loop.models import Model
 from prompt2loop.models.prices import known_models
-from prompt2loop.store.last_model import last_model, remember_model
+from prompt2loop.store.configuration import last_model, remember_model
 from prompt2loop.ui.workbench.parts.activity import Activity
 from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled
 
