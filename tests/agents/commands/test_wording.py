@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prompt2loop.agents.commands import code_in
+from prompt2loop.agents.commands.code import code_in
 from prompt2loop.agents.commands.output import shorten, steady
 from tests.benchmarks.coding_tasks import TASKS
 
@@ -41,6 +41,11 @@ def test_code_is_taken_out_of_its_fence(reply):
 )
 def test_a_fence_that_belongs_to_the_file_stays(reply, name):
     assert code_in(reply, name) == reply
+
+
+@pytest.mark.parametrize("closing", ["```", ""])
+def test_a_fence_in_a_docstring_does_not_end_the_block(closing):
+    assert code_in(f"```python\n{DOCUMENTED}{closing}", "a.py") == DOCUMENTED
 
 
 @pytest.mark.parametrize(

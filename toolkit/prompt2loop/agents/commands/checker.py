@@ -7,16 +7,15 @@ from dataclasses import replace
 from pathlib import PurePath
 from weakref import WeakKeyDictionary
 
-from prompt2loop.agents.commands.evasions import switched_off, unittest_gaps
+from prompt2loop.agents.commands import evasions
+from prompt2loop.agents.commands.code import code_in
 from prompt2loop.agents.commands.evidence import PLACEHOLDER, TestRecord, gaps_in, losses, runs_pytest
-from prompt2loop.agents.commands.fences import code_in
 from prompt2loop.agents.commands.output import shorten
-from prompt2loop.agents.commands.probes import BROKEN, ended_by_the_code, hides_failure, is_program, with_marked_exits
 from prompt2loop.agents.commands.process import Limits
+from prompt2loop.agents.commands.running import CommandLine
 from prompt2loop.agents.commands.setups import require_sound_setup
 from prompt2loop.agents.commands.shell import command_words, require_exit_status
 from prompt2loop.agents.commands.tampering import Seal, is_configuration, is_test
-from prompt2loop.agents.commands.trial import CommandLine
 from prompt2loop.agents.commands.workspace import WorkingCopy, file_name
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.loop.chat_loop import ChatLoop, StagedChecker
@@ -118,46 +117,44 @@ class CommandChecker(StagedChecker):
         files = command.workspace.files()
         if breaches := self._seal.breaches(files):
             return _failed(_tampered(breaches, "since this checker was made"))
-        if command.write_to and not self.code(text).strip():  # a compiler or a linter would pass it
-            return _failed(f"{command.write_to}: expected code, got an empty reply")
-        if command.write_to and (why := switched_off(command.arguments, self.code(text), files.get(command.write_to))):
-            return _failed(f"{command.write_to}: {why}. Take it out, and mend the errors.")
-        trial = command.run(self.code(text), cancelled)
-        if trial.tampering:
-            return _failed(_tampered(trial.tampering, "while the command ran"))
-        if trial.stopped:
+        code, name = self.code(text), command.write_to
+        if name and not code.strip():  # a compiler or a linter would pass it
+            return _failed(f"{name}: expected code, got an empty reply")
+        if name and (why := evasions.switched_off(command.arguments, code, files.get(name))):
+            return _failed(f"{name}: {why}. Take it out, and mend the errors.")
+        outcome = command.run(code, cancelled)
+        if outcome.tampering:
+            return _failed(_tampered(outcome.tampering, "while the command ran"))
+        if outcome.stopped:
             # Where a flood of output was cut is chance, and would make each attempt's error look new.
-            shown = trial.output[:500] if trial.stopped.startswith("printed") else trial.output
-            return _failed(f"`{command}` was stopped, as it {trial.stopped}.", shown)
-        require_sound_setup(command, trial)
-        if trial.status:
-            ending = f"exit status {trial.status}" if trial.status > 0 else f"signal {-trial.status}"
-            return _failed(f"`{command}` failed with {ending}:", trial.output)
-        if trial.tests:
-            gaps = self._gaps(trial.tests, cancelled)
+            shown = outcome.output[:500] if outcome.stopped.startswith("printed") else outcome.output
+            return _failed(f"`{command}` was stopped, as it {outcome.stopped}.", shown)
+        require_sound_setup(command, outcome)
+        if outcome.status:
+            ending = f"exit status {outcome.status}" if outcome.status > 0 else f"signal {-outcome.status}"
+            return _failed(f"`{command}` failed with {ending}:", outcome.output)
+        if tests := outcome.tests:
+            gaps = list(gaps_in(tests)) or list(losses(self._baseline(cancelled), tests, name, files))
         else:
-            gaps = list(unittest_gaps(command.arguments, trial.output, files)) or self._probe(text, cancelled)
+            gaps = list(evasions.unittest_gaps(command.arguments, outcome.output, files)) or self._probe(
+                code, cancelled
+            )
         if gaps:
             return _failed(
-                f"`{command}` exited with 0, but {'; '.join(gaps)}. The tests must run and pass.", trial.output
+                f"`{command}` exited with 0, but {'; '.join(gaps)}. The tests must run and pass.", outcome.output
             )
         return Verdict()
 
-    def _probe(self, output: str, cancelled: threading.Event | None) -> list[str]:
+    def _probe(self, code: str, cancelled: threading.Event | None) -> list[str]:
         """Whether the command can fail at all, and whether it was the output that gave it a status of 0."""
-        command, code, name = self._command, self.code(output), self._command.write_to or ""
-        if is_program(name) and not self._can_fail:
-            if hides_failure(command.run(BROKEN, cancelled)):
+        command, name = self._command, self._command.write_to or ""
+        if evasions.is_program(name) and not self._can_fail:
+            if evasions.hides_failure(command.run(evasions.BROKEN, cancelled)):
                 raise InputError(f"`{command}` exits with 0 on a syntax error, so it could never fail. Correct it.")
             self._can_fail = not (cancelled and cancelled.is_set())
-        marked = with_marked_exits(code, name, command.arguments)
-        is_cut_short = marked != code and ended_by_the_code(command.run(marked, cancelled))
+        marked = evasions.with_marked_exits(code, name, command.arguments)
+        is_cut_short = marked != code and evasions.ended_by_the_code(command.run(marked, cancelled))
         return [f"{name} itself ended the process before the tests had finished"] * is_cut_short
-
-    def _gaps(self, tests: TestRecord, cancelled: threading.Event | None) -> list[str]:
-        if gaps := list(gaps_in(tests)):
-            return gaps
-        return list(losses(self._baseline(cancelled), tests, self._command.write_to, self._command.workspace.files()))
 
     def _baseline(self, cancelled: threading.Event | None) -> TestRecord:
         """The tests and skips that the workspace has with no output in it. They are listed once."""

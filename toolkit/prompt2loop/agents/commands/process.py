@@ -40,7 +40,7 @@ class Limits:
 class Finished:
     status: int
     output: str  # standard output and standard error, in the order in which they were written
-    stopped: str = ""  # the limit that it met, as the end of a sentence: "ran for more than 60 seconds"
+    stopped: str  # any limit that it met, as the end of a sentence: "ran for more than 60 seconds"
 
 
 def run_limited(

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from prompt2loop.agents.judging.agreement import Agreement
+from prompt2loop.arguments import require_whole_number
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.loop.budget import DEFAULT_BUDGET, Budget, LoopFailed
 from prompt2loop.loop.chat_loop import ChatLoop, Opinion, StagedChecker
@@ -155,8 +156,7 @@ def _read_rulings(text: str, rules: Sequence[str]) -> dict[int, tuple[str, str]]
 
 def _sample(runs: Iterable[Run], limit: int) -> list[Run]:
     """A reservoir, as logs stream and may be huge. It is shuffled, as a budget may end the backtest early."""
-    if limit < 1:
-        raise InputError(f"limit must be at least 1, not {limit!r}.")
+    require_whole_number("limit", limit)
     chance = random.Random(0)
     kept: list[Run] = []
     for seen, run in enumerate(runs):

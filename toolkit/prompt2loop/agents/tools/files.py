@@ -1,13 +1,12 @@
 """File tools that cannot leave a folder, and that write only where they are allowed to."""
 
 import os
-import shutil
-import uuid
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from prompt2loop.records import FilePath, InputError
+from prompt2loop.saving import replace_file
 
 _LARGEST_FILE = 5_000_000
 _MOST_NAMES = 500
@@ -64,17 +63,7 @@ class _Folder:
             raise PermissionError(f"{path} may not be written; only {names} may")
         if target.is_dir():
             raise IsADirectoryError(f"{path} is a folder")
-        data = content.encode()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # Replacing the file leaves alone any hard link to it from elsewhere, and never leaves half a file.
-        draft = target.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(target, content.encode())
         return f"Wrote {len(content):,} characters to {path}."
 
     def _locate(self, path: str) -> Path:

@@ -12,17 +12,14 @@ from pathlib import Path
 from prompt2loop.agents.commands.environment import clean_environment, search_path
 from prompt2loop.agents.commands.evidence import PytestWitness, TestRecord, runs_pytest
 from prompt2loop.agents.commands.output import steady
-from prompt2loop.agents.commands.process import Limits, run_limited
+from prompt2loop.agents.commands.process import Finished, Limits, run_limited
 from prompt2loop.agents.commands.tampering import Seal
 from prompt2loop.agents.commands.workspace import WorkingCopy, write_file
 from prompt2loop.records import InputError
 
 
 @dataclass(frozen=True)
-class Trial:
-    status: int
-    output: str
-    stopped: str
+class Outcome(Finished):
     tampering: list[str]
     tests: TestRecord | None  # None unless the command is pytest
 
@@ -56,7 +53,7 @@ class CommandLine:
             raise InputError(f"The command {first} was not found, or may not be run. Install it, or give its path.")
         return os.path.abspath(found)  # noqa: PTH100 - resolving a virtual environment's python would leave it
 
-    def run(self, code: str | None, cancelled: threading.Event | None = None, *, to_the_end: bool = False) -> Trial:
+    def run(self, code: str | None, cancelled: threading.Event | None = None, *, to_the_end: bool = False) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="prompt2loop-", ignore_cleanup_errors=True) as name:
             temporary = Path(name).resolve()
             if self.workspace.name_of(temporary):
@@ -76,13 +73,8 @@ class CommandLine:
             finished = run_limited(
                 arguments, copy, witness.added_to(environment) if witness else environment, self.limits, cancelled
             )
-            return Trial(
-                finished.status,
-                steady(finished.output, copy, temporary),
-                finished.stopped,
-                _tampering(seal, copy),
-                witness.record() if witness else None,
-            )
+            output, tests = steady(finished.output, copy, temporary), witness.record() if witness else None
+            return Outcome(finished.status, output, finished.stopped, _tampering(seal, copy), tests)
 
     def _environment(self, copy: Path, temporary: Path) -> dict[str, str]:
         environment = {**clean_environment(temporary), **self.environment}
