@@ -36,7 +36,7 @@ def as_model(model: AnyModel) -> ChatModel:
         return Model(model)
     if callable(model):
         return FunctionModel(model)
-    if hasattr(model, "complete"):
+    if isinstance(model, ChatModel):
         return model
     raise InputError(
         f"{type(model).__name__} is not a model. Give a litellm name, a Model, or a function from messages to a string."

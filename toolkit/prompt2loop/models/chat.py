@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.records import Message, Usage
@@ -71,6 +71,7 @@ class Completion:
 REASONING_FIELDS = ("thinking_blocks", "reasoning_content", "reasoning_items", "reasoning_details")
 
 
+@runtime_checkable
 class ChatModel(Protocol):
     @property
     def name(self) -> str: ...

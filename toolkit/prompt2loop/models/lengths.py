@@ -66,10 +66,8 @@ class Lengths:
             self._largest_window = _largest_window(self.model, api_base)
         limit = given or self._largest_window or float("inf")
         # The estimate runs high outside ASCII, which is no reason to refuse.
-        if (
-            min(estimate, sum(len(text_of(message).encode(errors="replace")) for message in request.messages) / 4)
-            > limit
-        ):
+        size = sum(len(text_of(message).encode(errors="replace")) for message in request.messages)
+        if min(estimate, size / 4) > limit:
             fix = "Raise num_ctx" if given else "Its num_ctx can be no larger: choose another model"
             raise ProviderError(
                 f"{self.model} would cut this request of about {estimate:,} tokens to {limit:,}. {fix}."

@@ -75,7 +75,7 @@ class Journey:
     def _add_calls(self, message: Message, is_own: bool) -> list[tuple[object, ToolUse]]:
         added = []
         for logged in message.get("tool_calls") or ():
-            (tool,) = map(called_tool, [logged])
+            tool = called_tool(logged)
             written = (logged.get("function") or logged).get("arguments")
             arguments = written if isinstance(written, str) else json.dumps(tool.args, ensure_ascii=False)
             call = ToolUse(tool, f"{tool.name}({arguments})", is_own)

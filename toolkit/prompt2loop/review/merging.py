@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from prompt2loop.backtest import Example
 from prompt2loop.records import Run
@@ -70,8 +69,6 @@ def _example(run_id: int, run: Run, observation: Observation, text: str, span: t
 def _finding(lens: Lens, title: str, seen: list[tuple[Observation, Example]]) -> Finding:
     seen = sorted(seen, key=lambda pair: (-pair[0].confidence, pair[1].run))
     best, example = seen[0]
-    if best.proposal is None:
-        best = replace(best, proposal=next((each.proposal for each, _ in seen if each.proposal), None))
     return Finding(
         id=hashlib.sha256(f"{lens}\n{title}".encode(errors="replace")).hexdigest()[:10],
         lens=lens,
@@ -80,7 +77,7 @@ def _finding(lens: Lens, title: str, seen: list[tuple[Observation, Example]]) ->
         confidence=best.confidence,
         follow_up=best.follow_up,
         runs=tuple(sorted(example.run for _, example in seen)),
-        proposal=best.proposal,
+        proposal=next((each.proposal for each, _ in seen if each.proposal), None),
         model=best.model,
         examples=tuple(example for _, example in seen[:_EXAMPLES]),
     )

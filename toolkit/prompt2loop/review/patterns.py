@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from prompt2loop.checks.reading.effects import (
-    files_changed_by,
-)
+from prompt2loop.checks.reading.effects import files_changed_by
 from prompt2loop.masking import MASK, find_secrets, mask_secrets
 from prompt2loop.records import Run
 from prompt2loop.review.findings import Lens, Observation, Proposal

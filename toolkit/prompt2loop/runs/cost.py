@@ -10,6 +10,7 @@ from prompt2loop.models import price_of
 from prompt2loop.records import Usage
 from prompt2loop.runs.ledger import Ledger
 from prompt2loop.runs.sets import RunSet, Weights, by_overlap, members, set_where, union
+from prompt2loop.wording import counted
 
 _PARTS = 10**9  # amounts are whole numbers of these parts of a dollar or a token
 _LARGEST = 2**63
@@ -28,8 +29,7 @@ class Basis(StrEnum):
         """A cost with its unit."""
         if self is Basis.DOLLARS:
             return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.6f}".rstrip("0").ljust(5, "0")
-        unit = "token" if self is Basis.TOKENS else "run"
-        return f"{cost:,.0f} {unit}{'' if round(cost) == 1 else 's'}"
+        return counted(round(cost), "token" if self is Basis.TOKENS else "run")
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,7 @@ def members(runs: RunSet) -> Iterator[int]:
 def spread(runs: RunSet, count: int) -> list[int]:
     """Up to `count` members, evenly spaced, so that they do not all come from the start of a log."""
     positions = list(members(runs))
-    if len(positions) <= count:
-        return positions
+    count = min(count, len(positions))
     return [positions[index * len(positions) // count] for index in range(count)]
 
 

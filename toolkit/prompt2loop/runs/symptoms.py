@@ -77,24 +77,17 @@ class Symptoms:
     offered: set[str] = field(default_factory=set)  # that any run's request lists
     # Positions wait here until `settle`, since adding them one at a time would copy a whole set each time.
     _new: dict[str, list[int]] = field(default_factory=dict)
-    _newly_right: list[int] = field(default_factory=list)
-    _newly_masked: list[int] = field(default_factory=list)
 
     def add(self, first: int, runs: Sequence[Run]) -> None:
-        for position, run in enumerate(runs, first):
-            if position < self.covered:
-                continue
+        fresh = [(position, run) for position, run in enumerate(runs, first) if position >= self.covered]
+        for position, run in fresh:
             for sign in signs_of(run):
                 self._count(sign, position, run)
-            if MASK in run.output or any(
-                MASK in str(turn["tool_calls"]) for turn in run.messages if "tool_calls" in turn
-            ):
-                self._newly_masked.append(position)
             if run.messages or run.settings:
                 self.tools.update(tools_called(run))
                 self.offered.update(tools_offered(run))
-            if run.expected and wrong_fields(run.output, run.expected) == []:
-                self._newly_right.append(position)
+        self.right |= set_of(at for at, run in fresh if run.expected and wrong_fields(run.output, run.expected) == [])
+        self.masked |= set_of(at for at, run in fresh if _is_masked(run))
         self.covered = max(self.covered, first + len(runs))
 
     def settle(self, costs: Sequence[int]) -> None:
@@ -107,9 +100,7 @@ class Symptoms:
             self._new.setdefault("other", []).extend(self._new.pop(key))
         for key, positions in self._new.items():
             self.groups[key].runs |= set_of(positions)
-        self.right |= set_of(self._newly_right)
-        self.masked |= set_of(self._newly_masked)
-        self._new, self._newly_right, self._newly_masked = {}, [], []
+        self._new = {}
 
     def to_json(self) -> dict[str, Any]:
         groups = {key: {**asdict(group), "runs": pack(group.runs)} for key, group in self.groups.items()}
@@ -125,14 +116,8 @@ class Symptoms:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Symptoms":
         groups = {key: Symptom(**{**group, "runs": unpack(group["runs"])}) for key, group in saved["groups"].items()}
-        return cls(
-            saved["covered"],
-            groups,
-            unpack(saved["right"]),
-            unpack(saved["masked"]),
-            set(saved["tools"]),
-            set(saved["offered"]),
-        )
+        right, masked = unpack(saved["right"]), unpack(saved["masked"])
+        return cls(saved["covered"], groups, right, masked, set(saved["tools"]), set(saved["offered"]))
 
     def _count(self, sign: Sign, position: int, run: Run) -> None:
         key = sign.key
@@ -177,6 +162,10 @@ def is_outage(run: Run) -> bool:
     """Whether the model's work is missing, for a reason that is not the model's."""
     error = _error_of(run)
     return run.finish_reason == CUT_BY_EXPORT or (error is not None and read_error(error).family == "outage")
+
+
+def _is_masked(run: Run) -> bool:
+    return MASK in run.output or any(MASK in str(turn["tool_calls"]) for turn in run.messages if "tool_calls" in turn)
 
 
 def _error_of(run: Run) -> str | None:
