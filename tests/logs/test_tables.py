@@ -166,6 +166,11 @@ def test_spellings_of_a_time(cell):
     assert table(timestamp=[cell])[0][0].time == datetime(2025, 2, 13, 9, 30, tzinfo=UTC).timestamp()
 
 
+def test_a_date_with_dots_is_no_number():
+    runs, _ = table(date=["13.02.2025", "01.03.2025", "2025.03.02"])
+    assert [datetime.fromtimestamp(run.time, UTC).strftime("%m-%d") for run in runs] == ["02-13", "03-01", "03-02"]
+
+
 def test_retries_share_a_trial():
     runs, _ = table(task_id=["a", "b", "a", "a"], retry=[0, 0, 1, 0])
     assert [run.attempt for run in runs] == [1, 1, 2, 1]

@@ -176,11 +176,12 @@ def _written_time(text: str, day_first: bool | None) -> datetime | None:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
-    if not 6 <= len(text) <= 60 or read_number(text) is not None:
+    match = _NUMERIC_DATE.match(text)  # 13.02.2025 would also pass for a number with its digits grouped
+    if not 6 <= len(text) <= 60 or (not match and read_number(text) is not None):
         return None
     from dateutil import parser
 
-    if (match := _NUMERIC_DATE.match(text)) and len(match[1]) < 4:
+    if match and len(match[1]) < 4:
         day_first = day_first if date_order(text) is None else date_order(text)
         if day_first is None and int(match[1]) != int(match[3]):
             return None
