@@ -351,15 +351,27 @@ def test_the_checks_of_a_long_example_do_not_each_hold_all_of_it():
     [
         ("`value` must be copied exactly from the email.", "Acme Ltd", "ACME LTD"),
         ("`value` must be copied exactly from the email.", "INV-2024-001", "INV-2024"),
+        ("`value` must be copied exactly from the email.", "INV-2024-001", "2024-001"),
+        ("`value` must be copied exactly from the email.", "INV-2024-001", "INV"),
+        ("`value` must be copied exactly from the email.", "120.50", "120.5"),
+        ("`value` must be copied exactly from the email.", "Acme", " "),
         ("`value` must appear in the email.", "ACME LTD", "Acme Inc"),
+        ("`value` must appear in the email.", 2, 4000),
         ("`value` must appear in the email.", 120.5, 99999),
         ("`value` must be an ISO 4217 code.", "CNY", "RMB"),
         ("`value` must be an ISO 4217 code.", "USD", "USD\n"),
     ],
 )
 def test_a_rule_that_counts_as_wholly_checked_rejects_its_near_misses(rule, good, bad):
-    checker, email = compile_checker(rule), "Acme Ltd bills $120.50 as INV-2024-001, for two dozen, net thirty days."
+    checker, email = compile_checker(rule), "Acme Ltd, Thousand Oaks: $120.50, INV-2024-001, two dozen, net thirty."
     assert [checker(json.dumps({"value": value}), email).passed for value in (good, bad)] == [True, False]
+
+
+@pytest.mark.parametrize(("value", "email"), [(1, "Here is an invoice."), (2400, "It is two thousand four hundred.")])
+def test_a_number_that_the_input_may_spell_out_is_unjudged(value, email):
+    verdict = compile_checker("`value` must appear in the email.")(json.dumps({"value": value}), email)
+    assert verdict.passed
+    assert verdict.unjudged
 
 
 def test_a_field_in_a_condition_keeps_its_own_type():

@@ -19,13 +19,15 @@ _TYPE_NAMES = {str: {"string"}, list: {"array"}, dict: {"object"}} | {
 _AMOUNT = re.compile(r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,9})?|\d{1,30}(?:[.,]\d{1,30}){0,6}")
 _PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 _MID_WORD = re.compile(r"\d[-/]?\d|[A-Za-z]{2}")
+_MID_CODE = re.compile(r"\d[-/]?[A-Z\d]|[A-Z][-/]?\d|[A-Za-z]{2}")
 _SCALE = re.compile(r" ?(k|m|mn|b|bn|thousand|million|billion|%|percent|cents?)(?![a-z])", re.IGNORECASE)
 _SCALES = {"k": 1e3, "t": 1e3, "m": 1e6, "b": 1e9, "%": 0.01, "p": 0.01, "c": 0.01}
 _TENS = ("twen", "thir", "for", "fif", "six", "seven", "eigh", "nine")
 _SPELT_NUMBERS = (
-    "zero|no|none one|a|an|single two|pair|couple three four five six seven eight nine ten eleven twelve|dozen "
+    "zero one two three four five six seven eight nine ten eleven twelve|dozen "
     "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 )
+_MAYBE_NUMBERS = {0: "no|none", 1: "an?|single", 2: "pair|couple"}
 
 
 def everything_in(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
@@ -115,28 +117,37 @@ def _given(reply: Reply) -> tuple[list[str], set[float]]:
 
 
 def _is_given(value: str | float, given: list[str], amounts: set[float], exact: bool) -> bool:
-    texts = reversed(given) if exact and isinstance(value, str) else map(str.casefold, reversed(given))
+    texts = map(str.casefold, reversed(given))
+    if isinstance(value, str) and exact:
+        return any(_has_whole(text, _plain_text(value), _MID_CODE) for text in reversed(given))
     if isinstance(value, str):
-        wanted = _plain_text(value if exact else value.casefold())
+        wanted = _plain_text(value.casefold())
         figure = re.fullmatch(r"[-$€£¥ ]*(\d+[.,][\d.,]{0,30})", wanted)
-        return any(_has_whole(text, wanted) for text in texts) or bool(figure and _amounts_in(figure[1]) & amounts)
-    if abs(value) in amounts:
+        is_amount = bool(figure and _amounts_in(figure[1]) & amounts)
+        return is_amount or any(_has_whole(text, wanted, _MID_WORD) for text in texts)
+    return abs(value) in amounts or _is_spelt(value, "\n".join(texts))
+
+
+def _is_spelt(value: float, text: str) -> bool:
+    spelt = _SPELT_NUMBERS.split()
+    if value in range(len(spelt)) and re.search(rf"\b({spelt[int(value)]})\b", text):
         return True
-    if value in range(len(spelt := _SPELT_NUMBERS.split())):
-        return any(re.search(rf"\b({spelt[int(value)]})\b", text) for text in texts)
-    words = {"hundred|[十百]": value < 10_000, "thousand|[千万]": value >= 1000, "dozen": value % 6 == 0}
-    words |= {f"{_TENS[int(value) // 10 - 2]}ty": True} if 20 <= value < 100 else {}
-    if any(could and re.search(rf"(?<![a-z])({word})", text) for text in texts for word, could in words.items()):
-        raise CannotJudge("the input spells out a number")
+    count = rf"\b(a|\d+|\w+ty|hundred|{'|'.join(spelt)})[ -]"
+    hints = {f"{count}hundred|[十百]": 20 <= value < 10_000, f"{count}thousand|[千万]": value >= 1000}
+    hints |= {r"\bdozen": value % 6 == 0, rf"\b{_TENS[int(value) // 10 % 10 - 2]}ty": 20 <= value < 100}
+    hints |= {rf"\b({words})\b": value == number for number, words in _MAYBE_NUMBERS.items()}
+    if any(could and re.search(hint, text) for hint, could in hints.items()):
+        raise CannotJudge("the input may spell out this number")
     return False
 
 
-def _has_whole(text: str, wanted: str) -> bool:
-    """ "INV-98" is in neither "INV-9870" nor "INV-98-2"."""
+def _has_whole(text: str, wanted: str, joined: re.Pattern[str]) -> bool:
+    """ "INV-98" is in neither "INV-9870" nor "INV-98-2". `joined` matches across an edge that is no edge."""
     start = -1
-    while (start := text.find(wanted, start + 1)) >= 0:
-        edges = text[start - 1 : start] + wanted[:1], wanted[-1:] + text[start + len(wanted) : start + len(wanted) + 2]
-        if not any(map(_MID_WORD.match, edges)):
+    while wanted and (start := text.find(wanted, start + 1)) >= 0:
+        end = start + len(wanted)
+        across = (joined.match(text, at) for at in (start - 2, start - 1, end - 1) if at >= 0)
+        if not any(each and each.end() > (start if each.start() < start else end) for each in across):
             return True
     return False
 
