@@ -106,3 +106,10 @@ def test_outputs_that_no_check_can_judge_do_not_lower_the_rate(tmp_path):
     result = run(folder, tmp_path, '{"output": "Done."}')
     assert result.returncode == 2
     assert "1 cannot be judged on 'Run `tox`" in result.stdout
+
+
+def test_a_log_whose_inputs_are_not_found_is_no_pass(tmp_path):
+    export(tmp_path, "Return JSON with the key `vendor`.\n`vendor` must be copied exactly from the email.", ["ci"])
+    (tmp_path / "log.jsonl").write_text(json.dumps({"email": "From Acme", "output": '{"vendor": "Other"}'}))
+    flags = [[], ["--input", "emial"], ["--input", "email"]]
+    assert [python(tmp_path, "check_log.py", "log.jsonl", *each).returncode for each in flags] == [2, 2, 1]

@@ -105,6 +105,7 @@ def _contents(
         measured=measured.after.setting if measured else None,
         rules=list(analysis.rules.values()),
         whole={id for id, stats in analysis.stats.items() if stats.coverage == "wholly checked"},
+        overruled=set(analysis.overruled),
         checks=checks_text(analysis, shared.checker.specs) if shared.checker.specs else "",
         decisions=to_toml(shared.decisions, analysis.compiled.rules),
         runs=_example_runs(analysis) if log_text else (),

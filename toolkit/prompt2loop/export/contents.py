@@ -26,6 +26,7 @@ class Contents:
     checks: str = ""  # as TOML
     decisions: str = ""  # as TOML
     whole: Collection[str] = ()  # the ids of the rules that are wholly checked
+    overruled: Collection[str] = ()  # and of those that lost a contradiction
     runs: Sequence[Run] = ()  # that may be quoted: a few hundred, with some that break each check
     evidence: Sequence[str] = ()  # sentences for the README, each naming its source
     notes: Sequence[str] = ()  # what the user must know before the files are written

@@ -35,6 +35,7 @@ Run these examples from this folder, or with it on the import path.
 """
 _USE_WITH_TEXT = """
 ```python
+import warnings
 from pathlib import Path
 
 from checker import check
@@ -44,7 +45,10 @@ from loop import Budget, run_loop
 def answer(model, question):
     \"\"\"`model` takes a list of chat messages and returns the reply's text. Raises LoopFailed past the budget.\"\"\"
     prompt = Path("lean_prompt.md").read_text(encoding="utf-8")
-    return run_loop(model, prompt, question, check, RETRIES).output
+    result = run_loop(model, prompt, question, check, RETRIES)
+    for each in result.attempts[-1].verdict.unjudged:  # no failure, and no pass either: decide what it means for you
+        warnings.warn(f"Not checked: {each.rule} ({each.reason})", stacklevel=2)
+    return result.output
 ```
 
 `check(reply, input=question)` alone gives a verdict with `passed` and `feedback`. From a shell,
@@ -169,7 +173,11 @@ def _checks(contents: Contents) -> str:
         for group, rules in groups.items()
         if rules
     ]
-    checked = {id for spec in specs.values() for id in spec.rules}
+    if lost := [code_span(clip(said[id], 100)) for id in said if id in contents.overruled]:
+        parts.append(
+            "These lost a contradiction, and no check enforces them:\n\n" + "".join(f"- {each}\n" for each in lost)
+        )
+    checked = {*contents.overruled, *(id for spec in specs.values() for id in spec.rules)}
     if left := [
         code_span(clip(said[rule.id], 100)) for rule in contents.rules if rule.checkable and rule.id not in checked
     ]:

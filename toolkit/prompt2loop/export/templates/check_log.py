@@ -25,6 +25,7 @@ LIKE_AN_OUTPUT = re.compile(
 )
 # The keys by which a provider's response, or a framework's, is told from a structured reply.
 WRAPPERS = {"choices", "candidates", "generations", "content", "message", "messages", "output", "body", "kwargs"}
+_UNDECIDED = "may or may not break a rule"
 
 
 def records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -134,6 +135,7 @@ def is_chat(value: Any) -> bool:
 
 
 def judge(path: Path, options: argparse.Namespace, totals: Counter[str], remarks: Counter[str], seen: set[int]) -> None:
+    written = {each.name for each in CHECKS if each.excused and each.level == "fail"}  # no stub, and no mere warning
     for line, record in records(path):
         if find(record, ("request_id", "id")):  # overlapping exports repeat a call
             if (call := hash(json.dumps(record))) in seen:
@@ -156,6 +158,8 @@ def judge(path: Path, options: argparse.Namespace, totals: Counter[str], remarks
             totals["not judged" if len(unjudged) == len(verdicts) * len(CHECKS) else "not fully judged"] += 1
         else:
             totals["passed"] += 1
+        if not violations and any(each.check in written for each in unjudged):
+            remarks[_UNDECIDED] += 1
         remarks.update(dict.fromkeys((f"break {violation.rule or violation.check!a}" for violation in violations), 1))
         remarks.update({f"get a warning on {each.rule!a}": 1 for verdict in verdicts for each in verdict.warnings})
         if not violations:
@@ -193,6 +197,8 @@ def main() -> int:
     outputs = totals.total() - totals["without an output"] - totals["not judged"]
     if not outputs:
         parser.error("no check could judge any output: name the input's field with --input, or write the checks")
+    if 2 * remarks[_UNDECIDED] > outputs:
+        parser.error("most outputs cannot be judged on every rule: if they lack their input, name it with --input")
     share = totals["failed"] / outputs
     print(", ".join(f"{count} {outcome}" for outcome, count in sorted(totals.items())))
     print(f"{share:.1%} of {outputs} outputs failed; the limit is {options.max_failure_rate:.1%}.")

@@ -1,4 +1,4 @@
-"""The CI gate, on a log whose one reply breaks a rule."""
+"""The CI gate, on a log in which only the first reply breaks a rule."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-RECORD: dict[str, Any] = {}
+RECORDS: list[dict[str, Any]] = []
 
 
 def pytest_generate_tests() -> None:
@@ -17,9 +17,9 @@ def pytest_generate_tests() -> None:
         sys.modules.pop(__name__, None)
 
 
-@pytest.mark.parametrize(("ending", "allowed", "status"), [("", "0.5", 1), ("", "1", 0), ('{"output": "cut', "1", 2)])
-def test_exit_status(ending: str, allowed: str, status: int, tmp_path: Path) -> None:
-    (log := tmp_path / "calls.jsonl").write_text(f"{json.dumps(RECORD)}\n{ending}")
-    command = [sys.executable, str(Path(__file__).with_name("check_log.py")), str(log), "--max-failure-rate", allowed]
-    done = subprocess.run(command, capture_output=True, check=False)
+@pytest.mark.parametrize(("ending", "leeway", "status"), [("", 0, 0), ("", -0.01, 1), ('{"output": "cut', 0, 2)])
+def test_exit_status(ending: str, leeway: float, status: int, tmp_path: Path) -> None:
+    (log := tmp_path / "calls.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in RECORDS) + ending)
+    script, limit = Path(__file__).with_name("check_log.py"), str(1 / len(RECORDS) + leeway)
+    done = subprocess.run([sys.executable, script, log, "--max-failure-rate", limit], capture_output=True, check=False)
     assert done.returncode == status, done.stderr
