@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import prompt2loop as p2l
+from prompt2loop.charts.steps import size_chart
 from prompt2loop.records import Run
 from prompt2loop.ui import charts
 from tests.shrink import scripted
@@ -82,7 +83,7 @@ def test_the_chart_shows_the_attempts_of_before_and_after():
     assert before.y == (20, 0, 0, 0, 0)
     assert sum(after.y) == 20
     assert sizes.x == tuple(step.prompt_tokens for step in study.steps)
-    for chart in (study.chart(), charts.size_chart(study.ladder()), charts.retries_chart(study)):
+    for chart in (study.chart(), size_chart(study.ladder()), charts.retries_chart(study)):
         assert "<img" not in json.dumps(chart.to_dict())
 
 

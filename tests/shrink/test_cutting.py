@@ -5,11 +5,12 @@ import json
 import pytest
 
 import prompt2loop as p2l
+from prompt2loop.charts.steps import size_chart
 from prompt2loop.cli import main
 from prompt2loop.prompts import split
 from prompt2loop.shrink import study_from_json, study_to_json
 from prompt2loop.shrink.examples import find_examples, without_examples
-from prompt2loop.ui import charts
+from prompt2loop.ui.study import prompt_diff
 
 PAIRS = [("my card was charged twice today", "billing"), ("where is my parcel now", "shipping"), ("it crashes", "bug")]
 PAIRS += [("please add a dark mode", "idea"), ("I forgot my password again", "login")]
@@ -85,7 +86,7 @@ def test_the_fewest_examples_that_do_as_well_are_kept(needed, expected):
     study = audit_of(FEW_SHOT, expected=expected).shrink(model)
     assert study.prompt.count("Input:") == needed
     assert study.step("examples").stopped == (needed == 5)
-    assert study.step("examples").prompt_tokens in charts.size_chart(study.ladder()).data[0].x
+    assert study.step("examples").prompt_tokens in size_chart(study.ladder()).data[0].x
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_a_condensed_prompt_is_sent_back_until_it_is_whole():
     study = audit_of(WORDY).shrink(model, sections=0)
     assert told[1].endswith("name: Ruiz")
     assert (study.after.name, study.prompt) == ("condensed", TERSE)
-    assert "<ins>" in charts.prompt_diff(study)
+    assert "<ins>" in prompt_diff(study)
 
 
 @pytest.mark.slow

@@ -22,7 +22,7 @@ from prompt2loop.shrink import Options
 from prompt2loop.shrink.calling import Caller
 from prompt2loop.shrink.versions import VersionStudy, study_versions
 
-_BUDGET = Budget(attempts=2, tokens=100_000, seconds=600)
+REVIEW_BUDGET = Budget(attempts=2, tokens=100_000, seconds=600)
 
 
 def findings(work: Workspace) -> Findings:
@@ -37,7 +37,7 @@ def review(
     work: Workspace,
     model: AnyModel | None = None,
     *,
-    budget: Budget = _BUDGET,
+    budget: Budget = REVIEW_BUDGET,
     limit: int | None = 1000,
     seed: int = 0,
     progress: Progress | None = None,

@@ -46,6 +46,11 @@ class CheckResult:
     why_unjudged: str = ""  # for the first turn that it could not judge
     find_examples: Callable[[bool], list[Example]] = field(default=lambda passed: [], repr=False, compare=False)
 
+    @property
+    def broken(self) -> int:
+        """All the runs that it rejects, whatever their label."""
+        return self.caught + self.rejected + self.flagged
+
     @cached_property
     def caught_examples(self) -> Table[Example]:
         """A few of the runs that it rejects and that did not pass."""
@@ -90,9 +95,7 @@ class Backtest(Table[CheckResult]):
             if total
         ]
         hidden = f" A secret is masked in {self.masked:,} of the runs, and no check sees it there." * bool(self.masked)
-        warnings = " Warnings are not counted." * any(
-            row.warns and row.caught + row.rejected + row.flagged for row in self
-        )
+        warnings = " Warnings are not counted." * any(row.warns and row.broken for row in self)
         return (
             f"The checker {', '.join(parts)}.{warnings}{hidden}"
             if parts

@@ -81,12 +81,12 @@ def audit_lines(audit: Audit) -> Iterator[str]:
 
 def _broken_rules(audit: Audit) -> Iterator[str]:
     """Each check that failed, with its runs, also where those passed and so are no failure."""
-    broken = [row for row in audit.backtest() if row.caught + row.rejected + row.flagged] if audit.logs.read else []
+    broken = [row for row in audit.backtest() if row.broken] if audit.logs.read else []
     checks = {check.name: check for check in audit.checks if check.enabled}
     if any(row.check in checks for row in broken):
         yield "\nBroken rules"
     for row in (each for each in broken if each.check in checks):
-        check, total = checks[row.check], row.caught + row.rejected + row.flagged
+        check, total = checks[row.check], row.broken
         line = check.rules[0].line if check.rules else ""
         warns = ", a warning" * (check.level == "warn")
         more = f", and {total - _RUNS_SHOWN:,} more" * (total > _RUNS_SHOWN)

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from prompt2loop.audit import Audit
+from prompt2loop.charts.figure import CONFIG
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.records import FilePath, InputError
 from prompt2loop.saving import save_text
-from prompt2loop.ui.charts import CONFIG
 from prompt2loop.ui.report.sections import body
 from prompt2loop.ui.style import STYLESHEET, Html, html
 

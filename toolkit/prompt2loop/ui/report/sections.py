@@ -9,32 +9,34 @@ from typing import Any
 from prompt2loop.analysis.results import CheckState
 from prompt2loop.audit import Audit
 from prompt2loop.audit.exporting import UNTRUSTED
-from prompt2loop.checks.runtime import text_of
+from prompt2loop.charts.steps import size_chart
 from prompt2loop.diagnose import Failure
 from prompt2loop.records import Kind, Rule
 from prompt2loop.shrink import Study
 from prompt2loop.ui import charts
+from prompt2loop.ui import study as study_views
 from prompt2loop.ui.report.narrow import narrow_overview
 from prompt2loop.ui.style import (
     Html,
+    block,
     bullets,
     code,
+    excerpt,
     fold,
     group,
     heading,
     html,
     join,
     kind_tag,
-    marked,
     note,
     paragraph,
+    pieces,
     prose,
     scrolling,
     source,
     table,
     tile,
 )
-from prompt2loop.ui.views import study as study_views
 from prompt2loop.wording import clip, counted
 
 _FAILURES_SHOWN = 15
@@ -68,27 +70,22 @@ def _is_public(check: CheckState) -> bool:
 def _verdict(audit: Audit, study: Study | None) -> Html:
     title = paragraph(f"Audit of {audit.name}", muted=True)
     if study:
-        notice = note(study.notice, "warn") if study.notice else ""
         found = [html("<h1>{}</h1>", study.headline), paragraph(study.evidence), study_views.study_tiles(study)]
-        return join([title, notice, *found, study_views.study_notes(study), source(study.provenance)])
+        return pieces(title, note(study.notice, "warn"), *found, source(study.provenance))
     kinds = Counter(rule.kind for rule in audit.rules)
     headline = f"{kinds[Kind.FEEDBACK]} of {counted(kinds.total(), 'rule')} stand in for missing feedback."
-    tiles = html('<div class="p2l-tiles">{}</div>', join(tile(kind.label.capitalize(), kinds[kind]) for kind in Kind))
+    tiles = block("tiles", *(tile(kind.label.capitalize(), kinds[kind]) for kind in Kind))
     unmeasured = paragraph("No study has been run, so nothing here shows that a shorter prompt does as well.")
-    return join([title, html("<h1>{}</h1>", headline), unmeasured, tiles])
+    return pieces(title, html("<h1>{}</h1>", headline), unmeasured, tiles)
 
 
 def _charts(study: Study) -> Html:
     return _section(
         "Before and after",
         html('<div class="wide">{}</div><div class="narrow">{}</div>', _chart(study.chart()), narrow_overview(study)),
-        html(
-            '<div class="roomy">{}{}</div>',
-            _chart(charts.size_chart(study.ladder())),
-            _chart(charts.retries_chart(study)),
-        ),
+        html('<div class="roomy">{}</div>', _chart(size_chart(study.ladder())) + _chart(charts.retries_chart(study))),
         fold("Every step as a table", study_views.steps_table(study)),
-        fold("What each rule costs", study_views.accounts_table(study)) if study.accounts else "",
+        fold("What each rule costs", study_views.accounts_table(study)),
     )
 
 
@@ -96,7 +93,7 @@ def _diff(study: Study) -> Html:
     return _section(
         "The prompt",
         paragraph("Click a changed line for its reason and its checks.", muted=True),
-        charts.prompt_diff(study, _anchor),
+        study_views.prompt_diff(study, _anchor),
         study_views.prompts_to_copy(study),
         study_views.unmeasured_rules(study),
     )
@@ -124,7 +121,7 @@ def _failures(audit: Audit, log_text: bool) -> Html:
     return _section(
         "Failures in the logs",
         paragraph(audit.logs.summary),
-        scrolling(table(["Failure", "Diagnosis", "Runs", "Cost"], rows, numbers=(2, 3))) if failures else "",
+        scrolling(table(["Failure", "Diagnosis", "Runs", "Cost"], rows, numbers=(2, 3))),
         source(f"Costs: {failures[0].cost_source}.") if failures else "",
         paragraph(f"And {counted(cheaper, 'cheaper failure')}.", muted=True) if cheaper > 0 else "",
         _chart(charts.logged_attempts_chart(health)) if health.mean_attempts > 1 else "",
@@ -135,26 +132,29 @@ def _failure(failure: Failure, log_text: bool) -> Html:
     def listed(lead: str, rules: Sequence[Rule]) -> Html:
         return join(html("<p>{} line {}: {}</p>", lead, rule.line, prose(rule.statement, 200)) for rule in rules[:3])
 
-    facts = [listed("Breaks", failure.rules), listed("Possibly related to", failure.related)]
-    facts.append(source(failure.rates_text) if failure.rates_text else Html())
+    facts = [
+        listed("Breaks", failure.rules),
+        listed("Possibly related to", failure.related),
+        source(failure.rates_text),
+    ]
     if not log_text:  # a title, a reason or an example's evidence may quote the logs
         cause = "A check fails" if failure.checks else "A logged failure that no check accounts for"
         return group("" if failure.rules else cause, *facts)
     examples = (
         group(
             source(f"{example.source}: {example.message}"),
-            code(marked(example.text, [example.span], limit=800)),
-            source(clip(example.evidence, 400)) if example.evidence else "",
+            excerpt(example.text, example.span, limit=800),
+            source(clip(example.evidence, 400)),
         )
         for example in failure.examples[:2]
     )
-    advice = [paragraph(failure.reason), paragraph(failure.advice), code(failure.draft) if failure.draft else ""]
+    advice = [paragraph(failure.reason), paragraph(failure.advice), excerpt(failure.draft)]
     return group(fold(prose(failure.title, 200), group(*advice, *examples)), *facts)
 
 
 def _checker(audit: Audit, log_text: bool) -> Html:
     checks = [check for check in audit.checks if check.enabled]
-    covered = join([paragraph(f"Rules: {audit.coverage}."), "" if audit.trusted else note(UNTRUSTED, "warn")])
+    covered = paragraph(f"Rules: {audit.coverage}.") + note("" if audit.trusted else UNTRUSTED, "warn")
     if not checks:
         return _section("The checker", covered)
     backtest = audit.backtest()
@@ -184,10 +184,9 @@ def _outputs(study: Study) -> Html:
     sides = (("Before", study.before), ("After", study.after))
     folds = []
     for task in study.tasks[:_TASKS_SHOWN]:
-        given = task.input if isinstance(task.input, str) else text_of(task.input[-1])
-        columns = join(group(heading(name), study_views.task_attempts(step, task.id)) for name, step in sides)
-        beside = html('<div class="p2l-beside">{}</div>', columns)
-        folds.append(fold(prose(given, 110), group(code(marked(given)), beside)))
+        given = study_views.task_input(task)
+        columns = (group(heading(name), study_views.task_attempts(step, task.id)) for name, step in sides)
+        folds.append(fold(prose(given, 110), group(excerpt(given), block("beside", *columns))))
     return _section("Outputs side by side", source(f"The first {len(folds)} reported tasks."), *folds)
 
 

@@ -1,19 +1,18 @@
 """The workbench's frame: what is loaded, and the path through the steps."""
 
 import threading
-from pathlib import Path
 
 import ipywidgets as widgets
 
 from prompt2loop import samples
 from prompt2loop.audit import Audit
-from prompt2loop.audit.text import listed
+from prompt2loop.audit.text import file_list
 from prompt2loop.records import InputError, Progress
-from prompt2loop.ui.style import html, line, note, prose
+from prompt2loop.ui.style import brand, html, line, note, prose
 from prompt2loop.ui.workbench.parts.activity import Activity
 from prompt2loop.ui.workbench.parts.controls import button, column, tabs
 from prompt2loop.ui.workbench.parts.host import Host
-from prompt2loop.ui.workbench.parts.panel import Panel, action
+from prompt2loop.ui.workbench.parts.panel import Panel, link
 from prompt2loop.ui.workbench.parts.ticker import Ticker
 from prompt2loop.ui.workbench.step import Subject, WorkbenchStep
 from prompt2loop.ui.workbench.steps import STEPS
@@ -32,10 +31,10 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         self._building = threading.RLock()  # a click and the end of some work can both ask for a step
         self._alone = step and step.lower()
         self._host = Host(looked=self.changed, oversized=self._refuse_paste)
-        self._header = Panel("p2l-header", back=lambda _: self.open_own(), home=lambda _: self.go(self._home))
+        self._header = Panel("p2l-header", back=self.open_own, go=self.go)
         self.watching = Activity()
         self._ticker = Ticker(lambda: self.watching.start("Reading the changed files", self._pick_up))
-        self._picked_up = Panel("p2l-picked-up", close=lambda _: self._picked_up.show())
+        self._picked_up = Panel("p2l-picked-up", close=lambda: self._picked_up.show())
         self._open(audit)
 
     def __repr__(self) -> str:
@@ -57,7 +56,7 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
     def go(self, step: str, focus: str = "") -> None:
         self._path.selected_index = list(STEPS).index(step)
         if focus:
-            self.step.focus(focus)
+            self.step.select(focus)
             self.step.redraw()
 
     def write_check(self, subject: Subject) -> None:
@@ -91,17 +90,13 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         self.step.refresh()
         self._draw_header()
 
-    @property
-    def _home(self) -> str:
-        return self._alone or "load"
-
     def _open(self, audit: Audit) -> None:
         with self._building:
             self.audit = audit
             self._steps: dict[str, WorkbenchStep] = {}
             self._pages = {name: column() for name in STEPS}
             self._path = tabs({name.capitalize(): page for name, page in self._pages.items()})
-            self._path.selected_index = list(STEPS).index(self._home)
+            self._path.selected_index = list(STEPS).index(self._alone or "load")
         self._path.add_class("p2l-alone" if self._alone else "p2l-path")
         self._path.observe(lambda _: self.changed(), "selected_index")
         self.changed()
@@ -111,37 +106,31 @@ class Workbench(widgets.VBox):  # type: ignore[misc]
         """A sample is not what the files beside the notebook are about."""
         if not self.audit.sample and (found := self.audit.pick_up(progress=progress)):
             notes = (note(prose(str(each)), "warn" if each.error or each.left else "info") for each in found)
-            self._picked_up.show(*notes, line(action("Close", "close", style="link")))
+            self._picked_up.show(*notes, line(link("Close", "close")))
             self.changed()
 
     def _draw_header(self) -> None:
         audit = self.audit
         if audit is not self._own:
-            aside = action("Back to your own audit", "back", style="link")
+            aside = link("Back to your own audit", "back")
         elif self._alone and self.step.name != self._alone:
-            aside = action(f"Back to {self._alone.capitalize()}", "home", style="link")
+            aside = link(f"Back to {self._alone.capitalize()}", "go", self._alone)
         elif audit.path:
-            aside = html('<span title="{}">Saved in {}</span>', audit.path, Path(audit.path).name)
+            aside = html('<span title="{}">Saved in {}</span>', audit.path, audit.path.name)
         else:
             aside = html("Kept in memory only")
-        self._header.show(
-            html(
-                '<b>prompt<i>2</i>loop</b><span class="p2l-name">{}</span><span class="p2l-source">{}</span>',
-                _subject(audit),
-                aside,
-            )
-        )
+        self._header.show(brand(_subject(audit)), html('<span class="p2l-source">{}</span>', aside))
 
     def _refuse_paste(self, length: int) -> None:
         message = f"That is too much to paste ({counted(length, 'character')}). Upload it as a file, or give its path."
-        self.step.activity.message.show(note(message, "bad"))
+        self.step.activity.tell(message, "bad")
 
 
 def _subject(audit: Audit) -> str:
     """What is audited, which every step's figures depend on."""
     if not audit.sample:
         files = [file.name for file in audit.logs.files if file.runs]
-        return f"{audit.name}, with {counted(audit.logs.read, 'run')} from {listed(files)}" if files else audit.name
+        return f"{audit.name}, with {counted(audit.logs.read, 'run')} from {file_list(files)}" if files else audit.name
     if audit.prompt != audit.prompt_history[0]:
         return f"the {audit.name} sample, with your edits to its prompt"
     return f"the {audit.name} sample" + f", recorded from {audit.recorded_model}" * bool(audit.recorded_model)

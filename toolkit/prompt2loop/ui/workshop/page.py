@@ -1,13 +1,13 @@
 """What the quiz and the poll have in common: the workbench's look, an opening sentence, and a place for errors."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 
 import ipywidgets as widgets
 
 from prompt2loop.records import Kind
-from prompt2loop.ui.style import Html, html, join, kind_tag, note, prose, source
+from prompt2loop.ui.style import Html, block, brand, html, kind_tag, prose, source
 from prompt2loop.ui.workbench.parts.activity import Activity
 from prompt2loop.ui.workbench.parts.controls import column
 from prompt2loop.ui.workbench.parts.host import Host
@@ -26,17 +26,18 @@ class _Header(Panel):
     _css = Path(__file__).with_name("workshop.css")
 
 
-class Page(widgets.VBox):  # type: ignore[misc]
+class WorkshopPage(widgets.VBox):  # type: ignore[misc]
     """A click makes one call, and `draw` then shows everything afresh."""
 
     def __init__(self, title: str) -> None:
         super().__init__(_dom_classes=["p2l", "p2l-workbench", "p2l-workshop"])
         self._drawing = threading.Lock()
         self.activity = Activity(after=self.redraw)
+        self.act = self.activity.act
         self._host = Host(looked=self.redraw, oversized=self._refuse_paste)
         self._lead = Panel("p2l-lead")
         header = _Header("p2l-header")
-        header.show(html('<b>prompt<i>2</i>loop</b><span class="p2l-name">{}</span>', title))
+        header.show(brand(title))
         self.children = [self._host, header, column(self._lead, *self.build(), style="stack step")]
         self.redraw()
 
@@ -55,11 +56,8 @@ class Page(widgets.VBox):  # type: ignore[misc]
         """News is scrolled into view."""
         self._lead.show(html('<div role="{}"><h3>{}</h3><p>{}</p></div>', "status" if news else "none", found, advice))
 
-    def act(self, work: Callable[..., object]) -> Callable[..., None]:
-        return lambda *arguments: self.activity.enqueue("Saving", lambda _: work(*arguments))
-
     def _refuse_paste(self, _length: int) -> None:
-        self.activity.message.show(note("That is too much to paste here.", "bad"))
+        self.activity.tell("That is too much to paste here.", "bad")
 
 
 def rule_text(text: str, line: int) -> Html:
@@ -67,11 +65,15 @@ def rule_text(text: str, line: int) -> Html:
 
 
 def kind_button(kind: Kind, name: str, rule: str, chosen: Kind | None) -> Html:
-    """Its value is the rule and the kind, or the rule alone where a second click takes the choice back."""
+    """It sends the rule and the kind, or None where a second click takes the choice back."""
     keys = _KEYS[kind]
     if kind == chosen:
-        return action(kind_tag(kind), name, f"{rule} ", style="chosen", hint="Click again to take it back", keys=keys)
-    return action(kind_tag(kind), name, f"{rule} {kind}", hint=QUESTIONS[kind], keys=keys)
+        return action(kind_tag(kind), name, rule, None, style="chosen", hint="Click again to take it back", keys=keys)
+    return action(kind_tag(kind), name, rule, kind, hint=QUESTIONS[kind], keys=keys)
+
+
+def ballot(question: Html, choices: Iterable[Html]) -> Html:
+    return html('<div class="p2l-ballot" data-choice>{}{}</div>', question, block("kinds four", *choices))
 
 
 def kinds_explained() -> Html:
@@ -79,4 +81,4 @@ def kinds_explained() -> Html:
         html("<div>{}<span>{}. {}</span></div>", kind_tag(kind), number, question)
         for number, (kind, question) in enumerate(QUESTIONS.items(), 1)
     )
-    return html('<div class="p2l-four p2l-explained">{}</div>', join(cards))
+    return block("four explained", *cards)

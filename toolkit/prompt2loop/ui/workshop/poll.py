@@ -8,23 +8,24 @@ from prompt2loop.audit import Audit
 from prompt2loop.records import Kind
 from prompt2loop.ui.style import Html, bullets, heading, html, join, line, note, prose, source, tag
 from prompt2loop.ui.workbench.parts.panel import Panel, action
-from prompt2loop.ui.workshop.page import Page, kind_button, rule_text
+from prompt2loop.ui.workbench.step import undo_last
+from prompt2loop.ui.workshop.page import WorkshopPage, ballot, kind_button, rule_text
 from prompt2loop.wording import clip, counted
 from prompt2loop.workshop.classifying import Poll, Vote
 
 
-class PollView(Page):
+class PollView(WorkshopPage):
     def __init__(self, poll: Poll, audit: Audit) -> None:
         self._poll, self._audit = poll, audit
         super().__init__("The group's answers")
 
     def build(self) -> list[widgets.Widget]:
         self._tools = Panel(
-            reload=self.act(lambda _: self._poll.reload()),
-            accept=self.act(lambda _: self._poll.accept_majority()),
-            undo=self.act(lambda _: self._undo()),
+            reload=self.act(self._poll.reload),
+            accept=self.act(self._poll.accept_majority),
+            undo=self.act(lambda: undo_last(self._audit, self.activity)),
         )
-        self._votes = Panel(decide=self.act(self._decide))
+        self._votes = Panel(decide=self.act(self._audit.relabel))
         return [self._tools, self.activity.widget, self._votes]
 
     def draw(self) -> None:
@@ -38,7 +39,7 @@ class PollView(Page):
                 action("Undo", "undo") if self._audit.can_undo else "",
                 source(f"From {clip(', '.join(poll.people), 300)}") if poll.people else "",
             ),
-            note(bullets(poll.problems), "warn") if poll.problems else "",
+            note(bullets(poll.problems), "warn"),
         )
         agreed = [vote for vote in votes if vote.agreement == 1]
         self._votes.show(
@@ -46,14 +47,6 @@ class PollView(Page):
             _section("Nobody agrees with the tool", [vote for vote in agreed if vote.majority != vote.tool]),
             _section("Everyone agrees with the tool", [vote for vote in agreed if vote.majority == vote.tool]),
         )
-
-    def _decide(self, value: str) -> None:
-        rule, kind = value.split(" ")
-        self._audit.relabel(rule, kind or None)
-
-    def _undo(self) -> None:
-        undone = self._audit.undo()
-        self.activity.message.show(note(f"Undone: {undone}" if undone else "There is nothing to undo.", "plain"))
 
 
 def _advice(votes: Sequence[Vote]) -> str:
@@ -68,12 +61,9 @@ def _section(title: str, votes: Sequence[Vote]) -> Html:
 
 
 def _vote(vote: Vote) -> Html:
-    return html(
-        '<div class="p2l-ballot" data-choice><div>{}{}</div><div class="p2l-kinds p2l-four">{}</div></div>',
-        rule_text(vote.rule.statement, vote.rule.line),
-        source(html("The tool: {}", prose(vote.reason))),
-        join(_side(vote, kind) for kind in Kind),
-    )
+    reason = source(html("The tool: {}", prose(vote.reason)))
+    question = html("<div>{}{}</div>", rule_text(vote.rule.statement, vote.rule.line), reason)
+    return ballot(question, (_side(vote, kind) for kind in Kind))
 
 
 def _side(vote: Vote, kind: Kind) -> Html:

@@ -8,18 +8,18 @@ import ipywidgets as widgets
 from prompt2loop.records import Kind
 from prompt2loop.ui.style import Html, html, join, kind_tag, line, prose, source, table, tag
 from prompt2loop.ui.workbench.parts.controls import across, button, field, reveal
-from prompt2loop.ui.workbench.parts.panel import Panel, action
-from prompt2loop.ui.workshop.page import Page, kind_button, kinds_explained, rule_text
+from prompt2loop.ui.workbench.parts.panel import Panel
+from prompt2loop.ui.workshop.page import WorkshopPage, ballot, kind_button, kinds_explained, rule_text
 from prompt2loop.workshop.classifying import Question, Quiz
 
 
-class QuizView(Page):
+class QuizView(WorkshopPage):
     def __init__(self, quiz: Quiz) -> None:
         self._quiz = quiz
         super().__init__("Quiz")
 
     def build(self) -> list[widgets.Widget]:
-        self._rules = Panel(answer=self.act(self._answer), restart=self.act(lambda _: self._quiz.restart()))
+        self._rules = Panel(answer=self.act(self._quiz.answer), restart=self.act(self._quiz.restart))
         self._name = field("Your name")
         finish = button("Finish and compare", self.act(lambda: self._quiz.finish(self._name.value)), primary=True)
         self._progress = Panel()
@@ -41,18 +41,10 @@ class QuizView(Page):
             self._rules.show(kinds_explained(), join(map(_asked, questions)))
             self._progress.show(source(self._quiz.summary))
 
-    def _answer(self, value: str) -> None:
-        rule, kind = value.split(" ")
-        self._quiz.answer(rule, kind or None)
-
 
 def _asked(question: Question) -> Html:
     buttons = (kind_button(kind, "answer", question.id, question.answer) for kind in Kind)
-    return html(
-        '<div class="p2l-ballot" data-choice>{}<div class="p2l-kinds p2l-four">{}</div></div>',
-        rule_text(question.text, question.line),
-        join(buttons),
-    )
+    return ballot(rule_text(question.text, question.line), buttons)
 
 
 def _compared(questions: list[Question]) -> Html:
@@ -76,4 +68,4 @@ def _hand_over(file: Path) -> Html:
     else:
         link = html('<a download="{}" href="data:application/toml;base64,{}">Download it</a>', file.name, content)
         where = html("<span>Your answers are in <code>{}</code>. {} for whoever merges them.</span>", file, link)
-    return line(where, action("Start again", "restart", style="link", hint="Clears the quiz. The file stays."))
+    return line(where, link("Start again", "restart", hint="Clears the quiz. The file stays."))

@@ -11,13 +11,14 @@ import ipywidgets as widgets
 
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.records import InputError, Progress
-from prompt2loop.ui.style import Html, code, fold, html, note
+from prompt2loop.ui.style import Html, Tone, code, fold, html, note
 from prompt2loop.ui.workbench.parts.controls import across, button, column, reveal
 from prompt2loop.ui.workbench.parts.panel import Panel
 from prompt2loop.wording import share
 
 _SECONDS_BEFORE_SHOWING = 0.4  # so that nothing flickers on a click
 _SECONDS_BETWEEN_UPDATES = 0.15  # Jupyter drops the messages of a kernel that sends too many
+_UNCHANGED = "Cancelled. Nothing was changed."
 
 Work = Callable[[Progress], object]
 
@@ -55,17 +56,25 @@ class Activity:
         """Whether a job has yet to begin."""
         return len(self._jobs) > 1
 
-    def enqueue(self, label: str, work: Work, *, if_cancelled: str = "Cancelled. Nothing was changed.") -> None:
+    def enqueue(self, label: str, work: Work, *, if_cancelled: str = _UNCHANGED) -> None:
         with self._changed:
             self._jobs.append(_Job(label, work, if_cancelled))
             if len(self._jobs) == 1:
                 threading.Thread(target=self._drain, name="prompt2loop", daemon=True).start()
 
-    def start(self, label: str, work: Work, *, if_cancelled: str = "Cancelled. Nothing was changed.") -> None:
+    def start(self, label: str, work: Work, *, if_cancelled: str = _UNCHANGED) -> None:
         """Like `enqueue`, but a second click on a button that is at work does not ask for the work again."""
         with self._changed:
             if all(job.label != label for job in self._jobs):
                 self.enqueue(label, work, if_cancelled=if_cancelled)
+
+    def job(self, label: str, work: Callable[..., object], *, if_cancelled: str = _UNCHANGED) -> Callable[..., None]:
+        """A handler that starts `work`, with the handler's own arguments and `progress`."""
+        return lambda *given: self.start(label, lambda told: work(*given, progress=told), if_cancelled=if_cancelled)
+
+    def act(self, work: Callable[..., object]) -> Callable[..., None]:
+        """A handler for quick work, which is done once for each click."""
+        return lambda *given: self.enqueue("Saving", lambda _: work(*given))
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -79,8 +88,8 @@ class Activity:
             self._changed.wait_for(lambda: not self._jobs)
             return busy
 
-    def succeed(self, text: object) -> None:
-        self.message.show(note(text, "good"))
+    def tell(self, text: object, tone: Tone = "good") -> None:
+        self.message.show(note(text, tone))
 
     def _drain(self) -> None:
         while True:
@@ -106,7 +115,7 @@ class Activity:
                 self._updated = 0.0
                 self._after()
         except Cancelled:
-            self.message.show(note(job.if_cancelled, "plain"))
+            self.tell(job.if_cancelled, "plain")
         except (Exception, SystemExit) as error:  # it would otherwise go to a log that nobody has open
             self.message.show(_explained(error))
 

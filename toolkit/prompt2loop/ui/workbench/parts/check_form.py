@@ -21,7 +21,6 @@ class CheckForm(Scripted):
     def __init__(self, *, typed: Callable[[], object], saved: Callable[[], object]) -> None:
         super().__init__()
         self._typed, self._saved = typed, saved
-        self.on_msg(self._hear)
 
     def fill(self, texts: Mapping[str, str]) -> None:
         with self.hold_sync():
@@ -32,7 +31,7 @@ class CheckForm(Scripted):
         """The browser shows them only while its fields still hold these texts."""
         self.answer = {"texts": dict(texts), "errors": dict(errors)}
 
-    def _hear(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         if message["opened"] == self.opened:
             self.texts = message["texts"]
             (self._saved if message.get("save") else self._typed)()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from prompt2loop.records import InputError
-from prompt2loop.ui.style import html
+from prompt2loop.ui.style import heading, html, source
 
 _NUMBER = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+")  # "2,5" is refused, not read as 25
 
@@ -40,9 +40,7 @@ def labelled(label: str, control: widgets.Widget) -> widgets.VBox:
 
 
 def title(text: str, explanation: str = "") -> widgets.HTML:
-    return widgets.HTML(
-        html('<div class="p2l-heading"><h4>{}</h4><span class="p2l-source">{}</span></div>', text, explanation)
-    )
+    return widgets.HTML(heading(text, source(explanation)))
 
 
 def folded(label: str, *children: widgets.Widget) -> widgets.Accordion:
@@ -75,8 +73,24 @@ def path_in(box: widgets.Text) -> str:
     return str(box.value).strip().strip("\"'")
 
 
-def token_cap(box: widgets.Text) -> int:
-    tokens = number_in(box, "The token cap")
-    if tokens is None:
-        raise InputError("Give a number of tokens to stop at, since a live model is paid for.")
-    return int(tokens)
+class Sections:
+    """Tabs within a step, of which only the one in view is drawn."""
+
+    def __init__(
+        self, switched: Callable[[], object], sections: dict[str, tuple[widgets.Widget, Callable[[], object]]]
+    ) -> None:
+        """Each title has a widget, and the function that draws it."""
+        self._sections = sections
+        self.widget = tabs({title: widget for title, (widget, _) in sections.items()})
+        self.widget.observe(lambda _: switched(), "selected_index")
+
+    @property
+    def title(self) -> str:
+        return list(self._sections)[self.widget.selected_index or 0]
+
+    def open(self, title: str) -> None:
+        self.widget.selected_index = list(self._sections).index(title)
+
+    def draw(self) -> None:
+        _, draw = self._sections[self.title]
+        draw()

@@ -1,6 +1,7 @@
 """An editor for Python source."""
 
 from collections.abc import Callable
+from typing import Any
 
 import traitlets
 
@@ -20,8 +21,7 @@ class Editor(Scripted):
     def __init__(self, saved: Callable[[str, str], object]) -> None:
         super().__init__()
         self._saved = saved
-        self.on_msg(self._save)
 
-    def _save(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         self.source = message["source"]
         self._saved(self.source, message["base"])

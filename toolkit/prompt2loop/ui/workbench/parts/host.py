@@ -19,9 +19,8 @@ class Host(Scripted):
     def __init__(self, *, looked: Callable[[], object], oversized: Callable[[int], object]) -> None:
         super().__init__()
         self._looked, self._oversized = looked, oversized
-        self.on_msg(self._hear)
 
-    def _hear(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         if message["event"] == "oversized":
             self._oversized(message["length"])
         else:

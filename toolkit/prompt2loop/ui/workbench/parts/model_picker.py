@@ -6,9 +6,10 @@ import ipywidgets as widgets
 
 from prompt2loop.models import Model
 from prompt2loop.models.prices import known_models
+from prompt2loop.records import InputError, Progress
 from prompt2loop.store.configuration import last_model, remember_model
 from prompt2loop.ui.workbench.parts.activity import Activity
-from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled
+from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled, number_in
 
 
 class ModelPicker:
@@ -26,7 +27,7 @@ class ModelPicker:
             labelled("Model, as litellm names it", self._name),
             labelled("Server address", self._server),
             labelled("API key", self._key_field),
-            button("Test the connection", self._test),
+            button("Test the connection", self._testing.job("Calling the model", self._test)),
             style="form",
         )
         self.widget = column(fields, self._testing.widget)
@@ -48,5 +49,18 @@ class ModelPicker:
             self._key, self._key_field.value = self._key_field.value.strip(), ""
             self._key_field.placeholder = "held in memory, never saved" if self._key else "from the environment"
 
-    def _test(self) -> None:
-        self._testing.start("Calling the model", lambda _: self._testing.succeed(self.model().test()))
+    def _test(self, progress: Progress) -> None:
+        self._testing.tell(self.model().test())
+
+
+class TokenCap:
+    def __init__(self) -> None:
+        self._field = field("A number of tokens", "100,000")
+        self.widget = labelled("Stop at this many tokens", self._field)
+
+    @property
+    def tokens(self) -> int:
+        tokens = number_in(self._field, "The token cap")
+        if tokens is None:
+            raise InputError("Give a number of tokens to stop at, since a live model is paid for.")
+        return int(tokens)

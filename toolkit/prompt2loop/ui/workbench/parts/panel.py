@@ -1,5 +1,6 @@
 """A pane of HTML whose rows and buttons call Python. One widget serves a whole table, where one a row would be slow."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from prompt2loop.ui.workbench.parts.scripted import Scripted
 
 
 class Panel(Scripted):
-    """Each action is called with its element's value, and for a checkbox or a menu with the new setting too."""
+    """Each action is called with its element's values, and for a checkbox or a menu with the new setting too."""
 
     markup = traitlets.Unicode().tag(sync=True)
 
@@ -18,7 +19,6 @@ class Panel(Scripted):
         super().__init__(_dom_classes=classes)
         self._actions = actions
         self._touched = False
-        self.on_msg(self._act)
 
     def show(self, *parts: object) -> None:
         """Replace the content. With none, the panel takes no room."""
@@ -27,10 +27,10 @@ class Panel(Scripted):
             self.send("reset")  # the choice was refused, so its menu must not go on showing it
         self.markup = markup
 
-    def _act(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         field = [message["field"]] if "field" in message else []
         self._touched |= bool(field)
-        self._actions[message["action"]](message["value"], *field)
+        self._actions[message["action"]](*json.loads(message["value"]), *field)
 
 
 def sendable(text: str) -> str:
@@ -38,45 +38,38 @@ def sendable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def action(label: object, name: str, value: object = "", *, style: str = "", hint: str = "", keys: str = "") -> Html:
+def calling(name: str, *values: object) -> Html:
+    """The attributes of an element that calls its panel's action of this name. The values travel as JSON."""
+    return html('data-action="{}" data-value="{}"', name, json.dumps(values))
+
+
+def action(label: object, name: str, *values: object, style: str = "", hint: str = "", keys: str = "") -> Html:
     """A button in a panel. `style` is "primary", "link" or "chosen". `keys` press it from within its `data-choice`."""
-    return html(
-        '<button class="p2l-action {}" data-action="{}" data-value="{}" title="{}"{}>{}</button>',
-        f"p2l-{style}" if style else "",
-        name,
-        value,
-        hint,
-        html(' aria-keyshortcuts="{}"', " ".join(keys)) if keys else "",
-        label,
-    )
+    shortcuts = html(' aria-keyshortcuts="{}"', " ".join(keys)) if keys else ""
+    template = '<button class="p2l-action {}" {} title="{}"{}>{}</button>'
+    return html(template, f"p2l-{style}" if style else "", calling(name, *values), hint, shortcuts, label)
 
 
-def row(cells: Iterable[object], name: str, value: object, *, selected: bool) -> Html:
-    return html(
-        '<tr tabindex="0" data-action="{}" data-value="{}" aria-selected="{}">{}</tr>',
-        name,
-        value,
-        "true" if selected else "false",
-        join(html("<td>{}</td>", cell) for cell in cells),
-    )
+def link(label: object, name: str, *values: object, hint: str = "") -> Html:
+    return action(label, name, *values, style="link", hint=hint)
 
 
-def switch(label: str, name: str, value: object, *, on: bool) -> Html:
-    return html(
-        '<input type="checkbox" aria-label="{}" data-action="{}" data-value="{}"{}>',
-        label,
-        name,
-        value,
-        " checked" if on else "",
-    )
+def row(cells: Iterable[object], key: object, *, selected: bool) -> Html:
+    """A click on it calls "select"."""
+    inside = join(html("<td>{}</td>", cell) for cell in cells)
+    return html('<tr tabindex="0" {} aria-selected="{}">{}</tr>', calling("select", key), str(selected).lower(), inside)
 
 
-def menu(label: str, name: str, value: object, options: Mapping[str, str], chosen: str) -> Html:
+def switch(label: str, name: str, *values: object, on: bool) -> Html:
+    return html('<input type="checkbox" aria-label="{}" {}{}>', label, calling(name, *values), " checked" * on)
+
+
+def menu(label: str, options: Mapping[str, str], chosen: str, name: str, *values: object) -> Html:
     items = (
         html('<option value="{}"{}>{}</option>', key, " selected" if key == chosen else "", text)
         for key, text in options.items()
     )
-    return html('<select aria-label="{}" data-action="{}" data-value="{}">{}</select>', label, name, value, join(items))
+    return html('<select aria-label="{}" {}>{}</select>', label, calling(name, *values), join(items))
 
 
 def pager(name: str, index: int, total: int, noun: str) -> Html:

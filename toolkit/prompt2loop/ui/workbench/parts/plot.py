@@ -21,7 +21,6 @@ class Plot(Scripted):
     def __init__(self, figure: Any = None, *, clicked: Callable[[Any], object] | None = None) -> None:
         super().__init__()
         self._clicked = clicked
-        self.on_msg(self._answer)
         self.show(figure)
 
     def show(self, figure: Any) -> None:
@@ -31,7 +30,7 @@ class Plot(Scripted):
         else:
             self.figure = sendable(json.dumps(figure) if isinstance(figure, dict) else figure.to_json(validate=False))
 
-    def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         if "wants" in message:
             self.send({}, [resources.files("plotly").joinpath("package_data", "plotly.min.js").read_bytes()])
         elif self._clicked and message["clicked"] is not None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import traitlets
 
@@ -24,7 +25,6 @@ class PromptView(Scripted):
     ) -> None:
         super().__init__()
         self._relabel, self._pin, self._undo = relabel, pin, undo
-        self.on_msg(self._act)
 
     def show(self, prompt: str, stats: Sequence[RuleStats], flags: Mapping[str, Sequence[str]]) -> None:
         """`flags` gives each rule's id any of "unsure", "broken", "conflict" and "pinned"."""
@@ -44,7 +44,7 @@ class PromptView(Scripted):
         """Choose a filter, or leave it if it is the one that is chosen."""
         self.send({"only": key})
 
-    def _act(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         match message:
             case {"action": "relabel", "rule": rule, "kind": kind}:
                 self._relabel(rule, kind)

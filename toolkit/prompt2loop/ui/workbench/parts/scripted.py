@@ -21,3 +21,8 @@ class Scripted(anywidget.AnyWidget):
     def __init__(self, **traits: object) -> None:
         comm_id = uuid4().hex
         super().__init__(model_id=comm_id, _comm_id=comm_id, **traits)
+        self.on_msg(lambda _widget, message, buffers: self.hear(message, buffers))
+
+    def hear(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        """Act on a message from the script."""
+        raise NotImplementedError

@@ -1,6 +1,7 @@
 """A clock that runs only while its workbench is on the screen, so that none outlives a cell that was run again."""
 
 from collections.abc import Callable
+from typing import Any
 
 from prompt2loop.ui.workbench.parts.scripted import Scripted
 
@@ -9,8 +10,7 @@ class Ticker(Scripted):
     def __init__(self, ticked: Callable[[], object]) -> None:
         super().__init__()
         self._ticked = ticked
-        self.on_msg(self._tick)
 
-    def _tick(self, _widget: object, _message: object, _buffers: object) -> None:
+    def hear(self, message: dict[str, Any], buffers: object) -> None:
         self.send({})
         self._ticked()

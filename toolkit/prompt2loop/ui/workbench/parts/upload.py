@@ -33,9 +33,8 @@ class Upload(Scripted):
         super().__init__(invitation=invitation, multiple=multiple)
         self._arrived = arrived
         self._files: list[Uploaded] = []
-        self.on_msg(self._receive)
 
-    def _receive(self, _widget: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+    def hear(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
         match message:
             case {"event": "begin"}:
                 self._files = []

@@ -11,8 +11,8 @@ from prompt2loop.checks.form import fields_of
 from prompt2loop.records import Rule
 from prompt2loop.ui.workbench.step import Subject
 
-_TYPED = ("rule", "each", "let", "when", "require", "schema", "builtin", "args", "say", "name", "covers", "level")
-_TEST = ("each", "let", "when", "require", "schema", "builtin", "args")
+TEST_FIELDS = ("each", "let", "when", "require", "schema", "builtin", "args")
+_TYPED = ("rule", *TEST_FIELDS, "say", "name", "covers", "level")
 _BEFORE_A_LET = re.compile(r"\n(?=\w+ *=(?!=))")
 
 
@@ -50,7 +50,7 @@ class CheckDraft:
     @property
     def fields(self) -> dict[str, Any]:
         """What was said of the old rule or the old test goes with it."""
-        outdated = ["description"] * self._changed(_TEST) + ["statement"] * self._changed(["rule"])
+        outdated = ["description"] * self._changed(TEST_FIELDS) + ["statement"] * self._changed(["rule"])
         fields = {name: value for name, value in self.untyped.items() if name not in outdated and value}
         typed = {name: text.strip() for name, text in self.texts.items() if text.strip()}
         return fields | typed | ({"let": _lets(typed["let"])} if "let" in typed else {})

@@ -4,8 +4,25 @@ from collections.abc import Sequence
 
 from prompt2loop.analysis.results import CheckState
 from prompt2loop.backtest import Example
-from prompt2loop.ui.style import Html, Tone, code, fold, heading, html, join, line, marked, paragraph, source, tag
-from prompt2loop.ui.workbench.parts.panel import action, pager
+from prompt2loop.records import Rule
+from prompt2loop.ui.style import (
+    Html,
+    Tone,
+    code,
+    excerpt,
+    fold,
+    heading,
+    html,
+    join,
+    line,
+    paragraph,
+    pieces,
+    prose,
+    source,
+    tag,
+    toned,
+)
+from prompt2loop.ui.workbench.parts.panel import link, pager
 from prompt2loop.wording import clip
 
 STANDINGS: dict[str, Tone] = {"confirmed": "good", "untested": "plain", "doubted": "warn"}
@@ -29,22 +46,24 @@ def author_of(check: CheckState) -> str:
 
 
 def example_card(title: str, examples: Sequence[Example], index: int) -> Html:
-    """Its buttons send "example" with an index, and "label" with what `parse_label` reads."""
     if not examples:
         return Html()
     index = min(index, len(examples) - 1)
     example = examples[index]
+    return pieces(
+        heading(title, pager("turn", index, len(examples), "example")),
+        paragraph(toned(clip(example.message.replace("\n", "; "), 400), "bad")),
+        excerpt(example.text, example.span) or code(html('<i class="p2l-muted">The reply is empty.</i>')),
+        fold("What came before it", excerpt(example.evidence)),
+        fold("The input", excerpt(example.input)),
+        line(label_controls(example.run, example.passed), source(example.source)),
+    )
+
+
+def rule_links(rules: Sequence[Rule]) -> Html:
     return join(
-        [
-            heading(title, pager("example", index, len(examples), "example")),
-            paragraph(
-                html('<span class="p2l-bad p2l-toned">{}</span>', clip(example.message.replace("\n", "; "), 400))
-            ),
-            code(marked(example.text, [example.span]) or html('<i class="p2l-muted">The reply is empty.</i>')),
-            fold("What came before it", code(marked(example.evidence))) if example.evidence else "",
-            fold("The input", code(marked(example.input))) if example.input else "",
-            line(label_controls(example.run, example.passed), source(example.source)),
-        ]
+        html("<div>{} {}</div>", link(f"Line {rule.line}", "go", "rules", rule.id), prose(rule.statement, 160))
+        for rule in rules
     )
 
 
@@ -53,11 +72,6 @@ def verdict_tag(passed: bool | None) -> Html:
 
 
 def label_controls(run: int, passed: bool | None) -> Html:
-    others = [word for word, value in (("passed", True), ("failed", False)) if value is not passed]
-    marks = (action(f"Mark as {word}", "label", f"{run} {word}", style="link") for word in others)
-    return join([verdict_tag(passed), *marks])
-
-
-def parse_label(value: str) -> tuple[int, bool | None]:
-    run, word = value.split()
-    return int(run), {"passed": True, "failed": False}.get(word)
+    verdicts = {"passed": True, "failed": False}
+    marks = (link(f"Mark as {word}", "label", run, value) for word, value in verdicts.items() if value is not passed)
+    return pieces(verdict_tag(passed), *marks)

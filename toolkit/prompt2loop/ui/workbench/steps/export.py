@@ -13,14 +13,13 @@ from prompt2loop.ui.report import write_report
 from prompt2loop.ui.style import (
     Html,
     Tone,
-    code,
     diff_html,
+    excerpt,
     group,
     heading,
     html,
     join,
     line,
-    marked,
     note,
     paragraph,
     scrolling,
@@ -29,7 +28,7 @@ from prompt2loop.ui.style import (
     tag,
 )
 from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled, path_in, reveal, tabs
-from prompt2loop.ui.workbench.parts.panel import Panel, action, row, switch
+from prompt2loop.ui.workbench.parts.panel import Panel, action, link, row, switch
 from prompt2loop.ui.workbench.step import WorkbenchStep
 from prompt2loop.ui.workbench.steps.examples import verdict_tag
 from prompt2loop.wording import clip, counted
@@ -43,7 +42,6 @@ class ExportStep(WorkbenchStep):
 
     def build(self) -> list[widgets.Widget]:
         self._chosen = dict.fromkeys([*TARGETS, "irreversible", "logged cases"], False) | {"log text": True}
-        self._selected = ""
         self._planned = Preview()
         self._planned_for: object = None
         self._blocked: tuple[int, Sequence[Blocked]] | None = None
@@ -53,15 +51,15 @@ class ExportStep(WorkbenchStep):
         self._command_row = labelled("Test command for the Stop hook", self._command)
         for option in (self._folder, self._command):
             option.observe(lambda _: self.redraw(), "value")
-        choose = self.act(self._chosen.__setitem__)
+        choose, export = self.act(self._chosen.__setitem__), self.job("Exporting", self._export)
         self._targets = Panel(choose=choose)
-        self._question = Panel(overwrite=lambda _: self._export(overwrite=True))
-        self._files = Panel(file=self.act(self._select))
+        self._question = Panel(overwrite=export)
+        self._files = self.panel()
         self._text = Panel("p2l-file")
         self._hooks = Panel()
         self._loop = Panel(choose=choose)
         files = column(
-            across(labelled("Folder", self._folder), button("Export", self._export, primary=True), style="form"),
+            across(labelled("Folder", self._folder), button("Export", export, primary=True), style="form"),
             self._targets,
             self._command_row,
             self._question,
@@ -72,20 +70,14 @@ class ExportStep(WorkbenchStep):
 
         self._report = field("A path ending in .html", "report.html")
         self._report_options = Panel(choose=choose)
-        report = column(
-            across(
-                labelled("File", self._report),
-                button("Write the report", self._write_report, primary=True),
-                style="form",
-            ),
-            self._report_options,
-        )
+        write = button("Write the report", self.job("Writing the report", self._write_report), primary=True)
+        report = column(across(labelled("File", self._report), write, style="form"), self._report_options)
         return [tabs({"Files for your project": files, "A report to share": report})]
 
     def draw(self, progress: Progress) -> None:
         audit = self.audit
         if not audit.prompt and not audit.checks:
-            self.say("There is nothing to export yet.", "Load a prompt in the first step.", body=False, samples=True)
+            self.say("There is nothing to export yet.", "Load a prompt in the first step.", body=False)
             return
         measured = "measured" if audit.study and not audit.study.notice else "not yet measured"
         checks = [check for check in audit.checks if check.is_written]
@@ -94,7 +86,7 @@ class ExportStep(WorkbenchStep):
             found = f"Ready: {counted(on, 'check')}, their tests, the loop, and a lean prompt ({measured})."
             self.say(found, f"Next: look through the files, and export. None of them imports prompt2loop.{off}")
         else:
-            advice = html("Next: {}.", action("write a check", "write", style="link"))
+            advice = html("Next: {}.", link("write a check", "write"))
             self.say("The checker has no checks, so it would pass every reply.", self.unchecked_rules() or advice)
         self._draw_choices()
         self._draw_files(progress)
@@ -129,16 +121,16 @@ class ExportStep(WorkbenchStep):
         if self._planned_for != wanted:
             self._planned, self._planned_for = self.audit.preview_export(**wanted[1], progress=progress), wanted
         planned = self._planned
-        chosen = next((file for file in planned if file.name == self._selected), (planned.changed or planned)[0])
+        chosen = next((file for file in planned if file.name == self.selected), (planned.changed or planned)[0])
         rows = (
-            row([html("<code>{}</code>", file.name), _status(file)], "file", file.name, selected=file is chosen)
+            row([html("<code>{}</code>", file.name), _status(file)], file.name, selected=file is chosen)
             for file in planned
         )
         self._files.show(scrolling(table(["File", "In the folder"], rows, numbers=[1])))
-        self._text.show(diff_html(chosen.diff) if chosen.diff else code(marked(chosen.text, limit=200_000)))
+        self._text.show(diff_html(chosen.diff) if chosen.diff else excerpt(chosen.text, limit=200_000))
         names = ", ".join(file.name for file in planned.changed)
         warning = paragraph(f"You have changed {names} in that folder. Export keeps them, and writes the rest.")
-        overwrite = line(action("Overwrite my changes", "overwrite"))
+        overwrite = line(action("Overwrite my changes", "overwrite", True))
         notes = (note(each, "warn") for each in planned.notes)
         self._question.show(*notes, note(group(warning, overwrite), "warn") if names else "")
 
@@ -150,33 +142,24 @@ class ExportStep(WorkbenchStep):
             "log_text": self._chosen["logged cases"],
         }
 
-    def _select(self, name: str) -> None:
-        self._selected = name
+    def _export(self, overwrite: bool = False, *, progress: Progress) -> None:
+        self.clicks.wait()  # a target that was ticked just before
+        options, seen = self._options(), self._planned.changed
+        self._planned_for = self.selected = None
+        # Consent to overwrite holds only for the diffs that were on the screen.
+        changed = self.audit.preview_export(**options, progress=progress).changed
+        if overwrite and changed != seen:
+            raise InputError("Nothing was written, because it would replace your changes. They are shown below.")
+        written = self.audit.export(**options, overwrite=overwrite, progress=progress)
+        folder = Path(options["folder"]).expanduser().absolute()
+        kept = "" if overwrite or not changed else f" Kept your {', '.join(file.name for file in changed)}."
+        wrote = f"Wrote {counted(len(written), 'file')} to {folder}.{kept}"
+        self.activity.tell(f"{wrote} Next: paste the lines of its README.md into your program.")
 
-    def _export(self, *, overwrite: bool = False) -> None:
-        def work(progress: Progress) -> None:
-            self.clicks.wait()  # a target that was ticked just before
-            options, seen = self._options(), self._planned.changed
-            self._planned_for, self._selected = None, ""
-            # Consent to overwrite holds only for the diffs that were on the screen.
-            changed = self.audit.preview_export(**options, progress=progress).changed
-            if overwrite and changed != seen:
-                raise InputError("Nothing was written, because it would replace your changes. They are shown below.")
-            written = self.audit.export(**options, overwrite=overwrite, progress=progress)
-            folder = Path(options["folder"]).expanduser().absolute()
-            kept = "" if overwrite or not changed else f" Kept your {', '.join(file.name for file in changed)}."
-            wrote = f"Wrote {counted(len(written), 'file')} to {folder}.{kept}"
-            self.activity.succeed(f"{wrote} Next: paste the lines of its README.md into your program.")
-
-        self.activity.start("Exporting", work)
-
-    def _write_report(self) -> None:
-        def work(_: Progress) -> None:
-            self.clicks.wait()
-            path = write_report(self.audit, path_in(self._report), self._chosen["log text"])
-            self.activity.succeed(f"Wrote {path.absolute()}. Open it in a browser.")
-
-        self.activity.start("Writing the report", work)
+    def _write_report(self, progress: Progress) -> None:
+        self.clicks.wait()
+        path = write_report(self.audit, path_in(self._report), self._chosen["log text"])
+        self.activity.tell(f"Wrote {path.absolute()}. Open it in a browser.")
 
 
 def _status(file: PlannedFile) -> Html:
@@ -202,4 +185,4 @@ def _blocks(blocked: Sequence[Blocked], runs: int) -> Html:
         f"The hooks would have blocked {counted(len(blocked), 'time')}",
         source(f"in {counted(runs, 'logged run')}{cut}"),
     )
-    return join([title, scrolling(table(["Hook", "Action", "Reason", "Run"], rows)) if blocked else ""])
+    return title + scrolling(table(["Hook", "Action", "Reason", "Run"], rows))

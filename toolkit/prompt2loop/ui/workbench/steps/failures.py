@@ -1,26 +1,46 @@
 """Failures: what goes wrong in the logs, costliest first, and what to do about each."""
 
-from collections.abc import Sequence
-
 import ipywidgets as widgets
 
 from prompt2loop.diagnose import UNEXPLAINED, costliest_of
 from prompt2loop.diagnose.results import Diagnosis, Failure, Failures
-from prompt2loop.records import Progress, Rule
-from prompt2loop.ui.style import Html, Tone, facts, heading, html, join, line, paragraph, prose, source, tag
-from prompt2loop.ui.workbench.parts.controls import across, button, column, field, labelled, number_in, reveal, text_box
-from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
+from prompt2loop.records import Progress
+from prompt2loop.ui.charts import cost_chart, health_chart, logged_attempts_chart
+from prompt2loop.ui.style import (
+    Html,
+    Tone,
+    facts,
+    heading,
+    html,
+    line,
+    note,
+    paragraph,
+    pieces,
+    prose,
+    source,
+    tag,
+)
+from prompt2loop.ui.workbench.parts.controls import (
+    Sections,
+    across,
+    button,
+    column,
+    field,
+    labelled,
+    number_in,
+    reveal,
+    text_box,
+)
+from prompt2loop.ui.workbench.parts.panel import Panel, action, link, pager
 from prompt2loop.ui.workbench.parts.plot import Plot
-from prompt2loop.ui.workbench.parts.sections import Sections
 from prompt2loop.ui.workbench.step import WorkbenchStep
-from prompt2loop.ui.workbench.steps.cost_chart import cost_chart
-from prompt2loop.ui.workbench.steps.examples import example_card, parse_label
+from prompt2loop.ui.workbench.steps.examples import example_card, rule_links
 from prompt2loop.ui.workbench.steps.findings import FindingsView
-from prompt2loop.ui.workbench.steps.health import HealthView
 from prompt2loop.ui.workbench.steps.runs import RunsView
 from prompt2loop.wording import counted
 
 _NONE_FAILED = "No run failed, and none breaks a check."
+_NO_TIMES = "The logs have no times, so there is no trend. A loop that is run with record= writes logs that have them."
 _BARS = 8
 _TONES: dict[Diagnosis, Tone] = {Diagnosis.MISSING_FEEDBACK: "warn", Diagnosis.MISSING_CONTEXT: "info"}
 
@@ -30,29 +50,15 @@ class FailuresStep(WorkbenchStep):
     decides = True
 
     def build(self) -> list[widgets.Widget]:
-        self._selected = ""
-        self._filled_for = ""
-        self._priced: object = None
-        self._example = 0
-        turn = self.act(lambda index: self.focus(self.audit.failures[int(index)].id))
-        self._ranking = Panel(turn=turn)
-        self._chart = Plot(clicked=self.act(self.focus))
-        self._totals = Panel(turn=turn)
-        self._about = Panel(
-            write=self.act(self.write_check),
-            adopt=self._adopt,
-            check=lambda name: self.frame.go("checker", name),
-            rule=lambda rule: self.frame.go("rules", rule),
-            runs=self.act(self._list_runs),
-        )
-        self._evidence = Panel(
-            example=self.act(self._turn_example),
-            label=self.act(lambda value: self.audit.relabel_run(*parse_label(value))),
-        )
+        rank = self.act(lambda index: self.select(self.audit.failures[index].id))
+        self._ranking, self._totals = Panel(rank=rank), Panel(rank=rank)
+        self._chart = Plot(clicked=self.act(self.select))
+        self._about = self.panel(adopt=self.job("Adding the check", self._adopt), runs=self.act(self._list_runs))
+        self._evidence = self.panel()
         self._draft = text_box("The line to add", 3)
         self._context = column(
             labelled("A line for the prompt. Put the fact in place of the <brackets>.", self._draft),
-            across(button("Add this line to the prompt", self._add_context, primary=True)),
+            across(button("Add this line to the prompt", self.job("Adding the line", self._add_context), primary=True)),
         )
         self._cost = field("none set")
         price = across(
@@ -66,34 +72,32 @@ class FailuresStep(WorkbenchStep):
             style="list",
         )
         self._none = Panel()
-        self._runs = RunsView(self)
-        findings, health = FindingsView(self), HealthView(self.audit)
+        self._runs, findings = RunsView(self), FindingsView(self)
+        self._health, self._trend, self._attempts, self._footnote = Panel(), Plot(), Plot(), Panel()
+        health = column(self._health, self._trend, self._attempts, self._footnote)
         self._sections = Sections(
             self.redraw,
             {
                 "By cost": (column(self._by_cost, self._none), self._draw_costs),
                 "Review": (findings.widget, findings.draw),
                 "Runs": (self._runs.widget, self._runs.draw),
-                "Retries over time": (health.widget, health.draw),
+                "Retries over time": (health, self._draw_health),
             },
         )
         return [self._sections.widget]
-
-    def focus(self, subject: str) -> None:
-        self._selected, self._example = subject, 0
 
     def draw(self, progress: Progress) -> None:
         logs = self.audit.logs
         if not logs.read:
             advice = "Add logs in the first step. The checker and the export work without them."
-            self.say("There are no logs, so no failures to rank.", advice, body=False, samples=True)
+            self.say("There are no logs, so no failures to rank.", advice, body=False)
             return
         self.audit.analyze(progress=progress)
         if failures := self.audit.failures:
             kinds = f"{failures.runs:,} of {counted(logs.read, 'run')} went wrong, in {counted(len(failures), 'way')}."
             self.say(_headline(failures), html("{} {}", kinds, self._advice(failures)))
         elif self._is_blind():
-            write = action("write a check", "write", style="link")
+            write = link("write a check", "write")
             remedy = html("Next: name the column of verdicts in the first step, label some runs here, or {}.", write)
             self.say(f"Nothing can tell yet whether any of {counted(logs.read, 'run')} failed.", remedy)
         else:
@@ -106,17 +110,12 @@ class FailuresStep(WorkbenchStep):
     def _advice(self, failures: Failures) -> Html:
         for failure in failures:
             if failure.draft:
-                return html("Next: {}.", self.link("add the fact that the prompt lacks", "failures", failure.id))
+                return html("Next: {}.", link("add the fact that the prompt lacks", "select", failure.id))
             if failure.is_pattern:
-                return html(
-                    "Next: {}, and add it as a check.", self.link("look at the pattern", "failures", failure.id)
-                )
+                return html("Next: {}, and add it as a check.", link("look at the pattern", "select", failure.id))
             if not (failure.checks or failure.incidental or failure.diagnosis == Diagnosis.INFRASTRUCTURE):
-                return html(
-                    "Next: {} that has none.",
-                    action("write a check for the costliest", "write", failure.id, style="link"),
-                )
-        return html("Click a bar to see real examples. Next: {}.", self.link("see how the checks fare", "checker"))
+                return html("Next: {} that has none.", link("write a check for the costliest", "write", failure.id))
+        return html("Click a bar to see real examples. Next: {}.", link("see how the checks fare", "go", "checker"))
 
     def _is_blind(self) -> bool:
         logs = self.audit.logs
@@ -130,44 +129,38 @@ class FailuresStep(WorkbenchStep):
             self._none.show(paragraph(found, muted=True))
             return
         self._none.show()
-        ids = [each.id for each in failures]
-        index = ids.index(self._selected if self._selected in ids else costliest_of(failures).id)
-        failure = failures[index]
-        self._selected = failure.id
+        failure = next((each for each in failures if each.id == self.selected), None) or costliest_of(failures)
+        self.selected, index = failure.id, failures.index(failure)
         first = index - index % _BARS
-        self._ranking.show(heading("Ranked by cost", pager("turn", index, len(failures), "failure")))
+        self._ranking.show(heading("Ranked by cost", pager("rank", index, len(failures), "failure")))
         self._chart.show(cost_chart(failures[first : first + _BARS], failure.id, max(each.cost for each in failures)))
         self._totals.show(_totals(failures, first))
         self._about.show(_describe(failure))
-        self._evidence.show(example_card("Evidence", failure.examples, self._example))
+        self._evidence.show(example_card("Evidence", failure.examples, self.index))
         reveal(self._context, failure.draft)
-        if self._filled_for != failure.id:  # or a redraw would wipe what is being typed
-            self._filled_for = failure.id
+        if self.is_new(self._draft, failure.id):
             self._draft.value = failure.draft
-        if self._priced != (priced := (failure.id, failure.dollars_each)):
-            self._priced = priced
+        if self.is_new(self._cost, (failure.id, failure.dollars_each)):
             self._cost.value = "" if failure.dollars_each is None else f"{failure.dollars_each:.10g}"
 
-    def _turn_example(self, index: str) -> None:
-        self._example = int(index)
+    def _draw_health(self) -> None:
+        health = self.audit.health()
+        self._health.show(note(health.summary, "warn") if health.drift else paragraph(health.summary))
+        self._trend.show(health_chart(health) if health.periods else None)
+        self._attempts.show(logged_attempts_chart(health) if health.trials else None)
+        self._footnote.show(source("Logged; no model was called. " + ("" if health.periods else _NO_TIMES)))
 
     def _set_cost(self) -> None:
-        self.audit.set_cost(self._selected, number_in(self._cost, "The cost"))
+        self.audit.set_cost(str(self.selected), number_in(self._cost, "The cost"))
 
-    def _add_context(self) -> None:
-        def work(progress: Progress) -> None:
-            self.audit.add_context(self._draft.value, progress=progress)
-            self.activity.succeed("The line is now at the end of the prompt. A study will show whether it helps.")
+    def _add_context(self, progress: Progress) -> None:
+        self.audit.add_context(self._draft.value, progress=progress)
+        self.activity.tell("The line is now at the end of the prompt. A study will show whether it helps.")
 
-        self.activity.start("Adding the line", work)
-
-    def _adopt(self, pattern: str) -> None:
-        def work(progress: Progress) -> None:
-            known = {check.name for check in self.audit.checks}
-            self.audit.scaffold(pattern, progress=progress)
-            self.frame.go("checker", next((check.name for check in self.audit.checks if check.name not in known), ""))
-
-        self.activity.start("Adding the check", work)
+    def _adopt(self, pattern: str, progress: Progress) -> None:
+        known = {check.name for check in self.audit.checks}
+        self.audit.scaffold(pattern, progress=progress)
+        self.frame.go("checker", next((check.name for check in self.audit.checks if check.name not in known), ""))
 
     def _list_runs(self, failure: str) -> None:
         self._runs.only(failure)
@@ -175,38 +168,29 @@ class FailuresStep(WorkbenchStep):
 
 
 def _describe(failure: Failure) -> Html:
-    def links(rules: Sequence[Rule]) -> Html:
-        actions = (action(f"Line {rule.line}", "rule", rule.id, style="link") for rule in rules)
-        return join(
-            html("<div>{} {}</div>", link, prose(rule.statement, 140))
-            for link, rule in zip(actions, rules, strict=True)
-        )
 
     passed = f", and {failure.in_passed:,} that passed" if failure.in_passed else ", and none that passed"
     loop_helps = failure.diagnosis in (Diagnosis.MISSING_FEEDBACK, Diagnosis.UNKNOWN)
     if failure.checks:
-        onward = action("Open its check", "check", failure.checks[0])
+        onward = action("Open its check", "go", "checker", failure.checks[0])
     elif failure.is_pattern:
         onward = action("Add it as a check", "adopt", failure.id, style="primary")
         onward += action("Write a check for this", "write", failure.id)
     else:
         onward = action("Write a check for this", "write", failure.id, style="primary" if loop_helps else "")
-    return join(
-        [
-            heading(prose(failure.title, 240)),
-            html("<p>{} {}</p>", tag(failure.diagnosis, _TONES.get(failure.diagnosis, "plain")), prose(failure.reason)),
-            facts(
-                {
-                    "Cost": html("{} {}", failure.cost_text, source(failure.cost_source)),
-                    "Seen in": action(counted(failure.count, "run"), "runs", failure.id, style="link") + passed,
-                    "Rate": failure.rates_text,
-                    "Breaks": links(failure.rules),
-                    "Possibly related": links(failure.related),
-                    "What to do": failure.advice,
-                }
-            ),
-            "" if failure.diagnosis == Diagnosis.INFRASTRUCTURE else line(onward),
-        ]
+    known = {
+        "Cost": html("{} {}", failure.cost_text, source(failure.cost_source)),
+        "Seen in": link(counted(failure.count, "run"), "runs", failure.id) + passed,
+        "Rate": failure.rates_text,
+        "Breaks": rule_links(failure.rules),
+        "Possibly related": rule_links(failure.related),
+        "What to do": failure.advice,
+    }
+    return pieces(
+        heading(prose(failure.title, 240)),
+        html("<p>{} {}</p>", tag(failure.diagnosis, _TONES.get(failure.diagnosis, "plain")), prose(failure.reason)),
+        facts(known),
+        "" if failure.diagnosis == Diagnosis.INFRASTRUCTURE else line(onward),
     )
 
 
@@ -221,8 +205,8 @@ def _headline(failures: Failures) -> Html:
 def _totals(failures: Failures, first: int) -> Html:
     later = len(failures[first + _BARS :])
     pages = line(
-        action("Back to the costliest", "turn", 0, style="link") if first else "",
-        action(counted(later, "cheaper failure"), "turn", first + _BARS, style="link") if later else "",
+        link("Back to the costliest", "rank", 0) if first else "",
+        link(counted(later, "cheaper failure"), "rank", first + _BARS) if later else "",
     )
     total = f"In all: {failures.total_text}. A run with several failures is counted once."
     unexplained = f" {counted(failures.unexplained, 'failed run')} unexplained." if failures.unexplained else ""

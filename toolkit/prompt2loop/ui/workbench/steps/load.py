@@ -1,6 +1,5 @@
 """Load: a prompt and logs, by path, paste or upload, and how they were read."""
 
-import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count, takewhile
@@ -14,14 +13,14 @@ from prompt2loop.samples import SAMPLES
 from prompt2loop.tokens import estimate_tokens
 from prompt2loop.ui.style import (
     Html,
-    code,
+    card,
+    excerpt,
     fold,
     group,
     heading,
     html,
     join,
     line,
-    marked,
     note,
     paragraph,
     source,
@@ -45,6 +44,7 @@ from prompt2loop.ui.workbench.steps.log_cards import held_logs, log_cards, with_
 from prompt2loop.wording import clip, counted
 
 _VERSIONS_SHOWN = 5
+_PROMPT, _LOGS = "Reading the prompt", "Reading the logs"
 _CANCELLED = "Cancelled. The file that was being read was not added."
 
 
@@ -52,44 +52,46 @@ class LoadStep(WorkbenchStep):
     name = "load"
 
     def build(self) -> list[widgets.Widget]:
-        self._page = 0
         self._unmapped: dict[str, tuple[Sequence[str], Callable[..., object]]] = {}
-        self._questions = Panel(output=self._name_output)
+        self._questions = Panel(output=self.job(_LOGS, self._name_output, if_cancelled=_CANCELLED))
         self._prompt = Panel()
         self._prompt_path = field("A path, such as prompt.md")
         self._prompt_text = text_box("Paste a system prompt", 7)
+        load = self._taking(_PROMPT, self._prompt_path, self._load_prompt)
+        paste = self._taking(_PROMPT, self._prompt_text, self.audit.set_prompt)
         prompt = column(
             title("Prompt", "Markdown, text, YAML or a message list"),
             self._prompt,
-            across(self._prompt_path, button("Load the prompt", self._load_prompt), style="form"),
-            Upload("Drop a prompt here, or click to choose one", self._upload_prompt),
-            folded("Paste a prompt", self._prompt_text, across(button("Use this prompt", self._paste_prompt))),
+            across(self._prompt_path, button("Load the prompt", load), style="form"),
+            Upload("Drop a prompt here, or click to choose one", self.job(_PROMPT, self._upload_prompt)),
+            folded("Paste a prompt", self._prompt_text, across(button("Use this prompt", paste))),
             style="card",
         )
         self._logs = Panel()
         self._logs_path = field("A path: a file, a folder, or logs/*.csv")
         self._logs_text = text_box("Paste log lines, rows of a table, or incident notes", 7)
+        load = self._taking(_LOGS, self._logs_path, self._load_logs)
+        paste = self._taking(_LOGS, self._logs_text, self._paste_logs)
         logs = column(
             title("Logs", "optional: any table, trace export or error log"),
             self._logs,
-            across(self._logs_path, button("Add the logs", self._load_logs), style="form"),
+            across(self._logs_path, button("Add the logs", load), style="form"),
             Upload("Drop log files here, or click to choose them", self._upload_logs, multiple=True),
-            folded("Paste logs", self._logs_text, across(button("Add these logs", self._paste_logs))),
+            folded("Paste logs", self._logs_text, across(button("Add these logs", paste))),
             style="card",
         )
         self._forms = across(prompt, logs, style="halves")
         self._notes = Panel(
-            own=lambda _: self.frame.open_own(),
-            restore=self.act(lambda _: self.audit.set_prompt(self.audit.prompt_history[0])),
-            earlier=lambda _: self._remove(*self.audit.logs.earlier),
-            back=self._put_back,
-        )
-        self._files = Panel(
-            map=self._map,
-            threshold=self._set_threshold,
+            own=self.frame.open_own,
+            restore=self.act(lambda: self.audit.set_prompt(self.audit.prompt_history[0])),
             remove=self._remove,
-            version=self._use_version,
-            page=self.act(self._turn_page),
+            back=self.job(_LOGS, self._put_back),
+        )
+        self._files = self.panel(
+            map=partial(self._remap, with_role),
+            threshold=partial(self._remap, with_threshold),
+            remove=self._remove,
+            version=self.job(_PROMPT, self._use_version),
         )
         return [self._notes, self._questions, self._forms, self._files]
 
@@ -118,7 +120,7 @@ class LoadStep(WorkbenchStep):
             self._notes.show(_about_sample(audit.sample, logs, edited=audit.prompt != audit.prompt_history[0]))
             return
         self._notes.show(*(note(text, "warn") for text in audit.prompt_notes), held_logs(logs))
-        cards = log_cards(logs, self._page, self._first_run) if logs.files else ""
+        cards = log_cards(logs, self.index, self._first_run) if logs.files else ""
         self._files.show(cards, _versions(logs, audit.prompt))
 
     def _first_run(self, file: ImportedFile) -> Run | None:
@@ -126,32 +128,27 @@ class LoadStep(WorkbenchStep):
         page = self.audit.runs(offset=sum(each.runs for each in earlier), limit=1)
         return page[0].run if page and page[0].run.source.startswith(file.name) else None
 
-    def _load_prompt(self) -> None:
-        self._take(
-            "Reading the prompt",
-            self._prompt_path,
-            lambda _, told: self.audit.load_prompt(path_in(self._prompt_path), progress=told),
-        )
+    def _taking(self, label: str, box: widgets.Text, load: Callable[..., object]) -> Callable[[], None]:
+        """Load what a field holds. It is emptied only on success, so that a mistake can be mended in place."""
 
-    def _paste_prompt(self) -> None:
-        self._take(
-            "Reading the prompt", self._prompt_text, lambda text, told: self.audit.set_prompt(text, progress=told)
-        )
+        def work(progress: Progress) -> None:
+            if not box.value.strip():
+                raise InputError("That box is empty. Type or paste into it first.")
+            load(box.value, progress=progress)
+            box.value = ""
 
-    def _load_logs(self) -> None:
-        self._take(
-            "Reading the logs",
-            self._logs_path,
-            lambda _, told: self._read(partial(self.audit.load_logs, path_in(self._logs_path)), told),
-        )
+        return self.job(label, work, if_cancelled=_CANCELLED)
 
-    def _paste_logs(self) -> None:
-        def load(text: str, progress: Progress) -> None:
-            taken = {file.name for file in self.audit.logs.files}
-            name = next(name for number in count(1) if (name := f"pasted text {number}") not in taken)
-            self._read(partial(self.audit.load_upload, text.encode(errors="replace"), name, "logs"), progress)
+    def _load_prompt(self, _typed: str, progress: Progress) -> None:
+        self.audit.load_prompt(path_in(self._prompt_path), progress=progress)
 
-        self._take("Reading the logs", self._logs_text, load)
+    def _load_logs(self, _typed: str, progress: Progress) -> None:
+        self._read(partial(self.audit.load_logs, path_in(self._logs_path)), progress)
+
+    def _paste_logs(self, text: str, progress: Progress) -> None:
+        taken = {file.name for file in self.audit.logs.files}
+        name = next(name for number in count(1) if (name := f"pasted text {number}") not in taken)
+        self._read(partial(self.audit.load_upload, text.encode(errors="replace"), name, "logs"), progress)
 
     def _read(self, load: Callable[..., object], progress: Progress) -> None:
         """A table without a known output column is no error here, but a question."""
@@ -160,30 +157,13 @@ class LoadStep(WorkbenchStep):
         except UnmappedTable as table:
             self._unmapped[table.name] = table.columns, load
 
-    def _name_output(self, name: str, column: str = "") -> None:
-        def work(progress: Progress) -> None:
-            if column:
-                self._unmapped[name][1](columns={"output": column}, progress=progress)
-            del self._unmapped[name]
+    def _name_output(self, name: str, column: str = "", *, progress: Progress) -> None:
+        if column:
+            self._unmapped[name][1](columns={"output": column}, progress=progress)
+        del self._unmapped[name]
 
-        self.activity.start("Reading the logs", work, if_cancelled=_CANCELLED)
-
-    def _take(self, label: str, box: widgets.Text, load: Callable[[str, Progress], object]) -> None:
-        """Load what a field holds. It is emptied only on success, so that a mistake can be mended in place."""
-
-        def work(progress: Progress) -> None:
-            if not box.value.strip():
-                raise InputError("That box is empty. Type or paste into it first.")
-            load(box.value, progress)
-            box.value = ""
-
-        self.activity.start(label, work, if_cancelled=_CANCELLED)
-
-    def _upload_prompt(self, files: list[Uploaded]) -> None:
-        file = files[0]
-        self.activity.start(
-            "Reading the prompt", lambda told: self.audit.load_upload(file.read(), file.name, "prompt", progress=told)
-        )
+    def _upload_prompt(self, files: list[Uploaded], progress: Progress) -> None:
+        self.audit.load_upload(files[0].read(), files[0].name, "prompt", progress=progress)
 
     def _upload_logs(self, files: list[Uploaded]) -> None:
         def work(progress: Progress) -> None:
@@ -196,21 +176,15 @@ class LoadStep(WorkbenchStep):
             if refused:
                 raise InputError("\n".join(refused))
 
-        self.activity.enqueue("Reading the logs", work, if_cancelled=_CANCELLED)
+        self.activity.enqueue(_LOGS, work, if_cancelled=_CANCELLED)
 
-    def _map(self, value: str, chosen: str) -> None:
-        role, name = value.split(" ", 1)
-        self._remap(name, lambda file: with_role(file, role, chosen))
-
-    def _set_threshold(self, value: str, typed: str) -> None:
-        name, score = json.loads(value)
-        self._remap(name, lambda file: with_threshold(file, score, typed))
-
-    def _remap(self, name: str, columns: Callable[[ImportedFile], dict[str, str]]) -> None:
+    def _remap(
+        self, columns: Callable[[ImportedFile, str, str], dict[str, str]], name: str, key: str, given: str
+    ) -> None:
         def work(progress: Progress) -> None:
             file = next(file for file in self.audit.logs.files if file.name == name)
             try:
-                self.audit.remap(name, columns(file), progress=progress)
+                self.audit.remap(name, columns(file, key, given), progress=progress)
             except UnmappedTable:
                 raise InputError(f"{name} needs a column for the model's output. Choose one under Output.") from None
 
@@ -223,23 +197,18 @@ class LoadStep(WorkbenchStep):
 
         self.activity.enqueue("Removing the runs", work)
 
-    def _put_back(self, _: str) -> None:
-        paths = list(self.audit.logs.left_out.values())
-        self.activity.start("Reading the logs", lambda told: self._read(partial(self.audit.load_logs, paths), told))
+    def _put_back(self, progress: Progress) -> None:
+        self._read(partial(self.audit.load_logs, list(self.audit.logs.left_out.values())), progress)
 
-    def _use_version(self, index: str) -> None:
-        text = self.audit.logs.prompt_versions[int(index)].text
-        self.activity.start("Reading the prompt", lambda told: self.audit.set_prompt(text, progress=told))
-
-    def _turn_page(self, page: str) -> None:
-        self._page = int(page)
+    def _use_version(self, index: int, progress: Progress) -> None:
+        self.audit.set_prompt(self.audit.logs.prompt_versions[index].text, progress=progress)
 
 
 def _about_sample(name: str, logs: LogSummary, *, edited: bool) -> Html:
     own = html(
         "A sample takes no files of yours. They get an audit of their own, which <code>p2l.Audit()</code> opens again."
     )
-    parts = [
+    return card(
         heading(f"The {name} sample"),
         paragraph(f"{SAMPLES.get(name, '')} {logs.summary}"),
         paragraph(own, muted=True),
@@ -247,8 +216,7 @@ def _about_sample(name: str, logs: LogSummary, *, edited: bool) -> Html:
             action("Audit your own prompt", "own"),
             action("Restore the sample's prompt", "restore") if edited else "",
         ),
-    ]
-    return html('<div class="p2l-card p2l-panel">{}</div>', join(parts))
+    )
 
 
 def _verdicts(logs: LogSummary) -> str:
@@ -258,7 +226,7 @@ def _verdicts(logs: LogSummary) -> str:
 
 def _question(name: str, columns: Sequence[str]) -> Html:
     options = {"": "Choose a column"} | {column: clip(column, 40) for column in columns}
-    choice = line(menu("The output's column", "output", name, options, ""), action("Leave it out", "output", name))
+    choice = line(menu("The output's column", options, "", "output", name), action("Leave it out", "output", name))
     return note(group(heading(f"Which column of {name} holds the model's output?"), choice), "warn")
 
 
@@ -269,7 +237,7 @@ def _versions(logs: LogSummary, current: str) -> Html:
     rows = (
         fold(
             f"{counted(version.runs, 'run')}: {clip(version.text, 90)}",
-            code(marked(version.text))
+            excerpt(version.text)
             + line(tag("in use", "good") if version.text == current else action("Audit this one", "version", index)),
         )
         for index, version in enumerate(versions[:_VERSIONS_SHOWN])

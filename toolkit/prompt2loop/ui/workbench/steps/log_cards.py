@@ -1,17 +1,32 @@
 """How each log was read, with the menus that correct it."""
 
-import json
 import math
 import re
 from collections.abc import Callable
 
 from prompt2loop.analysis.results import ImportedFile, LogSummary
-from prompt2loop.audit.text import listed
+from prompt2loop.audit.text import file_list
 from prompt2loop.logs import ROLES
 from prompt2loop.logs.calls.scores import Threshold, is_bad
 from prompt2loop.records import InputError, Run
-from prompt2loop.ui.style import Html, bullets, facts, fold, heading, html, join, line, note, prose, source, tag
-from prompt2loop.ui.workbench.parts.panel import action, menu, pager
+from prompt2loop.ui.style import (
+    Html,
+    block,
+    bullets,
+    card,
+    facts,
+    fold,
+    heading,
+    html,
+    join,
+    line,
+    note,
+    pieces,
+    prose,
+    source,
+    tag,
+)
+from prompt2loop.ui.workbench.parts.panel import action, calling, link, menu, pager
 from prompt2loop.wording import clip, counted
 
 _FILES_SHOWN = 12
@@ -24,12 +39,10 @@ def log_cards(logs: LogSummary, page: int, first_run: Callable[[ImportedFile], R
     pages = math.ceil(len(logs.files) / _FILES_SHOWN)
     page = min(page, pages - 1)
     shown = logs.files[page * _FILES_SHOWN :][:_FILES_SHOWN]
-    return join(
-        [
-            heading("How the logs were read", source(logs.summary), pager("page", page, pages, "page")),
-            *(note(_for_menus(text), "warn") for text in logs.notes),
-            *(_card(file, first_run, alone=len(logs.files) == 1) for file in shown),
-        ]
+    return pieces(
+        heading("How the logs were read", source(logs.summary), pager("turn", page, pages, "page")),
+        *(note(_for_menus(text), "warn") for text in logs.notes),
+        *(_card(file, first_run, alone=len(logs.files) == 1) for file in shown),
     )
 
 
@@ -37,10 +50,10 @@ def held_logs(logs: LogSummary) -> Html:
     """Where the audit's logs are not the ones that its cell names."""
     notes = []
     if logs.earlier:
-        text = f"This audit also holds logs from before, which count in every figure: {listed(logs.earlier)}."
-        notes.append(note(line(html("<span>{}</span>", text), action("Remove them", "earlier")), "warn"))
+        text = f"This audit also holds logs from before, which count in every figure: {file_list(logs.earlier)}."
+        notes.append(note(line(html("<span>{}</span>", text), action("Remove them", "remove", *logs.earlier)), "warn"))
     if logs.left_out:
-        text = f"Left out, since you removed it: {listed(list(logs.left_out))}."
+        text = f"Left out, since you removed it: {file_list(list(logs.left_out))}."
         back = action("Put it back", "back") if all(logs.left_out.values()) else ""
         notes.append(note(line(html("<span>{}</span>", text), back), "plain"))
     return join(notes)
@@ -71,22 +84,21 @@ def _card(file: ImportedFile, first_run: Callable[[ImportedFile], Run | None], *
     run = first_run(file) if file.columns and opened else None
     advised = [_advised(found) for text in file.notes for found in _ADVICE.finditer(text)]
     scores = [file.mapping.get("score"), file.chosen.get("score"), *(each for role, each in advised if role == "score")]
-    parts = [
+    return card(
         line(
             html("<b>{}</b>", file.name),
             tag(file.format),
             source(counted(file.runs, "run")),
             tag(f"{file.skipped:,} skipped", "warn") if file.skipped else "",
-            html('<span class="p2l-pager">{}</span>', action("Remove", "remove", file.name, style="link")),
+            html('<span class="p2l-pager">{}</span>', link("Remove", "remove", file.name)),
         ),
         # A column's name can mislead where its content cannot.
         facts({"First input": clip(run.input, 120), "First output": clip(run.output, 120)}) if run else "",
         *(note(_for_menus(text), "warn") for text in file.notes),
         *(_threshold(file, name) for name in dict.fromkeys(Threshold.parse(each).name for each in scores if each)),
-        fold("Records that were skipped", bullets(file.problems)) if file.problems else "",
+        fold("Records that were skipped", bullets(file.problems)),
         fold("Which column holds what", _menus(file, dict(advised)), opened=opened) if file.columns else "",
-    ]
-    return html('<div class="p2l-card p2l-panel">{}</div>', join(parts))
+    )
 
 
 def _advised(found: re.Match[str]) -> tuple[str, str]:
@@ -110,11 +122,11 @@ def _threshold(file: ImportedFile, score: str) -> Html:
     chosen = Threshold.parse(file.chosen.get("score", ""))
     field = html(
         '<label>A run passes if <code>{0}</code> is <input type="text" size="16" aria-label="Passing {0}" '
-        'placeholder="such as {1}" value="{2}" data-action="threshold" data-value="{3}"></label>',
+        'placeholder="such as {1}" value="{2}" {3}></label>',
         score,
         "< 0.5" if is_bad(score) else ">= 4",
         f"{chosen.comparison} {chosen.bound:g}" if chosen.name == score and chosen.comparison else "",
-        json.dumps([file.name, score]),
+        calling("threshold", file.name, score),
     )
     return line(field, source("then press Enter"))
 
@@ -122,19 +134,13 @@ def _threshold(file: ImportedFile, score: str) -> Html:
 def _menus(file: ImportedFile, advised: dict[str, str]) -> Html:
     options = {"": "(none)"} | {name: clip(name, 40) for name in file.columns}
 
-    def menus(roles: list[str]) -> Html:
-        labels = (
-            html(
-                "<label>{}{}</label>",
-                _label(role),
-                menu(f"Column for {role}", "map", f"{role} {file.name}", options, file.mapping.get(role, "")),
-            )
-            for role in roles
-        )
-        return html('<div class="p2l-fields">{}</div>', join(labels))
+    def choice(role: str) -> Html:
+        chosen = menu(f"Column for {role}", options, file.mapping.get(role, ""), "map", file.name, role)
+        return html("<label>{}{}</label>", _label(role), chosen)
 
     main = [role for role in ROLES if role in ("input", "output", "passed", "score", "error", *file.mapping, *advised)]
-    return menus(main) + fold("Other things that a column can hold", menus([r for r in ROLES if r not in main]))
+    others = block("fields", *(choice(role) for role in ROLES if role not in main))
+    return block("fields", *map(choice, main)) + fold("Other things that a column can hold", others)
 
 
 def _label(role: str) -> str:

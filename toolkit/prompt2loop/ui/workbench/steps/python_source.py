@@ -3,16 +3,27 @@
 import re
 
 from prompt2loop.records import InputError, Progress, Verdict
-from prompt2loop.ui.style import Html, bullets, code, group, join, line, marked, note, paragraph, source, tag
+from prompt2loop.ui.style import (
+    Html,
+    bullets,
+    excerpt,
+    group,
+    line,
+    note,
+    paragraph,
+    pieces,
+    source,
+    tag,
+)
 from prompt2loop.ui.workbench.parts.controls import across, button, column, labelled, text_box, title
 from prompt2loop.ui.workbench.parts.editor import Editor
-from prompt2loop.ui.workbench.parts.panel import Panel, action
-from prompt2loop.ui.workbench.step import WorkbenchStep
+from prompt2loop.ui.workbench.parts.panel import Panel, action, link
+from prompt2loop.ui.workbench.step import Pane, WorkbenchStep
 
 
-class PythonView:
+class PythonView(Pane):
     def __init__(self, step: WorkbenchStep) -> None:
-        self._step, self._audit = step, step.audit
+        super().__init__(step)
         self._discarding = False
         self._shown = self._judged_by = ""
         self._editor = Editor(self._save)
@@ -35,7 +46,7 @@ class PythonView:
         self.widget = across(column(self._draft, self._editor, self._edits), trial, style="split wide")
 
     def draw(self) -> None:
-        audit = self._audit
+        audit = self.audit
         text, trusted, error = audit.checker_source, audit.trusted, audit.draft_error
         self._editor.locked = self._editor.locked or not trusted
         if self._shown != text:  # or an edit that is still being saved would vanish
@@ -50,10 +61,10 @@ class PythonView:
         if self._judged_by and self._judged_by != audit.checker.source:
             self._verdict.show()
         if self._discarding:
-            controls = line("Lose all the edits?", action("Discard them", "discard"), action("Keep them", "ask", "no"))
+            controls = line("Lose all the edits?", action("Discard them", "discard"), action("Keep them", "ask", False))
         else:
             hint = "For reading, and for functions of your own. Ctrl+S, or leaving the editor, saves and runs it."
-            discard = action("Discard the edits", "ask", "yes", style="link") if audit.edited else ""
+            discard = link("Discard the edits", "ask", True) if audit.edited else ""
             controls = line(source(hint if trusted else "It is locked until you trust it."), discard)
         self._edits.show(controls)
 
@@ -65,32 +76,30 @@ class PythonView:
 
     def _save(self, text: str, base: str) -> None:
         def work(progress: Progress) -> None:
-            if not self._audit.trusted:
+            if not self.audit.trusted:
                 self._shown = ""
                 raise InputError("Nothing was saved or run. Read the code and trust it first, or discard its edits.")
             self._editor.line = 0
-            self._audit.edit_checker(text, base=base, progress=progress)
+            self.audit.edit_checker(text, base=base, progress=progress)
 
-        self._step.clicks.enqueue("Backtesting", work)
+        self.step.clicks.enqueue("Backtesting", work)
 
-    def _ask_to_discard(self, answer: str) -> None:
-        self._discarding = answer == "yes"
+    def _ask_to_discard(self, discarding: bool) -> None:
+        self._discarding = discarding
 
-    def _discard(self, _: str) -> None:
+    def _discard(self) -> None:
         self._discarding = False
         self._editor.line, self._shown = 0, ""
-        self._audit.edit_checker(None)
+        self.audit.edit_checker(None)
 
     def _try(self) -> None:
         output, input = self._output.value, self._input.value
 
         def work(_: Progress) -> None:
-            self._step.clicks.wait()  # the click that left the editor also saved it
-            checker = self._audit.checker
-            is_behind = self._audit.draft_error or not self._audit.trusted
-            caveat = (
-                note("This verdict leaves out the text beside it, which does not run.", "warn") if is_behind else ""
-            )
+            self.step.clicks.wait()  # the click that left the editor also saved it
+            checker = self.audit.checker
+            is_behind = self.audit.draft_error or not self.audit.trusted
+            caveat = note("This verdict leaves out the text beside it, which does not run." * bool(is_behind), "warn")
             self._judged_by = checker.source
             self._verdict.show(caveat, _verdict(output, checker(output, input)))
 
@@ -106,13 +115,10 @@ def _line_of(pattern: str, text: str) -> int:
 def _verdict(output: str, verdict: Verdict) -> Html:
     spans = [violation.span for violation in verdict.violations if violation.span]
     unjudged = bullets(f"{each.check}: {each.reason}" for each in verdict.unjudged)
-    return join(
-        [
-            line(tag("passes", "good"))
-            if verdict.passed
-            else line(tag("fails", "bad"), source("A retry is told:")) + bullets(verdict.feedback.split("\n")),
-            code(marked(output, spans)) if spans else "",
-            line(tag("warns", "warn")) + bullets(each.message for each in verdict.warnings) if verdict.warnings else "",
-            line(tag("could not judge")) + unjudged if verdict.unjudged else "",
-        ]
+    failure = line(tag("fails", "bad"), source("A retry is told:")) + bullets(verdict.feedback.split("\n"))
+    return pieces(
+        line(tag("passes", "good")) if verdict.passed else failure,
+        excerpt(output, *spans) if spans else "",
+        line(tag("warns", "warn")) + bullets(each.message for each in verdict.warnings) if verdict.warnings else "",
+        line(tag("could not judge")) + unjudged if unjudged else "",
     )

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import ipywidgets as widgets
 
+from prompt2loop.analysis.decisions import conflict_key
 from prompt2loop.analysis.results import CheckState, RuleStats
 from prompt2loop.authors.wording.actions.offers import CommandOffer
 from prompt2loop.prompts.kinds import UNSURE_BELOW
 from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
 from prompt2loop.ui.style import (
     Html,
+    block,
     code,
     facts,
     heading,
@@ -18,12 +20,13 @@ from prompt2loop.ui.style import (
     kind_tag,
     line,
     paragraph,
+    pieces,
     prose,
     source,
     tag,
 )
-from prompt2loop.ui.workbench.parts.controls import across, button, column, field, folded, path_in, text_box
-from prompt2loop.ui.workbench.parts.panel import Panel, action, pager
+from prompt2loop.ui.workbench.parts.controls import across, button, column, folded, text_box
+from prompt2loop.ui.workbench.parts.panel import Panel, action, link, pager
 from prompt2loop.ui.workbench.parts.prompt_view import PromptView
 from prompt2loop.ui.workbench.step import WorkbenchStep
 from prompt2loop.ui.workbench.steps.examples import status_tags
@@ -36,45 +39,26 @@ class RulesStep(WorkbenchStep):
     decides = True
 
     def build(self) -> list[widgets.Widget]:
-        self._contradiction = 0
-        self._edited_from: str | None = None
-        actions = {
-            "relabel": self.act(self._relabel),
-            "pin": self.act(self._pin),
-            "resolve": self.act(self._resolve),
-            "write": self.act(self.write_check),
-            "turn": self.act(self._turn),
-            "rule": self.act(self.focus),
-            "check": lambda name: self.frame.go("checker", name),
-        }
-        self._shares = Panel(only=lambda key: self._view.narrow(key))
-        self._question = Panel(**actions)
-        self._detail = Panel("p2l-detail", **actions)
-        self._view = PromptView(relabel=self.act(self.audit.relabel), pin=self.act(self._pin), undo=self.act(self.undo))
+        relabel, pin, resolve = map(self.act, (self.audit.relabel, self._pin, self._resolve))
+        self._view = PromptView(relabel=relabel, pin=pin, undo=self.act(self.undo))
+        self._shares = Panel(only=self._view.narrow)
+        self._question = self.panel(resolve=resolve)
+        self._detail = self.panel("p2l-detail", relabel=relabel, pin=pin, resolve=resolve)
         self._view.observe(lambda _: self.redraw(), "selected")
         self._text = text_box("The prompt", 16)
-        save = button("Save the prompt", self._save, primary=True)
+        save = button("Save the prompt", self.job("Reading the prompt", self._save), primary=True)
         kept = widgets.HTML(source("Your decisions on unchanged rules are kept. Your own file is not touched."))
-        self._decisions = field("A path ending in .toml", "decisions.toml")
-        sharing = button("Load them", self._load_decisions), button("Save them", self.act(self._save_decisions))
-        return [
-            self._shares,
-            self._question,
-            across(self._view, column(self._detail), style="split"),
-            column(
-                folded("Edit the prompt", self._text, across(save, kept)),
-                folded("Save or load decisions", across(self._decisions, *sharing, style="form")),
-                style="folds",
-            ),
-        ]
+        editing = folded("Edit the prompt", self._text, across(save, kept))
+        folds = column(editing, self.file_form("decisions", self._load_decisions, self._save_decisions), style="folds")
+        return [self._shares, self._question, across(self._view, column(self._detail), style="split"), folds]
 
-    def focus(self, subject: str) -> None:
-        self._view.selected = subject
+    def select(self, key: str) -> None:
+        self._view.selected = key
 
     def draw(self, progress: Progress) -> None:
         audit = self.audit
         if not audit.prompt:
-            self.say("There is no prompt yet.", "Load one in the first step.", body=False, samples=True)
+            self.say("There is no prompt yet.", "Load one in the first step.", body=False)
             return
         audit.analyze(progress=progress)
         stats = {each.rule.id: each for each in audit.rule_stats()}
@@ -87,8 +71,8 @@ class RulesStep(WorkbenchStep):
         in_conflict = {rule.id for conflict in conflicts for rule in conflict.rules}
         flags = {id: _flags(each, id in in_conflict) for id, each in stats.items()}
         self._view.show(audit.prompt, list(stats.values()), flags)
-        if self._edited_from != audit.prompt:
-            self._text.value = self._edited_from = audit.prompt
+        if self.is_new(self._text, audit.prompt):
+            self._text.value = audit.prompt
         if stats and self._view.selected not in stats:
             self._view.selected = min(stats.values(), key=_interest).rule.id
         chosen = stats.get(self._view.selected)
@@ -103,99 +87,81 @@ class RulesStep(WorkbenchStep):
             return advice
         if unsure := sum(map(_is_unsure, stats)):
             return f"Next: look at the {unsure:,} marked unsure. Click a line to correct it, or to write its check."
-        onward = self.link("see what fails", "failures") if self.audit.logs.read else self.link("add logs", "load")
+        onward = link("see what fails", "go", "failures") if self.audit.logs.read else link("add logs", "go", "load")
         return html("Click a line to correct it, or to write its check. Next: {}.", onward)
-
-    def _relabel(self, value: str) -> None:
-        rule, kind = value.split(" ")
-        self.audit.relabel(rule, kind or None)
 
     def _pin(self, rule: str) -> None:
         self.audit.pin(rule, not self.audit.rule_stats(rule).pinned)
 
-    def _resolve(self, value: str) -> None:
-        winner, *rules = value.split(" ")
+    def _resolve(self, key: str, winner: str | None) -> None:
         for conflict in self.audit.conflicts:
-            if [rule.id for rule in conflict.rules] == rules:
-                self.audit.resolve(conflict, winner or None)
+            if conflict_key(conflict) == key:
+                self.audit.resolve(conflict, winner)
 
-    def _turn(self, index: str) -> None:
-        self._contradiction = int(index)
+    def _save(self, progress: Progress) -> None:
+        self.audit.set_prompt(self._text.value, progress=progress)
 
-    def _save(self) -> None:
-        self.activity.start("Reading the prompt", lambda told: self.audit.set_prompt(self._text.value, progress=told))
+    def _load_decisions(self, path: str, progress: Progress) -> str:
+        lost = self.audit.load_decisions(path)
+        unused = f" These rules are not in this prompt: {clip('; '.join(lost), 400)}" if lost else ""
+        return f"Loaded the decisions.{unused}"
 
-    def _load_decisions(self) -> None:
-        def work(_: Progress) -> None:
-            lost = self.audit.load_decisions(path_in(self._decisions))
-            unused = f" These rules are not in this prompt: {clip('; '.join(lost), 400)}" if lost else ""
-            self.activity.succeed(f"Loaded the decisions.{unused}")
-
-        self.activity.start("Loading the decisions", work)
-
-    def _save_decisions(self) -> None:
-        self.audit.save_decisions(path_in(self._decisions))
-        self.activity.succeed(f"Saved your labels, pins and winners in {path_in(self._decisions)}.")
+    def _save_decisions(self, path: str) -> str:
+        self.audit.save_decisions(path)
+        return f"Saved your labels, pins and winners in {path}."
 
     def _ask(self, undecided: Sequence[Conflict], stats: dict[str, RuleStats]) -> Html:
         if not undecided:
             return Html()
-        index = min(self._contradiction, len(undecided) - 1)
+        index = min(self.index, len(undecided) - 1)
         conflict = undecided[index]
         options = (
             html(
                 "<div><span>{}<br>{}</span>{}</div>",
                 prose(rule.statement, 200),
                 source(f"line {rule.line} · {_evidence(stats[rule.id])}"),
-                action("This one wins", "resolve", _decision(conflict, rule)),
+                action("This one wins", "resolve", conflict_key(conflict), rule.id),
             )
             for rule in conflict.rules
         )
-        return html(
-            '<div class="p2l-question p2l-warn">{}<div class="p2l-options">{}</div></div>',
-            heading("Which rule wins?", source(conflict.reason), pager("turn", index, len(undecided), "conflict")),
-            join(options),
-        )
+        title = heading("Which rule wins?", source(conflict.reason), pager("turn", index, len(undecided), "conflict"))
+        return block("question warn", title, block("options", *options))
 
     def _describe(self, stats: RuleStats) -> Html:
         rule = stats.rule
         kinds = (
-            action(
-                kind_tag(kind), "relabel", f"{rule.id} {kind}", style="chosen" if kind == rule.kind else "", hint=remedy
-            )
+            action(kind_tag(kind), "relabel", rule.id, kind, style="chosen" * (kind == rule.kind), hint=remedy)
             for kind, remedy in REMEDIES.items()
         )
         if stats.relabelled:
-            certainty = source("Your label.") + " " + action("Use the tool's", "relabel", f"{rule.id} ", style="link")
+            certainty = source("Your label.") + " " + link("Use the tool's", "relabel", rule.id, None)
         else:
             certainty = source(f"Confidence: {rule.confidence:.0%}")
-        return join(
-            [
-                heading(f"Line {rule.line}", source(f"{counted(stats.tokens, 'token')}, estimated")),
-                html("<blockquote>{}</blockquote>", prose(rule.statement, 400)),
-                html('<div class="p2l-kinds">{}</div>', join(kinds)),
-                html("<p>{} {}</p>", prose(rule.reason), certainty),
-                facts(
-                    {
-                        "In the logs": _evidence(stats).capitalize() if stats.checks else "",
-                        "Coverage": prose(f"{stats.coverage.capitalize()}. {stats.reason}"),
-                        "Checks": self._checks(stats),
-                        "Conflicts": join(self._conflict(each, rule) for each in self._conflicts_of(rule)),
-                    }
-                ),
-                *(_command(offer) for offer in self.audit.commands if offer.rule.id == rule.id),
-                line(
-                    self._offer(stats),
-                    action("Unpin" if stats.pinned else "Pin", "pin", rule.id, hint="A pinned rule is never removed"),
-                    tag("pinned: stays in the prompt", "info") if stats.pinned else "",
-                    tag("safety rule: stays in the prompt", "info") if rule.safety else "",
-                ),
-            ]
+        conflicts = [each for each in self.audit.conflicts if any(other.id == rule.id for other in each.rules)]
+        known = {
+            "In the logs": _evidence(stats).capitalize() if stats.checks else "",
+            "Coverage": prose(f"{stats.coverage.capitalize()}. {stats.reason}"),
+            "Checks": self._checks(stats),
+            "Conflicts": join(self._conflict(each, rule) for each in conflicts),
+        }
+        return pieces(
+            heading(f"Line {rule.line}", source(f"{counted(stats.tokens, 'token')}, estimated")),
+            html("<blockquote>{}</blockquote>", prose(rule.statement, 400)),
+            block("kinds", *kinds),
+            html("<p>{} {}</p>", prose(rule.reason), certainty),
+            facts(known),
+            *(_command(offer) for offer in self.audit.commands if offer.rule.id == rule.id),
+            line(
+                self._offer(stats),
+                action("Unpin" if stats.pinned else "Pin", "pin", rule.id, hint="A pinned rule is never removed"),
+                tag("pinned: stays in the prompt", "info") if stats.pinned else "",
+                tag("safety rule: stays in the prompt", "info") if rule.safety else "",
+            ),
         )
 
     def _checks(self, stats: RuleStats) -> Html:
         return join(
-            html("<div>{} {}</div>", action(_title(check), "check", check.name, style="link"), status_tags(check))
+            html("<div>{} {}</div>", link(_title(check), "go", "checker", check.name), status_tags(check))
             for check in self.audit.checks
             if check.name in stats.checks
         )
@@ -207,37 +173,23 @@ class RulesStep(WorkbenchStep):
         label = "Write a check" if stats.coverage == "no check" else "Write another check"
         return action(label, "write", stats.rule.id, style="primary" * (stats.rule.checkable and not stats.checks))
 
-    def _conflicts_of(self, rule: Rule) -> list[Conflict]:
-        return [each for each in self.audit.conflicts if any(other.id == rule.id for other in each.rules)]
-
     def _conflict(self, conflict: Conflict, rule: Rule) -> Html:
-        others = join(
-            (
-                action(f"line {other.line}", "rule", other.id, style="link", hint=other.statement)
-                for other in conflict.rules
-                if other.id != rule.id
-            ),
-            ", ",
-        )
+        rivals = (other for other in conflict.rules if other.id != rule.id)
+        others = join((link(f"line {each.line}", "select", each.id, hint=each.statement) for each in rivals), ", ")
         if conflict.relation == Relation.DUPLICATE:
             return html("<div>Says the same as {}.</div>", others)
         winner = self.audit.winner(conflict)
         if not winner:
             return html('<div><span class="p2l-bad p2l-toned">Contradicts</span> {}.</div>', others)
-        change = action("Decide again", "resolve", _decision(conflict, None), style="link")
+        change = link("Decide again", "resolve", conflict_key(conflict), None)
         outcome = "wins" if winner.id == rule.id else "loses"
         return html("<div>Contradicts {}, and {}. {}</div>", others, outcome, change)
 
 
 def _command(offer: CommandOffer) -> Html:
     guess = " The rule names none, so check that this is yours." if offer.guessed else ""
-    return paragraph(f"A command can decide this. Run the call in a cell to get its checker.{guess}") + code(
-        offer.source
-    )
-
-
-def _decision(conflict: Conflict, winner: Rule | None) -> str:
-    return " ".join([winner.id if winner else "", *(rule.id for rule in conflict.rules)])
+    advice = paragraph(f"A command can decide this. Run the call in a cell to get its checker.{guess}")
+    return advice + code(offer.source)
 
 
 def _finding(stats: Sequence[RuleStats]) -> str:

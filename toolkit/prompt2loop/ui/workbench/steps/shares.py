@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from prompt2loop.analysis.results import Coverage, RuleStats
 from prompt2loop.records import Kind
-from prompt2loop.ui.style import Html, html, join, source
-from prompt2loop.ui.workbench.parts.panel import action
+from prompt2loop.ui.style import Html, block, html, source
+from prompt2loop.ui.workbench.parts.panel import link
 from prompt2loop.wording import counted, share
 
 REMEDIES = {
@@ -29,18 +29,11 @@ def coverage_bar(coverage: Coverage) -> Html:
     labels = {"unchecked": "checkable, with no check", "no check": "others with no check"}
     bar = (html('<i data-coverage="{}" style="flex: {}"></i>', name, count) for name, count in counts.items() if count)
     legend = (
-        action(
-            html('<i data-coverage="{}"></i><b>{:,}</b> {}', name, count, labels.get(name, name)),
-            "only",
-            name,
-            style="link",
-        )
+        link(html('<i data-coverage="{}"></i><b>{:,}</b> {}', name, count, labels.get(name, name)), "only", name)
         for name, count in counts.items()
         if count
     )
-    return html(
-        '<div class="p2l-coverage"><b>Coverage</b><div class="p2l-bar">{}</div>{}</div>', join(bar), join(legend)
-    )
+    return block("coverage", html("<b>Coverage</b>"), block("bar", *bar), *legend)
 
 
 def kinds_bar(stats: Sequence[RuleStats]) -> Html:
@@ -58,9 +51,5 @@ def kinds_bar(stats: Sequence[RuleStats]) -> Html:
         )
         for kind, remedy in REMEDIES.items()
     )
-    return html(
-        '<div class="p2l-shares"><div class="p2l-bar">{}</div>{}</div><div class="p2l-legend">{}</div>',
-        join(bar),
-        source(f"{counted(total, 'token')} in rules, estimated"),
-        join(legend),
-    )
+    size = source(f"{counted(total, 'token')} in rules, estimated")
+    return block("shares", block("bar", *bar), size) + block("legend", *legend)

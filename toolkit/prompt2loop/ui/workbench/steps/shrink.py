@@ -1,13 +1,14 @@
 """Shrink: choose a model, see what a study would cost, run it, and read the result."""
 
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
 
 from prompt2loop.records import Progress, Relation
 from prompt2loop.shrink import Study
+from prompt2loop.ui.study import breakdown_tables
 from prompt2loop.ui.style import Html, html, join, line, note, source
-from prompt2loop.ui.views.study import breakdown_tables
 from prompt2loop.ui.workbench.parts.controls import (
     across,
     button,
@@ -21,7 +22,7 @@ from prompt2loop.ui.workbench.parts.controls import (
     text_box,
 )
 from prompt2loop.ui.workbench.parts.model_picker import ModelPicker
-from prompt2loop.ui.workbench.parts.panel import Panel, action
+from prompt2loop.ui.workbench.parts.panel import Panel, action, link
 from prompt2loop.ui.workbench.step import WorkbenchStep
 from prompt2loop.ui.workbench.steps.study import StudyView
 from prompt2loop.wording import clip
@@ -34,7 +35,8 @@ class ShrinkStep(WorkbenchStep):
     name = "shrink"
 
     def build(self) -> list[widgets.Widget]:
-        self._recording = Panel(replay=self._replay, rules=lambda _: self.frame.go("rules"))
+        self._recording = self.panel(replay=self.job("Replaying the study", self.audit.shrink))
+        self._studying = studying = self.local_activity()
         self._picker = ModelPicker(changed=self._withdraw_estimate)
         self._limit = field("all", "80")
         self._attempts = field("4", "4")
@@ -64,20 +66,19 @@ class ShrinkStep(WorkbenchStep):
             across(
                 self._dollar_cap,
                 labelled("Stop at this many tokens", self._tokens),
-                button("Run the study", self._run, primary=True),
+                button(
+                    "Run the study", studying.job("Running the study", self._run, if_cancelled=_CANCELLED), primary=True
+                ),
                 style="row spread",
             ),
             style="stack hidden",
         )
-        self._ask = across(button("Estimate the cost", self._make_estimate, primary=True))
+        self._ask = across(button("Estimate the cost", studying.job("Estimating", self._make_estimate), primary=True))
         self._live = folded(
             "Run a study on a live model",
             column(self._picker.widget, options, self._ask, self._confirmation, style="card"),
         )
         self._study = StudyView(self)
-        self._form_wanted: bool | None = None
-        self._studied: bool | None = None
-        self._studying = self.local_activity()
         self._breakdown = Panel()
         self._sizes = folded("Where the prompt's tokens are", self._breakdown)
         return [self._recording, self._sizes, self._live, self._studying.widget, self._study.widget]
@@ -85,7 +86,7 @@ class ShrinkStep(WorkbenchStep):
     def draw(self, progress: Progress) -> None:
         audit, study = self.audit, self.audit.study
         if not audit.prompt:
-            self.say("There is no prompt to shrink yet.", "Load one in the first step.", body=False, samples=True)
+            self.say("There is no prompt to shrink yet.", "Load one in the first step.", body=False)
             return
         if study:
             self.say(study.headline, study.evidence)
@@ -94,24 +95,19 @@ class ShrinkStep(WorkbenchStep):
             advice = f"A study runs the same tasks with shorter and shorter prompts, and the checker in a loop. {start}"
             self.say("No shorter prompt has been measured yet.", advice)
         undecided = any(each.relation == Relation.CONTRADICTION and not audit.winner(each) for each in audit.conflicts)
-        warning = note(html(_UNDECIDED, action("Choose which wins", "rules", style="link")), "warn")
+        warning = note(html(_UNDECIDED, link("Choose which wins", "go", "rules")), "warn")
         self._recording.show(_status(study, audit.recorded_model), warning if undecided and not study else "")
         wanted = bool(study.notice) if study else not audit.recorded_model
-        if self._form_wanted != wanted:  # otherwise it stays open or shut as the user left it
-            self._form_wanted = wanted
+        if self.is_new(self._live, wanted):  # otherwise it stays open or shut as the user left it
             self._live.selected_index = 0 if wanted else None
         self._study.draw(study)
         self._breakdown.show(breakdown_tables(audit.breakdown))
-        if self._studied != bool(study):
-            self._studied = bool(study)
+        if self.is_new(self._sizes, bool(study)):
             self._sizes.selected_index = None if study else 0
         self._picker.suggest()
         rules = [("(none)", ""), *((f"Line {rule.line}: {clip(rule.statement, 90)}", rule.id) for rule in audit.rules)]
         if list(self._without.options) != rules:
             self._without.options = rules
-
-    def _replay(self, _: str) -> None:
-        self.activity.start("Replaying the study", lambda progress: self.audit.shrink(progress=progress))
 
     def _options(self) -> dict[str, Any]:
         limit = number_in(self._limit, "The number of tasks")
@@ -125,33 +121,25 @@ class ShrinkStep(WorkbenchStep):
             "condensed": self._condensed.value if self._condensed.value.strip() else True,
         }
 
-    def _make_estimate(self) -> None:
-        def work(_: Progress) -> None:
-            estimate = self.audit.estimate(self._picker.model(), **self._options())
-            self._estimate.show(note(estimate.sentence))
-            reveal(self._dollar_cap, estimate.dollars is not None or self._dollars.value)
-            reveal(self._confirmation, True)
-            reveal(self._ask, False)
-
-        self._studying.start("Estimating", work)
+    def _make_estimate(self, progress: Progress) -> None:
+        estimate = self.audit.estimate(self._picker.model(), **self._options())
+        self._estimate.show(note(estimate.sentence))
+        reveal(self._dollar_cap, estimate.dollars is not None or self._dollars.value)
+        reveal(self._confirmation, True)
+        reveal(self._ask, False)
 
     def _withdraw_estimate(self) -> None:
         """No study starts on the strength of an estimate that was made for another."""
         reveal(self._confirmation, False)
         reveal(self._ask, True)
 
-    def _warn(self, text: str) -> None:
-        self._studying.message.show(note(text, "warn"))
-
-    def _run(self) -> None:
-        def work(progress: Progress) -> None:
-            dollars, tokens = number_in(self._dollars, "The dollar cap"), number_in(self._tokens, "The token cap")
-            caps: dict[str, Any] = {"dollars": dollars, "tokens": None if tokens is None else int(tokens)}
-            self.audit.shrink(self._picker.model(), **self._options(), **caps, progress=progress, notify=self._warn)
-            self._studying.message.show()
-            self._withdraw_estimate()
-
-        self._studying.start("Running the study", work, if_cancelled=_CANCELLED)
+    def _run(self, progress: Progress) -> None:
+        dollars, tokens = number_in(self._dollars, "The dollar cap"), number_in(self._tokens, "The token cap")
+        caps: dict[str, Any] = {"dollars": dollars, "tokens": None if tokens is None else int(tokens)}
+        warn = partial(self._studying.tell, tone="warn")
+        self.audit.shrink(self._picker.model(), **self._options(), **caps, progress=progress, notify=warn)
+        self._studying.message.show()
+        self._withdraw_estimate()
 
 
 def _status(study: Study | None, recorded_model: str) -> Html:

@@ -3,11 +3,27 @@
 from collections.abc import Iterable
 from typing import Any
 
-from prompt2loop.audit.trying import RunGroup, TriedCheck
-from prompt2loop.drafting.logged_turns import LoggedTurn
-from prompt2loop.drafting.turn_names import Snip, TurnPart
-from prompt2loop.ui.style import Html, Tone, heading, html, join, line, note, paragraph, prose, scrolling, source, tag
-from prompt2loop.ui.workbench.parts.panel import action, pager
+from prompt2loop.audit.drafting.logged_turns import LoggedTurn
+from prompt2loop.audit.drafting.trying import RunGroup, TriedCheck
+from prompt2loop.audit.drafting.turn_names import Snip, TurnPart
+from prompt2loop.ui.style import (
+    Html,
+    Tone,
+    block,
+    heading,
+    html,
+    join,
+    line,
+    note,
+    paragraph,
+    pieces,
+    prose,
+    scrolling,
+    source,
+    tag,
+    toned,
+)
+from prompt2loop.ui.workbench.parts.panel import action, link, pager
 from prompt2loop.ui.workbench.steps.examples import verdict_tag
 from prompt2loop.wording import clip, counted
 
@@ -39,14 +55,11 @@ def figures(tried: TriedCheck, shown: str) -> Html:
         count("unjudged", "Unjudged", "it cannot tell", "warn"),
     ]
     sample = f"From a sample of {tried.tried:,} of the {tried.total:,} runs."
-    return join(
-        [
-            html('<div class="p2l-counts">{}</div>', join(counts)) if tried.total else "",
-            source(sample) if result and tried.tried < tried.total else "",
-            note(prose(f"Doubted, so it would start switched off. {result.doubt}"), "warn")
-            if result and is_whole and result.doubt
-            else "",
-        ]
+    doubt = result.doubt if result and is_whole else ""
+    return pieces(
+        block("counts", *counts) if tried.total else "",
+        source(sample) if result and tried.tried < tried.total else "",
+        note(prose(f"Doubted, so it would start switched off. {doubt}"), "warn") if doubt else "",
     )
 
 
@@ -55,22 +68,17 @@ def turn_card(turn: LoggedTurn, *, is_judged: bool, pinned: str) -> Html:
     outcome = turn.outcome if is_judged else None
     said = "; ".join(dict.fromkeys(each.message for each in outcome.violations)) or outcome.reason if outcome else ""
     pins = (
-        tag(f"pinned: must {verb}", "info") if side == pinned else action(f"must {verb}", "pin", side, style="link")
+        tag(f"pinned: must {verb}", "info") if side == pinned else link(f"must {verb}", "pin", side)
         for side, verb in (("passes", "pass"), ("fails", "fail"))
     )
-    return join(
-        [
-            heading(
-                "The model's turn",
-                tag(*_OUTCOMES[outcome.status]) if outcome else "",
-                pager("turn", turn.number, turn.turns, "turn"),
-            ),
-            _passages(turn.reply),
-            paragraph(html('<span class="p2l-bad p2l-toned">{}</span>', clip(said, 300))) if said else "",
-            heading("What came before it") + _passages(turn.before) if turn.before else "",
-            line(source("The run:"), verdict_tag(turn.passed), source(clip(f"{turn.source} {turn.error}", 200))),
-            html("<div>{}{}</div>", line("Pin as an example that", *pins), source(_where_it_goes(turn.example))),
-        ]
+    status = tag(*_OUTCOMES[outcome.status]) if outcome else ""
+    return pieces(
+        heading("The model's turn", status, pager("turn", turn.number, turn.turns, "turn")),
+        _passages(turn.reply),
+        paragraph(toned(clip(said, 300), "bad")),
+        heading("What came before it") + _passages(turn.before) if turn.before else "",
+        line(source("The run:"), verdict_tag(turn.passed), source(clip(f"{turn.source} {turn.error}", 200))),
+        html("<div>{}{}</div>", line("Pin as an example that", *pins), source(_where_it_goes(turn.example))),
     )
 
 
@@ -84,7 +92,7 @@ def _where_it_goes(example: Any) -> str:
 
 def _passages(passages: Iterable[TurnPart]) -> Html:
     cells = (html("<div>{}</div><div>{}</div>", _piece(title), join(map(_piece, body))) for title, body in passages)
-    return scrolling(html('<div class="p2l-passages">{}</div>', join(cells)))
+    return scrolling(block("passages", *cells))
 
 
 def _piece(piece: Snip) -> Html:

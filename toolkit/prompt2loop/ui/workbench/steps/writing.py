@@ -8,21 +8,21 @@ from dataclasses import replace
 from typing import Any
 
 from prompt2loop.analysis.results import CheckState
-from prompt2loop.audit.trying import TriedCheck
+from prompt2loop.audit.drafting.logged_turns import LoggedTurn
+from prompt2loop.audit.drafting.trying import TriedCheck
 from prompt2loop.checks.form import run_of
 from prompt2loop.checks.reference import name_meanings
 from prompt2loop.diagnose import Failure
-from prompt2loop.drafting.logged_turns import LoggedTurn
 from prompt2loop.records import InputError, Progress
+from prompt2loop.ui.study import turn_text
 from prompt2loop.ui.style import Html, fold, heading, html, join, line, paragraph, prose, source, tag
 from prompt2loop.ui.workbench.parts.activity import Cancelled
 from prompt2loop.ui.workbench.parts.check_form import CheckForm
 from prompt2loop.ui.workbench.parts.controls import across, button, column
-from prompt2loop.ui.workbench.parts.panel import Panel, action, menu, pager
+from prompt2loop.ui.workbench.parts.panel import Panel, link, menu, pager
 from prompt2loop.ui.workbench.step import Subject, WorkbenchStep
 from prompt2loop.ui.workbench.steps.assistant import AUTHORS
 from prompt2loop.ui.workbench.steps.draft import CheckDraft
-from prompt2loop.ui.workbench.steps.runs import turn_text
 from prompt2loop.ui.workbench.steps.turns import figures, turn_card
 from prompt2loop.wording import clip
 
@@ -45,7 +45,7 @@ class WritingView:
     def __init__(
         self, step: WorkbenchStep, *, saved: Callable[[CheckState], object], hand_over: Callable[[str, Subject], object]
     ) -> None:
-        self._step, self._audit, self._saved = step, step.audit, saved
+        self.step, self.audit, self._saved = step, step.audit, saved
         self._drafts: dict[str, CheckDraft] = {}  # unsaved ones wait here while another is open
         self._seen: set[str] = set()  # for these, the file may be behind
         self._key = self._group = ""
@@ -60,7 +60,7 @@ class WritingView:
         self._form = CheckForm(typed=self._typed, saved=self._save)
         self._title, self._starts = Panel(), Panel()
         self._figures = Panel("p2l-figures", group=self._then_show(self._choose_group))
-        self._buttons = Panel(discard=lambda _: self._discard())
+        self._buttons = Panel(discard=self._discard)
         self._examples = Panel(unpin=self._unpin)
         # Not in a panel, which may be drawn anew between the press and the release.
         saving = across(button("Save the check", self._save, primary=True, hint="Ctrl+Enter"), self._buttons)
@@ -68,13 +68,13 @@ class WritingView:
             "p2l-detail",
             "p2l-turn",
             "p2l-figures",
-            group=self._then_show(lambda _, group: self._choose_group(group)),
+            group=self._then_show(self._choose_group),
             run=self._then_show(self._choose_run),
             turn=self._then_show(self._choose_turn),
             pin=self._pin,
         )
         others = Panel(author=lambda author: hand_over(author, self._draft.subject))
-        authors = (action(text, "author", name, style="link") for name, text in AUTHORS.items())
+        authors = (link(text, "author", name) for name, text in AUTHORS.items())
         others.show(line(source("Or have it written:"), *authors), fold("The names that expressions use", _names()))
         self.widget = across(
             column(self._title, self._form, self._starts, self._examples, saving, others),
@@ -86,9 +86,9 @@ class WritingView:
         key = f"check {subject.name}" if isinstance(subject, CheckState) else subject.id if subject else ""
         with self._showing:
             if key not in self._drafts or not self._drafts[key].is_changed:
-                taken = {check.name for check in self._audit.checks}
-                unsaved = None if key in self._seen else self._audit.kept_drafts.get(key)
-                self._drafts[key] = CheckDraft.about(subject, self._audit.prompt, taken)
+                taken = {check.name for check in self.audit.checks}
+                unsaved = None if key in self._seen else self.audit.kept_drafts.get(key)
+                self._drafts[key] = CheckDraft.about(subject, self.audit.prompt, taken)
                 if unsaved:
                     self._drafts[key].resume(unsaved)
                 self._seen.add(key)
@@ -106,7 +106,7 @@ class WritingView:
                 self.open(None)
             texts, fields = self._draft.texts, self._draft.fields
             self._draw_buttons()
-            if self._asked == (asked := (self._audit.revision, self._form.opened, texts, fields)):
+            if self._asked == (asked := (self.audit.revision, self._form.opened, texts, fields)):
                 return
             self._asked = asked
             self._keep(self._key, self._draft.unsaved)
@@ -119,7 +119,7 @@ class WritingView:
             with suppress(Cancelled):
                 for limit in ({"seconds": _SECONDS_TO_FIRST_FIGURES}, {}):
                     still_wanted()
-                    tried = self._audit.try_check(**limit, progress=still_wanted, **fields)
+                    tried = self.audit.try_check(**limit, progress=still_wanted, **fields)
                     with self._showing:
                         still_wanted()
                         self._show(tried, texts)
@@ -133,7 +133,7 @@ class WritingView:
         return self._drafts[self._key]
 
     def _keep(self, key: str, unsaved: dict[str, Any] | None) -> None:
-        self._trying.enqueue("Keeping the draft", lambda _: self._audit.keep_draft(key, unsaved))
+        self._trying.enqueue("Keeping the draft", lambda _: self.audit.keep_draft(key, unsaved))
 
     def _typed(self) -> None:
         with self._showing:
@@ -154,7 +154,7 @@ class WritingView:
 
     def _clash(self) -> dict[str, str]:
         name = self._draft.fields.get("name")
-        is_taken = name != self._draft.replaces and any(check.name == name for check in self._audit.checks)
+        is_taken = name != self._draft.replaces and any(check.name == name for check in self.audit.checks)
         return {"name": "another check has this name. Choose a new one."} if is_taken else {}
 
     def _draw_runs(self) -> None:
@@ -174,33 +174,31 @@ class WritingView:
         self._turn = turn = tried.turn(self._run, self._number)
         pinned = [side for side in ("passes", "fails") if turn.example in self._draft.untyped.get(side, ())]
         self._turns.show(
-            line(
-                menu("Which runs", "group", "", options, group), pager("run", runs.index(self._run), len(runs), "run")
-            ),
+            line(menu("Which runs", options, group, "group"), pager("run", runs.index(self._run), len(runs), "run")),
             turn_card(turn, is_judged=bool(tried.result) and "require" not in tried.errors, pinned="".join(pinned)),
         )
         is_blank = not self._draft.fields.keys() & {"require", "schema", "builtin"}
         self._starts.show(_starting_points(turn) if is_blank else "")
 
     def _runs_of_failure(self) -> list[int]:
-        if not isinstance(self._draft.subject, Failure) or all(each.id != self._key for each in self._audit.failures):
+        if not isinstance(self._draft.subject, Failure) or all(each.id != self._key for each in self.audit.failures):
             return []
-        return [each.id for each in self._audit.runs(failure=self._key, limit=_RUNS_OF_A_FAILURE)]
+        return [each.id for each in self.audit.runs(failure=self._key, limit=_RUNS_OF_A_FAILURE)]
 
     def _draw_buttons(self) -> None:
         draft = self._draft
         title = html("Edit <code>{}</code>", draft.replaces) if draft.replaces else "A new check"
         self._title.show(heading(title, tag("not saved", "warn") if draft.is_changed else ""))
         examples = (
-            line(tag(side, "info"), source(_glimpse(example)), action("Remove", "unpin", f"{side} {at}", style="link"))
+            line(tag(side, "info"), source(_glimpse(example)), link("Remove", "unpin", side, at))
             for side in ("passes", "fails")
             for at, example in enumerate(draft.untyped.get(side, ()))
         )
         self._examples.show(*examples)
-        self._buttons.show(line(action("Discard the changes", "discard", style="link")) if draft.is_changed else "")
+        self._buttons.show(line(link("Discard the changes", "discard")) if draft.is_changed else "")
 
     def _then_show(self, choose: Callable[..., object]) -> Callable[..., None]:
-        def handle(*arguments: str) -> None:
+        def handle(*arguments: object) -> None:
             with self._showing:
                 choose(*arguments)
                 self._draw_runs()
@@ -210,11 +208,11 @@ class WritingView:
     def _choose_group(self, group: str) -> None:
         self._group, self._run = group, 0
 
-    def _choose_run(self, index: str) -> None:
-        self._run, self._number = self._runs[int(index) % len(self._runs)], None
+    def _choose_run(self, index: int) -> None:
+        self._run, self._number = self._runs[index % len(self._runs)], None
 
-    def _choose_turn(self, number: str) -> None:
-        self._number = int(number)
+    def _choose_turn(self, number: int) -> None:
+        self._number = number
 
     def _pin(self, side: str) -> None:
         with self._showing:
@@ -222,10 +220,9 @@ class WritingView:
                 self._draft.pin(side, self._turn.example)
         self.draw()
 
-    def _unpin(self, place: str) -> None:
-        side, at = place.split()
+    def _unpin(self, side: str, at: int) -> None:
         with self._showing:
-            for example in self._draft.untyped[side][int(at) : int(at) + 1]:
+            for example in self._draft.untyped[side][at : at + 1]:
                 self._draft.unpin(example)
         self.draw()
 
@@ -243,7 +240,7 @@ class WritingView:
         def work(progress: Progress) -> None:
             if clash:
                 raise InputError(f"The check was not saved: {clash['name']}")
-            check = self._audit.add_check(replaces=draft.replaces, progress=progress, **fields)
+            check = self.audit.add_check(replaces=draft.replaces, progress=progress, **fields)
             with self._showing:
                 if self._key == key and draft.fields != fields:  # typed while it was being saved
                     draft.replaces = check.name
@@ -254,7 +251,7 @@ class WritingView:
                     self.open(None)
             self._saved(check)
 
-        self._step.activity.start("Saving the check", work)
+        self.step.activity.start("Saving the check", work)
 
 
 def _starting_points(turn: LoggedTurn) -> Html:

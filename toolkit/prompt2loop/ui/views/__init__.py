@@ -1,1 +1,0 @@
-"""Results as plain HTML, for the workbench and the report alike."""
