@@ -48,6 +48,31 @@ def test_every_step_draws_with_little_to_show(step, prompt, logs):
     assert user.headline.endswith(".")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("step", STEPS)
+def test_every_control_of_a_panel_fits_its_action(step):
+    """Their values travel as JSON, where no type checker follows."""
+    audit = p2l.Audit.from_text(tickets.PROMPT, tickets.as_csv(tickets.runs()))
+    audit.add_check(name="no_boats", require='"boats" not in text', fails=["boats"])
+    audit.review()
+    if step == "shrink":
+        audit.shrink(lambda messages: tickets.scripted_reply({"messages": messages}))
+    user, tried = User(audit, step), set()
+    for tab in [title for tabs in user.find(widgets.Tab) for title in tabs.titles] or [None]:
+        while True:
+            user.go(step)
+            if tab:
+                user.open_tab(tab)
+            untried = [each for each in user.controls() if (each[0], each[1]["action"]) not in tried]
+            if not untried:
+                break
+            panel, message = min(untried, key=lambda each: each[1]["action"] == "remove")
+            tried.add((panel, message["action"]))
+            user.send(panel, message)
+            assert "Traceback" not in user.sees, message
+    assert tried
+
+
 def test_an_unknown_step_is_refused_with_the_known_ones(audit):
     with pytest.raises(p2l.InputError, match="load, rules, failures, checker, shrink, export"):
         Workbench(audit, "rule")
@@ -216,6 +241,7 @@ def test_decisions_pass_from_one_audit_to_another(audit):
     assert [each.rule.line for each in colleague.audit.rule_stats() if each.pinned] == [7]
 
 
+@pytest.mark.slow
 def test_a_sample_opens_from_an_empty_step_and_leaves_the_users_audit_alone():
     own = p2l.Audit(db=":memory:")
     user = User(own, "load")
@@ -243,6 +269,7 @@ def test_a_finding_is_accepted_in_the_users_own_words_and_can_be_taken_back():
     assert user.audit.prompt.strip() == "You answer questions about ferries."
 
 
+@pytest.mark.slow
 def test_a_models_draft_is_shown_and_joins_the_checker_only_once_it_is_approved():
     audit = p2l.Audit.from_text("Every pier that you name exists.")
     audit.relabel(audit.rules[0], "feedback")

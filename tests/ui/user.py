@@ -108,6 +108,19 @@ class User:
                     return self.send(panel, _action(attributes) | {"field": value})
         raise AssertionError(f"No field {label!r} in: {self.sees}")
 
+    def controls(self):
+        """Each with its panel, as the message that it sends. A menu takes its last option."""
+        for panel in self.find(Panel):
+            for found in re.finditer(r"<(\w+) ([^>]*data-action[^>]*)>", panel.markup):
+                message = _action(found[2])
+                if found[1] == "select":
+                    options = panel.markup[found.end() :].partition("</select>")[0]
+                    message["field"] = html.unescape(re.findall(r'value="(.*?)"', options)[-1])
+                elif found[1] == "input":
+                    message["field"] = True if "checkbox" in found[2] else ""
+                if message["action"] != "sample":
+                    yield panel, message
+
     def send(self, widget, message):
         widget._handle_custom_msg(message, [])
         self._settle()

@@ -1,5 +1,6 @@
 """All that follows from a prompt's text alone."""
 
+import hashlib
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
@@ -54,3 +55,7 @@ class CompiledPrompt:
             return spec
         untied = replace(spec, rules=(), covers="part")
         return self.quotes.tied(untied) or untied
+
+
+def text_key(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

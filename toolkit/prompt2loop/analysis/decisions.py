@@ -14,6 +14,8 @@ from prompt2loop.prompts.quotes import Quotes
 from prompt2loop.records import CheckSpec, Conflict, InputError, Kind, Rule
 from prompt2loop.store.migrations import from_sentences, renamed_switches
 
+UNCHECKED_KINDS = (Kind.JUDGEMENT, Kind.FILLER)
+
 _FORMAT = 2
 _HEADER = """\
 # Decisions on a prompt's rules. Load them with audit.load_decisions(path).

@@ -1,17 +1,14 @@
 """Patterns that set the unexplained failures apart from passed runs, learned once for a prompt and its logs."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from prompt2loop.analysis.compiled import CompiledPrompt
+from prompt2loop.analysis.compiled import CompiledPrompt, text_key
 from prompt2loop.authors.evidence import Learned, learn_checks
-from prompt2loop.backtest import Evidence, Probe, Tally, doubts_about, probes_of
-from prompt2loop.backtest.tallies import tally_batch
-from prompt2loop.checks.checker import Checker
+from prompt2loop.backtest import Evidence, Probe, Tally, doubts_about
+from prompt2loop.backtest.probes import probes_for
+from prompt2loop.backtest.tallies import tally_probes
 from prompt2loop.checks.form import fields_of, restored
-from prompt2loop.checks.source import write_source
 from prompt2loop.runs.ledger import Ledger
 from prompt2loop.runs.sets import RunSet, pack, select, set_of, spread, union, unpack
 
@@ -52,7 +49,7 @@ def find_patterns(compiled: CompiledPrompt, evidence: Evidence, probes: Mapping[
 
     def load(saved: list[dict[str, Any]]) -> list[FoundPattern]:
         specs = [restored(each["spec"]) for each in saved]
-        tied = [compiled.quotes.tied(spec) or spec for spec in specs]
+        tied = probes_for([compiled.quotes.tied(spec) or spec for spec in specs])
         return [
             FoundPattern(
                 Learned(spec, each["caught"], each["failed"], each["rejected"], each["good"], tuple(each["logged"])),
@@ -60,11 +57,10 @@ def find_patterns(compiled: CompiledPrompt, evidence: Evidence, probes: Mapping[
                 Tally.from_json(each["tally"]),
                 unpack(each["compared"]),
             )
-            for each, spec, probe in zip(saved, specs, probes_of(Checker(write_source(tied), tied)), strict=True)
+            for each, spec, probe in zip(saved, specs, tied, strict=True)
         ]
 
-    key = hashlib.sha256(compiled.text.encode(errors="replace")).hexdigest()[:16]
-    return evidence.kept(f"patterns.{key}", learn, lambda saved: load(saved) if saved else [])
+    return evidence.kept(f"patterns.{text_key(compiled.text)}", learn, load)
 
 
 def _within(ledger: Ledger, runs: RunSet, turns: int) -> list[int]:
@@ -72,13 +68,9 @@ def _within(ledger: Ledger, runs: RunSet, turns: int) -> list[int]:
 
 
 def _tallies(found: list[Learned], ledger: Ledger, positions: list[int]) -> list[Tally]:
-    work, tallies = [(write_source([each.spec for each in found]), range(len(found)))], [Tally() for _ in found]
+    probes, tallies = probes_for([each.spec for each in found]), [Tally() for _ in found]
     for start in range(0, len(positions), _BATCH):
         runs = [run for _, run in ledger.read(positions[start : start + _BATCH])]
-        for tally, later in zip(tallies, tally_batch(work, runs, 1), strict=True):
+        for tally, later in zip(tallies, tally_probes(probes, runs, 1), strict=True):
             tally.extend(later)
-    sets = ("broken", "judged", "unjudged", "crashed")
-    placed: list[dict[str, Any]] = [
-        {name: set_of(select(positions, getattr(each, name))) for name in sets} for each in tallies
-    ]
-    return [replace(tally, **own) for tally, own in zip(tallies, placed, strict=True)]
+    return [tally.placed(positions) for tally in tallies]

@@ -8,11 +8,13 @@ from functools import cached_property
 from prompt2loop.analysis.catalogue import Catalogue, KnownCheck
 from prompt2loop.analysis.compiled import CompiledPrompt
 from prompt2loop.analysis.coverage import counts_of, coverage_of
-from prompt2loop.analysis.decisions import Decisions, conflict_key
+from prompt2loop.analysis.decisions import UNCHECKED_KINDS, Decisions, conflict_key
 from prompt2loop.analysis.edits import Edit, without_checks
 from prompt2loop.analysis.patterns import FoundPattern, find_patterns
-from prompt2loop.analysis.results import CheckState, Origin, RuleStats
-from prompt2loop.backtest import Evidence, Standing, Tally, doubts_about, standing_of
+from prompt2loop.analysis.results import CheckState, LogSummary, Origin, RuleStats
+from prompt2loop.analysis.summary import StoredLogs, summarise
+from prompt2loop.backtest import Standing, Tally, doubts_about, standing_of
+from prompt2loop.backtest.probes import Probe
 from prompt2loop.checks.checker import Checker
 from prompt2loop.checks.form import described
 from prompt2loop.diagnose import UNEXPLAINED, Health, Ranking, Witness, check_failure_id, health_of, rank_failures
@@ -20,7 +22,6 @@ from prompt2loop.prompts.kinds import weigh_evidence
 from prompt2loop.records import CheckSpec, Conflict, Declined, Kind, Progress, Relation, Rule, Run
 from prompt2loop.runs.sets import union
 
-_UNCHECKED_KINDS = (Kind.JUDGEMENT, Kind.FILLER)
 _OUTLIVED = "Its rule has changed or left the prompt. It stays as it was written; switch it off if it is out of date."
 
 
@@ -30,7 +31,7 @@ class Analysis:
     def __init__(
         self,
         compiled: CompiledPrompt,
-        evidence: Evidence,
+        evidence: StoredLogs,
         decisions: Decisions,
         edit: Edit | None,
         trusted: bool,
@@ -63,10 +64,12 @@ class Analysis:
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
-        return [
-            replace(conflict, rules=tuple(self.rules[rule.id] for rule in conflict.rules))
-            for conflict in self._conflicts
-        ]
+        """Those of wording, and those of meaning that the user has approved."""
+        found = {conflict_key(conflict): conflict for conflict in self.compiled.conflicts}
+        for key, reason in self.decisions.contradictions.items():
+            if len(rules := tuple(rule for rule in self.compiled.rules if rule.id in key.split())) == 2:
+                found[key] = Conflict(Relation.CONTRADICTION, rules, reason)
+        return [replace(each, rules=tuple(self.rules[rule.id] for rule in each.rules)) for each in found.values()]
 
     @cached_property
     def overruled(self) -> dict[str, Rule]:
@@ -91,11 +94,11 @@ class Analysis:
 
     @cached_property
     def doubts(self) -> dict[str, list[str]]:
-        found = {
-            name: doubts_about(probe, self.tallies[name], self.evidence, self.labels, self.compiled.text)
-            for name, probe in self.probes.items()
-        }
+        found = {name: self.doubts_about(probe, self.tallies[name]) for name, probe in self.probes.items()}
         return defaultdict(list, found)
+
+    def doubts_about(self, probe: Probe, tally: Tally) -> list[str]:
+        return doubts_about(probe, tally, self.evidence, self.labels, self.compiled.text)
 
     @cached_property
     def checks(self) -> dict[str, CheckState]:
@@ -104,13 +107,19 @@ class Analysis:
             rules = tuple(self.rules[rule] for rule in stub["rules"] if rule in self.rules)
             if rules or not stub["rules"] or name in self.probes:  # an empty stub goes when its rule does
                 checks[name] = self._state_of_python(name, stub["rule"], rules)
-        for name in self.probes.keys() - checks.keys():
-            checks[name] = self._state_of_python(name, self.probes[name].rule, ())
-        return {
-            name: checks[name]
-            for name in (*self.catalogue.entries, *self.decisions.stubs, *self.probes)
-            if name in checks
-        }
+        for name, probe in self.probes.items():
+            if name not in checks:
+                checks[name] = self._state_of_python(name, probe.rule, ())
+        return checks
+
+    @property
+    def enabled(self) -> list[CheckState]:
+        return [check for check in self.checks.values() if check.enabled]
+
+    @cached_property
+    def logs(self) -> LogSummary:
+        broken = union(self.tallies[spec.name].broken for spec in self.compiled.plan.checks)
+        return summarise(self.evidence, self.labels, self.compiled.text, broken)
 
     @cached_property
     def stats(self) -> dict[str, RuleStats]:
@@ -161,17 +170,12 @@ class Analysis:
         """The stubs that nobody has filled in."""
         return [name for name, check in self.checks.items() if not check.is_written]
 
-    @property
-    def outlived(self) -> list[CheckState]:
-        """Checks that are still on, although the prompt no longer has their rule."""
-        return [check for check in self.checks.values() if check.enabled and check.outlived]
-
     def specs(self, *, enabled: bool) -> list[CheckSpec]:
         return [check.spec for check in self.checks.values() if check.spec and check.enabled is enabled]
 
     @cached_property
     def generated_source(self) -> str:
-        return self.catalogue.source({name for name, check in self.checks.items() if check.enabled})
+        return self.catalogue.source({check.name for check in self.enabled})
 
     @cached_property
     def checker(self) -> Checker:
@@ -194,18 +198,9 @@ class Analysis:
                 progress(first, len(self.evidence.ledger))
             yield from (replace(run, passed=self.labels.of(position)) for position, run in enumerate(runs, first))
 
-    @cached_property
-    def _conflicts(self) -> list[Conflict]:
-        """Those of wording, and those of meaning that the user has approved."""
-        found = {conflict_key(conflict): conflict for conflict in self.compiled.conflicts}
-        for key, reason in self.decisions.contradictions.items():
-            if len(rules := tuple(rule for rule in self.compiled.rules if rule.id in key.split())) == 2:
-                found[key] = Conflict(Relation.CONTRADICTION, rules, reason)
-        return list(found.values())
-
     @property
     def _contradictions(self) -> list[Conflict]:
-        return [conflict for conflict in self._conflicts if conflict.relation is Relation.CONTRADICTION]
+        return [conflict for conflict in self.conflicts if conflict.relation is Relation.CONTRADICTION]
 
     def _decided(self, rule: Rule) -> Rule:
         names = [name for name in self.catalogue.checks_of.get(rule.id, ()) if not self.doubts[name]]
@@ -215,7 +210,7 @@ class Analysis:
             return replace(
                 rule, kind=kind, checkable=checkable, reason=f"You marked it as {kind.label}.", confidence=1.0
             )
-        if names and rule.kind in _UNCHECKED_KINDS:
+        if names and rule.kind in UNCHECKED_KINDS:
             rule = replace(rule, kind=Kind.FEEDBACK, checkable=True, reason="Its check shows that code can judge it.")
         elif names and not rule.checkable:
             rule = replace(rule, checkable=True)
@@ -224,7 +219,7 @@ class Analysis:
         return weigh_evidence(rule, breaches=broken.bit_count(), chances=judged.bit_count())
 
     def _waived(self, rule: str) -> bool:
-        return self.decisions.kinds.get(rule) in _UNCHECKED_KINDS
+        return self.decisions.kinds.get(rule) in UNCHECKED_KINDS
 
     def _standing(self, name: str) -> Standing:
         return standing_of(self.tallies[name], self.doubts[name])
@@ -290,8 +285,7 @@ class Analysis:
     def _offered(self) -> Iterator[Witness]:
         """The patterns that are not yet checks of the audit's, and that the backtest does not doubt."""
         for learned, probe, tally, compared in self.patterns:
-            doubts = doubts_about(probe, tally, self.evidence, self.labels, self.compiled.text)
-            if probe.name not in self.checks and not doubts:
+            if probe.name not in self.checks and not self.doubts_about(probe, tally):
                 rules = tuple(self.rules[rule] for rule in probe.spec.rules) if probe.spec else ()
                 yield Witness(probe, tally, learned.spec.description, rules, learned=learned.note, compared=compared)
 
@@ -307,9 +301,7 @@ class Analysis:
             "broken" if counts["breaches"] else "never broken" if counts["chances"] else "never tested",
             coverage,
             why,
-            breaches=counts["breaches"],
-            chances=counts["chances"],
-            runs=counts["runs"],
+            **counts,
             checks=tuple(check.name for check in checks),
             pinned=rule.id in self.decisions.pinned,
             relabelled=rule.id in self.decisions.kinds,

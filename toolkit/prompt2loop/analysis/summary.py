@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from prompt2loop.analysis.results import ImportedFile, LoggedPrompt, LogSummary
-from prompt2loop.analysis.snapshot import Analysis
+from prompt2loop.backtest.evidence import Evidence
 from prompt2loop.logs import prompt_versions, template_values
-from prompt2loop.runs.sets import union
+from prompt2loop.runs.ledger import Labels
+from prompt2loop.runs.sets import RunSet
 from prompt2loop.store import Store
 from prompt2loop.tables import Table
 from prompt2loop.wording import counted
@@ -20,7 +22,20 @@ def logged_prompts(store: Store) -> Table[LoggedPrompt]:
     return Table(LoggedPrompt(version.text, version.runs) for version in versions)
 
 
-def imported_files(store: Store) -> Table[ImportedFile]:
+class StoredLogs(Evidence):
+    """The runs that an audit file holds at one moment, and the logs that they came from."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store.ledger(), store.scans)
+        self._store = store
+        self.files = _imported_files(store)  # now, since the file may soon hold half of another import
+
+    @cached_property
+    def prompts(self) -> Table[LoggedPrompt]:
+        return logged_prompts(self._store)
+
+
+def _imported_files(store: Store) -> Table[ImportedFile]:
     counts = store.logs.run_counts()
     shared = {
         file: [f"{runs:,} of its runs were already read from another log, and count once."]
@@ -42,8 +57,9 @@ def imported_files(store: Store) -> Table[ImportedFile]:
     )
 
 
-def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[LoggedPrompt]) -> LogSummary:
-    ledger, labels = analysis.evidence.ledger, analysis.labels
+def summarise(logs: StoredLogs, labels: Labels, prompt: str, broken: RunSet) -> LogSummary:
+    """`broken` are the runs that the checks from the prompt's wording reject."""
+    ledger, files = logs.ledger, logs.files
     if not len(ledger):
         return LogSummary(files=files)
     passed, failed = labels.passed.bit_count(), labels.failed.bit_count()
@@ -59,8 +75,8 @@ def summarise(analysis: Analysis, files: Table[ImportedFile], versions: Table[Lo
         tasks=ledger.tasks,
         always_fail=labels.always_fail,
         sometimes_fail=labels.sometimes_fail,
-        prompt_versions=versions,
-        notes=(*_notes(analysis.compiled.text, versions), *_lenient_verdicts(analysis, files)),
+        prompt_versions=logs.prompts,
+        notes=(*_notes(prompt, logs.prompts), *_lenient_verdicts(logs, labels, broken)),
     )
     return replace(found, summary=" ".join(_sentences(found)))
 
@@ -87,12 +103,11 @@ def _notes(prompt: str, versions: Table[LoggedPrompt]) -> Iterator[str]:
         yield "The prompt differs from the one in the logs, so a run may break a rule that it was never given."
 
 
-def _lenient_verdicts(analysis: Analysis, files: Table[ImportedFile]) -> Iterator[str]:
+def _lenient_verdicts(logs: StoredLogs, labels: Labels, broken: RunSet) -> Iterator[str]:
     """A log's "success" often means only that the call returned, and would then hide every failure."""
-    column = next((file.mapping["passed"] for file in files if "passed" in file.mapping), None)
-    broken = union(analysis.tallies[spec.name].broken for spec in analysis.compiled.plan.checks)
-    excused = broken & analysis.labels.vouched & ~analysis.labels.confirmed
-    if column and excused and not broken & analysis.labels.failed & ~analysis.evidence.showing({"outage"}):
+    column = next((file.mapping["passed"] for file in logs.files if "passed" in file.mapping), None)
+    excused = broken & labels.vouched & ~labels.confirmed
+    if column and excused and not broken & labels.failed & ~logs.showing({"outage"}):
         yield (
             f"Checks reject {counted(excused.bit_count(), 'run')} that `{column}` marks as passed, and so no failure "
             "counts them. If it says only that the call returned, set columns={'passed': ''}."

@@ -33,10 +33,9 @@ class Version:
         if self.has(proposal):
             return self
         if proposal.action == "add line":
-            # The blank line keeps it from continuing a list or a sentence above it.
-            if self.prompt.endswith("\n"):
-                return replace(self, prompt=f"{self.prompt}{self._newline}{proposal.text}{self._newline}")
-            return replace(self, prompt=f"{self.prompt}{self._newline * 2 * bool(self.prompt)}{proposal.text}")
+            longer = with_line(self.prompt, proposal.text)
+            # It ends as it did, so that `without` gives the very same text back.
+            return replace(self, prompt=longer if self.prompt.endswith("\n") else longer.rstrip("\r\n"))
         if proposal.action == "add check":
             note, specs = "You accepted it from a review.", checks_from_sentence(proposal.text)
             return self._deciding(
@@ -52,7 +51,9 @@ class Version:
             end = len(lines) - self.prompt.splitlines()[::-1].index(proposal.text)
             has_own_gap = end > 1 and not lines[end - 2].strip() and not "".join(lines[end : end + 1]).strip()
             rest = "".join(lines[: end - 1 - has_own_gap] + lines[end:])
-            return replace(self, prompt=rest if lines[end - 1].endswith("\n") else rest.removesuffix(self._newline))
+            return replace(
+                self, prompt=rest if lines[end - 1].endswith("\n") else rest.removesuffix(_newline_of(self.prompt))
+            )
         if proposal.action == "add check":
             return self._deciding("written", dict.fromkeys(self._compiled_from(proposal.text)))
         return self._deciding("checks", {proposal.text: None})
@@ -63,10 +64,6 @@ class Version:
             self.decisions, None if self.prompt == like.compiled.text else CompiledPrompt(self.prompt), progress
         )
 
-    @property
-    def _newline(self) -> str:
-        return "\r\n" if "\r\n" in self.prompt else "\n"
-
     def _compiled_from(self, sentence: str) -> list[str]:
         return [name for name, entry in self.decisions.written.items() if entry["sentence"] == sentence]
 
@@ -74,9 +71,21 @@ class Version:
         return replace(self, decisions=self.decisions.changed(table, values))
 
 
+def with_line(prompt: str, line: str) -> str:
+    """A blank line keeps it from continuing a list or a sentence above it."""
+    newline = _newline_of(prompt)
+    gap = newline if prompt.endswith("\n") else 2 * newline * bool(prompt)
+    return prompt if line in prompt.splitlines() else f"{prompt}{gap}{line}{newline}"
+
+
+def _newline_of(prompt: str) -> str:
+    return "\r\n" if "\r\n" in prompt else "\n"
+
+
 def weakening(before: Analysis, after: Analysis) -> str:
     """How a change loosens the checker, or nothing. A new line can do so too, by contradicting a checked rule."""
-    lost = [name for name in _enabled(before) if name not in _enabled(after)]
+    kept = {check.name for check in after.enabled}
+    lost = [check.name for check in before.enabled if check.name not in kept]
     escaping = (_rejected(before) & ~_rejected(after) & before.labels.failed).bit_count()
     sentences = [f"It switches off {', '.join(lost)}."] if lost else []
     if escaping:
@@ -84,9 +93,5 @@ def weakening(before: Analysis, after: Analysis) -> str:
     return " ".join(sentences)
 
 
-def _enabled(analysis: Analysis) -> dict[str, None]:
-    return dict.fromkeys(name for name, check in analysis.checks.items() if check.enabled)
-
-
 def _rejected(analysis: Analysis) -> RunSet:
-    return union(analysis.tallies[name].broken for name in _enabled(analysis))
+    return union(analysis.tallies[check.name].broken for check in analysis.enabled)

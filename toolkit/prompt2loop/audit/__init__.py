@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
 from prompt2loop.agents.judging.agreement import Agreement
+from prompt2loop.analysis.lookup import find_rule
 from prompt2loop.analysis.results import RuleStats
 from prompt2loop.audit import (
     assisting,
@@ -21,14 +22,15 @@ from prompt2loop.audit import (
     loading,
     opening,
     reviewing,
+    scaffolding,
     studying,
-    suggesting,
-    trying,
     watching,
 )
 from prompt2loop.audit import checks as checking
 from prompt2loop.audit import failures as diagnosing
 from prompt2loop.audit import rules as deciding
+from prompt2loop.audit import suggestions as suggesting
+from prompt2loop.audit.drafting import trying
 from prompt2loop.audit.text import describe
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.authors.judge import Judge
@@ -112,7 +114,7 @@ class Audit:
     resolve = _call(deciding.resolve)
     winner = _call(deciding.winner)
     can_undo = _Reading(deciding.can_undo)
-    undo = _call(deciding.undo)
+    undo = _call(Workspace.undo)
     save_decisions = _call(deciding.save_decisions)
     load_decisions = _call(deciding.load_decisions)
 
@@ -135,7 +137,7 @@ class Audit:
     pick_up = _call(watching.pick_up)
     remove_check = _call(checking.remove_check)
     enable = _call(checking.enable)
-    scaffold = _call(assisting.scaffold)
+    scaffold = _call(scaffolding.scaffold)
 
     checker_source = _Reading(editing.checker_source)
     edited = _Reading(editing.edited)
@@ -176,7 +178,8 @@ class Audit:
 
     def rule_stats(self, rule: Rule | str | None = None) -> RuleStats | Table[RuleStats]:
         """The coverage, tokens, breaches and chances to be breached of one rule, or of every rule."""
-        return deciding.rule_stats(self._work, rule)
+        analysis = self._work.analysis
+        return Table(analysis.stats.values()) if rule is None else analysis.stats[find_rule(analysis, rule).id]
 
     @overload
     def backtest(self, checker: Judge, *, progress: Progress | None = None) -> Agreement: ...

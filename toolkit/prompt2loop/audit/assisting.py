@@ -7,28 +7,27 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from prompt2loop.analysis.compiled import text_key
+from prompt2loop.analysis.decisions import UNCHECKED_KINDS
 from prompt2loop.analysis.lookup import find_rule
 from prompt2loop.analysis.snapshot import Analysis
-from prompt2loop.audit import scaffolding
 from prompt2loop.audit.briefing import by_cost
 from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.questions import Material, is_prose
 from prompt2loop.audit.reviewing import allowance_of
-from prompt2loop.audit.suggesting import suggest, suggestions, take, try_out
-from prompt2loop.audit.suggestions import Suggestion, Suggestions
-from prompt2loop.audit.workspace import Workspace, text_key
+from prompt2loop.audit.suggestions import Suggestion, Suggestions, suggest, suggestions, take, try_out
+from prompt2loop.audit.workspace import Workspace
 from prompt2loop.authors.model import opinions
 from prompt2loop.authors.model.asking import Asker, Unanswered
 from prompt2loop.authors.model.drafting import draft_check, drafting_question
 from prompt2loop.authors.model.excerpts import shown
 from prompt2loop.backtest.examples import breach_in
-from prompt2loop.checks.checker import Checker
 from prompt2loop.diagnose import UNEXPLAINED, Diagnosis, Failure
 from prompt2loop.loop import Budget
 from prompt2loop.loop.budget import require_budget
 from prompt2loop.models import AnyModel, Model, as_model
 from prompt2loop.prompts.kinds import UNSURE_BELOW
-from prompt2loop.records import CheckSpec, InputError, Kind, Progress, Rule, Usage
+from prompt2loop.records import CheckSpec, InputError, Progress, Rule, Usage
 from prompt2loop.runs.sets import spread
 from prompt2loop.shrink import Estimate
 from prompt2loop.tokens import estimate_tokens
@@ -74,36 +73,24 @@ def assist(
     return suggestions(work)
 
 
-def scaffold(
-    work: Workspace,
-    failure: Failure | Rule | str | None = None,
-    *,
-    model: AnyModel | None = None,
-    budget: Budget = ASSIST_BUDGET,
-    progress: Progress | None = None,
-) -> Checker:
-    """Make sure that the checker covers a failure or a rule; by default, the costliest that a check can mend.
-
-    Its own checks come first; then those that `model` drafts, if the backtest confirms them; then checks learned from
-    the logs; then a named function for you to fill in. What else the model gives waits in `suggestions`.
-    """
+def take_drafts(
+    work: Workspace, target: Failure | Rule, model: AnyModel, budget: Budget, progress: Progress | None
+) -> bool:
+    """Ask about one failure or rule, take the drafts that the backtest confirms, and say whether there were any."""
     analysis = work.analysis
-    target = scaffolding.target_of(analysis, failure) if model is not None else None
-    if model is not None and target:
-        material = Material(analysis)
-        if isinstance(target, Rule):
-            questions = _open_questions(analysis, material, target)
-        elif target.diagnosis is Diagnosis.MISSING_CONTEXT:
-            questions = [_line_question(material, target)]
-        else:
-            is_open = target.diagnosis is not Diagnosis.INFRASTRUCTURE and set(target.checks) <= set(analysis.unwritten)
-            ask = partial(_draft_for_failure, analysis, material, target)
-            questions = [_Question(target.title, material.failure(target), ask, drafts=True)] * is_open
-        given = _ask(work, model, material, questions, budget, progress) if questions else set()
-        if confirmed := [each for each in suggestions(work).confirmed if each.slot in given]:
-            take(work, confirmed, progress)
-            return work.analysis.checker
-    return scaffolding.scaffold(work, failure, progress=progress)
+    material = Material(analysis)
+    if isinstance(target, Rule):
+        questions = _open_questions(analysis, material, target)
+    elif target.diagnosis is Diagnosis.MISSING_CONTEXT:
+        questions = [_line_question(material, target)]
+    else:
+        is_open = target.diagnosis is not Diagnosis.INFRASTRUCTURE and set(target.checks) <= set(analysis.unwritten)
+        ask = partial(_draft_for_failure, analysis, material, target)
+        questions = [_Question(target.title, material.failure(target), ask, drafts=True)] * is_open
+    given = _ask(work, model, material, questions, budget, progress) if questions else set()
+    if confirmed := [each for each in suggestions(work).confirmed if each.slot in given]:
+        take(work, confirmed, progress)
+    return bool(confirmed)
 
 
 def _estimate(model: AnyModel, material: Material, questions: Sequence[_Question], budget: Budget) -> Estimate:
@@ -170,17 +157,14 @@ def _open_questions(analysis: Analysis, material: Material, rules: Rules) -> lis
     for rule in by_cost(analysis, chosen):
         if (drafts := _lacks_check(rule, analysis, is_named=given is not None)) or rule.confidence < UNSURE_BELOW:
             text = drafting_question(material.tools(rule.statement) + material.rule(rule))
-            question = _Question(
-                f"line {rule.line}", text, partial(_draft_for_rule, analysis, material, rule, drafts), drafts
-            )
-            questions.append(question)
+            ask = partial(_draft_for_rule, analysis, material, rule, drafts)
+            questions.append(_Question(f"line {rule.line}", text, ask, drafts))
     if given is None:
         lacking = [each for each in analysis.ranking.failures if each.diagnosis is Diagnosis.MISSING_CONTEXT]
         questions[:0] = [_line_question(material, failure) for failure in lacking[:_MOST_LINES]]
-        text = opinions.contradiction_question(list(material.listed))
-        questions += [_Question("contradictions", text, partial(_contradictions, analysis, material))] * (
-            len(material.listed) > 1
-        )
+        if len(material.listed) > 1:
+            text = opinions.contradiction_question(list(material.listed))
+            questions.append(_Question("contradictions", text, partial(_contradictions, analysis, material)))
     return questions
 
 
@@ -190,7 +174,7 @@ def _lacks_check(rule: Rule, analysis: Analysis, is_named: bool) -> bool:
         return False
     if rule.condition:  # no check can tell which branch of a template a reply was under
         return False
-    if rule.kind in (Kind.JUDGEMENT, Kind.FILLER) and rule.confidence >= UNSURE_BELOW:
+    if rule.kind in UNCHECKED_KINDS and rule.confidence >= UNSURE_BELOW:
         return False
     checks = [analysis.checks[name] for name in analysis.stats[rule.id].checks]
     sound = [check for check in checks if check.is_written and (check.enabled or check.status != "doubted")]
@@ -201,7 +185,7 @@ def _draft_for_rule(
     analysis: Analysis, material: Material, rule: Rule, drafts: bool, asker: Asker
 ) -> list[Suggestion | str]:
     blank = Suggestion(rule, asker.allowance.model.name)
-    heading = CheckSpec(name=_name_for(rule.statement or rule.text, rule.id), rule=rule.text, line=rule.line)
+    heading = CheckSpec(name=name_for(rule.statement or rule.text, rule.id), rule=rule.text, line=rule.line)
     tools = material.tools(rule.statement)
     backtest = partial(_feedback, analysis, blank)
     draft = draft_check(asker, tools, material.rule(rule), heading if drafts else None, backtest)
@@ -229,14 +213,12 @@ def _draft_for_failure(
         return found or ["the model tied it to no rule that lacks a check"]
     blank = Suggestion(None, asker.allowance.model.name, failure=failure.id)
     place = f"Rule: {shown(f'Avoid what leads to this failure: {failure.title}', 300)}"
-    heading = CheckSpec(name=_name_for(failure.title, failure.id))
-    draft = draft_check(
-        asker, f"{material.tools(failure.title)}{runs}\n", place, heading, partial(_feedback, analysis, blank)
-    )
-    checked = (
-        replace(blank, reason=draft.reason, checks=(draft.check,), objection=draft.objection) if draft.check else None
-    )
-    return [*found, checked or draft.reason or "the model declined"]
+    heading = CheckSpec(name=name_for(failure.title, failure.id))
+    context = f"{material.tools(failure.title)}{runs}\n"
+    draft = draft_check(asker, context, place, heading, partial(_feedback, analysis, blank))
+    if draft.check:
+        return [*found, replace(blank, reason=draft.reason, checks=(draft.check,), objection=draft.objection)]
+    return [*found, draft.reason or "the model declined"]
 
 
 def _feedback(analysis: Analysis, blank: Suggestion, check: CheckSpec) -> list[str]:
@@ -267,5 +249,5 @@ def _line_question(material: Material, failure: Failure) -> _Question:
     return _Question(failure.title, opinions.line_question(runs), ask)
 
 
-def _name_for(words: str, key: str) -> str:
+def name_for(words: str, key: str) -> str:
     return "_".join([*(re.findall("[a-z]{1,16}", words.lower())[:5] or ["rule"]), text_key(key)[:4]])

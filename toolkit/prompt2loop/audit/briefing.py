@@ -60,13 +60,8 @@ def _section(title: str, about: str, lines: list[str]) -> str:
 
 def _rule_entries(analysis: Analysis) -> Iterator[str]:
     stats, place = analysis.stats, ""
-    done = {
-        rule.id
-        for check in analysis.checks.values()
-        if check.enabled and check.covers == "whole"
-        for rule in check.rules
-        if stats[rule.id].coverage != "partly checked"
-    }
+    covered = (rule.id for check in analysis.enabled if check.covers == "whole" for rule in check.rules)
+    done = {rule for rule in covered if stats[rule].coverage != "partly checked"}
     for rule in by_cost(analysis, (each for each in analysis.rules.values() if each.id not in done)):
         last, place = place, " > ".join(filter(None, [*rule.headings, rule.condition, rule.lead_in])) or "the top"
         notes = [str(rule.kind), *stats[rule.id].checks[:4]]

@@ -56,9 +56,9 @@ def add_check(work: Workspace, /, *, replaces: str = "", progress: Progress | No
     with work.change(f"add the check {spec.name}", progress) as change:
         take_checks(change, [spec])
         if replaces != spec.name and replaces in change.current.checks:
-            is_worded = any(each.name == replaces for each in change.current.compiled.plan.checks)
-            for table in ("written", "stubs", "checks"):
-                change.decide(table, {replaces: False if is_worded and table == "checks" else None})
+            change.forget_check(replaces)
+            if any(each.name == replaces for each in change.current.compiled.plan.checks):
+                change.decide("checks", {replaces: False})
     return work.analysis.checks[spec.name]
 
 
@@ -94,8 +94,7 @@ def remove_check(work: Workspace, check: CheckState | str) -> None:
         if name not in change.decisions.written and name not in change.current.unwritten:
             raise InputError(f"{name} comes from the prompt's wording or your Python. Switch it off with audit.enable.")
         change.description = f"remove the check {name}"
-        for table in ("written", "stubs", "checks"):
-            change.decide(table, {name: None})
+        change.forget_check(name)
 
 
 def enable(work: Workspace, check: CheckState | str, enabled: bool = True) -> None:

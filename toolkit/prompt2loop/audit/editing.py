@@ -104,11 +104,9 @@ def _as_edit(change: Change, edited: Checker) -> Edit | None:
     current = change.current
     kept = {check.name for check in edited.checks}
     changed = change.decisions.checks
-    gone = [name for name, check in current.checks.items() if check.enabled and name not in kept]
-    change.decide("checks", {name: False for name in gone if current.checks[name].origin != "user"})
-    change.decide(
-        "checks", {name: True for name in kept if name in current.checks and not current.checks[name].enabled}
-    )
+    gone = [check.name for check in current.enabled if check.name not in kept and check.origin != "user"]
+    back = [name for name in kept if name in current.checks and not current.checks[name].enabled]
+    change.decide("checks", dict.fromkeys(gone, False) | dict.fromkeys(back, True))
     if changed != change.decisions.checks:
         current = current.given(change.decisions)
     generated = current.generated_source

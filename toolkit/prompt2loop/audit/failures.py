@@ -8,6 +8,7 @@ from typing import Literal
 from prompt2loop.analysis.decisions import parse_cost
 from prompt2loop.analysis.lookup import find_check, find_failure
 from prompt2loop.analysis.results import CheckState, LoggedRun
+from prompt2loop.analysis.versions import with_line
 from prompt2loop.audit.loading import usable_prompt
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.backtest import Example
@@ -37,12 +38,6 @@ def add_context(work: Workspace, line: str, *, progress: Progress | None = None)
         if blank := next((blank for blank in re.findall("<[^<>]+>", drafts) if blank in line), None):
             raise InputError(f"The line still has a blank. Put the fact in place of {blank}.")
         change.prompt = with_line(change.prompt, line)
-
-
-def with_line(prompt: str, line: str) -> str:
-    newline = "\r\n" if "\r\n" in prompt else "\n"
-    gap = newline if prompt.endswith("\n") else 2 * newline * bool(prompt)
-    return prompt if line in prompt.splitlines() else f"{prompt}{gap}{line}{newline}"
 
 
 def relabel_run(work: Workspace, run: LoggedRun | Example | int, passed: bool | None) -> None:

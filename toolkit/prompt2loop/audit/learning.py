@@ -2,8 +2,7 @@
 
 from prompt2loop.analysis.lookup import find_failure_or_rule
 from prompt2loop.analysis.snapshot import Analysis
-from prompt2loop.audit.suggesting import suggest, suggestions
-from prompt2loop.audit.suggestions import Suggestion, Suggestions
+from prompt2loop.audit.suggestions import Suggestion, Suggestions, suggest, suggestions
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.authors.evidence import FEWEST_TASKS, Learned, learn_checks
 from prompt2loop.diagnose import TRY_NEXT, UNEXPLAINED, Diagnosis, Failure, check_failure_id
@@ -44,7 +43,7 @@ def _learned(analysis: Analysis, target: Failure | Rule | None) -> list[Learned]
     if offered:
         return [each.learned for each in analysis.patterns if check_failure_id(each.probe.name) in offered]
     bad, good = _sides(analysis, target)
-    before = [check.name for check in analysis.checks.values() if check.origin == "data" and check.enabled]
+    before = [check.name for check in analysis.enabled if check.origin == "data"]
     rejected = good & union(analysis.tallies[name].broken for name in before)
     return learn_checks(
         analysis.evidence.ledger,

@@ -5,25 +5,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
 
-from prompt2loop.analysis.results import ImportedFile, LoggedPrompt, LogSummary
-from prompt2loop.analysis.snapshot import Analysis
-from prompt2loop.analysis.summary import logged_prompts, summarise
+from prompt2loop.analysis.compiled import text_key
+from prompt2loop.analysis.results import ImportedFile, LogSummary
+from prompt2loop.analysis.summary import logged_prompts
 from prompt2loop.audit.progress import progress_bar
-from prompt2loop.audit.workspace import Change, Workspace, text_key
-from prompt2loop.backtest import Evidence
+from prompt2loop.audit.workspace import Change, Workspace
 from prompt2loop.logs import Logs, read_log_bytes, read_logs
 from prompt2loop.masking import environment_secrets, mask_secrets
 from prompt2loop.prompts import prompt_from_bytes, read_prompt, split
 from prompt2loop.records import FilePath, InputError, Progress, Run
 from prompt2loop.store import StoredFile, import_logs
-from prompt2loop.tables import Table
 
 Columns = Mapping[str, str]
-
-_versions: WeakKeyDictionary[Evidence, Table[LoggedPrompt]] = WeakKeyDictionary()
-_summaries: WeakKeyDictionary[Analysis, LogSummary] = WeakKeyDictionary()
 
 
 def prompt(work: Workspace) -> str:
@@ -60,12 +54,7 @@ def prompt_notes(work: Workspace) -> list[str]:
 
 def logs(work: Workspace) -> LogSummary:
     """Counts of runs, the versions of the prompt that they hold, and each file with its columns and problems."""
-    analysis = work.analysis
-    if analysis.evidence not in _versions:
-        _versions[analysis.evidence] = logged_prompts(work.store)
-    if analysis not in _summaries:
-        _summaries[analysis] = summarise(analysis, work.files, _versions[analysis.evidence])
-    found = _summaries[analysis]
+    found = work.analysis.logs
     earlier = tuple(file.name for file in found.files if file.runs and file.name in work.earlier_logs)
     return replace(found, earlier=earlier, left_out={file.name: file.path for file in work.left_out})
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from prompt2loop.analysis.compiled import text_key
 from prompt2loop.analysis.decisions import Decisions
 from prompt2loop.analysis.snapshot import Analysis
-from prompt2loop.audit.workspace import text_key
 from prompt2loop.checks.checker import Checker
 from prompt2loop.checks.form import fields_of
 from prompt2loop.checks.merge import listed_checks, read_module
@@ -23,8 +23,8 @@ def stub_name(failure: str, rule: str) -> str:
 
 def learned_phrases(analysis: Analysis) -> Iterator[str]:
     """A check that was learned from the logs cannot work without its phrase, so the user is shown it."""
-    for check in analysis.checks.values():
-        if check.enabled and check.origin == "data" and (spec := check.spec):
+    for check in analysis.enabled:
+        if check.origin == "data" and (spec := check.spec):
             held = spec.require or json.dumps(spec.schema or spec.args, ensure_ascii=False)
             held = "; ".join(filter(None, (spec.description, spec.each, *spec.let.values(), spec.when, held)))
             yield f"The check {check.name} was learned from the logs, and may quote them: {held}"

@@ -5,8 +5,8 @@ from pathlib import Path
 from prompt2loop.analysis.coverage import summarised
 from prompt2loop.analysis.decisions import conflict_key, from_toml, parse_kind, rules_in, to_toml
 from prompt2loop.analysis.lookup import find_conflict, find_rule
-from prompt2loop.analysis.results import Coverage, RuleStats
-from prompt2loop.audit.workspace import Change, Workspace
+from prompt2loop.analysis.results import Coverage
+from prompt2loop.audit.workspace import Workspace
 from prompt2loop.decoding import read_text
 from prompt2loop.records import Conflict, FilePath, InputError, Kind, Rule
 from prompt2loop.saving import save_text
@@ -28,19 +28,12 @@ def coverage(work: Workspace) -> Coverage:
     return summarised(work.analysis.stats.values())
 
 
-def rule_stats(work: Workspace, rule: Rule | str | None) -> RuleStats | Table[RuleStats]:
-    analysis = work.analysis
-    return Table(analysis.stats.values()) if rule is None else analysis.stats[find_rule(analysis, rule).id]
-
-
 def relabel(work: Workspace, rule: Rule | str, kind: Kind | str | None) -> None:
     """Correct a rule's kind, or take the correction back with None. Judgement and filler get no check."""
     with work.change() as change:
         found = find_rule(change.current, rule)
         change.description = f"relabel line {found.line}"
-        change.decide("kinds", {found.id: None if kind is None else str(parse_kind(kind))})
-        if change.decisions.kinds.get(found.id) in (Kind.JUDGEMENT, Kind.FILLER):
-            forget_switching_on(change, found)
+        change.relabel(found, None if kind is None else parse_kind(kind))
 
 
 def pin(work: Workspace, rule: Rule | str, pinned: bool = True) -> None:
@@ -62,7 +55,7 @@ def resolve(work: Workspace, conflict: Conflict, winner: Rule | str | None) -> N
         change.description = f"settle the conflict of lines {lines}"
         change.decide("winners", {conflict_key(found): chosen and chosen.id})
         for rule in found.rules:
-            forget_switching_on(change, rule)
+            change.forget_switching_on(rule)
 
 
 def winner(work: Workspace, conflict: Conflict) -> Rule | None:
@@ -74,11 +67,6 @@ def winner(work: Workspace, conflict: Conflict) -> Rule | None:
 def can_undo(work: Workspace) -> bool:
     """Whether there is a decision or an edit to take back."""
     return bool(work.store.history.names())
-
-
-def undo(work: Workspace) -> str | None:
-    """Take back the last decision or edit, and say what it was. None if there is nothing to undo."""
-    return work.undo()
 
 
 def save_decisions(work: Workspace, path: FilePath) -> None:
@@ -105,9 +93,3 @@ def load_decisions(work: Workspace, path: FilePath) -> list[str]:
             change.decide(table, values)
         work.note_seen(path, text)
     return lost
-
-
-def forget_switching_on(change: Change, rule: Rule) -> None:
-    """The later decision, on the rule, outranks an earlier one on its checks."""
-    names = change.current.catalogue.checks_of.get(rule.id, ())
-    change.decide("checks", {name: None for name in names if change.decisions.checks.get(name)})

@@ -1,27 +1,38 @@
 """Make sure that the checker covers a failure or a rule."""
 
-import re
-
 from prompt2loop.analysis.lookup import find_failure_or_rule
 from prompt2loop.analysis.snapshot import Analysis
+from prompt2loop.audit.assisting import ASSIST_BUDGET, name_for, take_drafts
 from prompt2loop.audit.checks import refuse_contradiction, take_checks
 from prompt2loop.audit.learning import learned_for
 from prompt2loop.audit.privacy import stub_name
-from prompt2loop.audit.workspace import Change, Workspace, text_key
+from prompt2loop.audit.workspace import Change, Workspace
 from prompt2loop.checks.checker import Checker
 from prompt2loop.diagnose import UNEXPLAINED, Diagnosis, Failure, costliest_of
+from prompt2loop.loop import Budget
+from prompt2loop.models import AnyModel
 from prompt2loop.records import InputError, Kind, Progress, Rule
 
 
 def scaffold(
-    work: Workspace, failure: Failure | Rule | str | None = None, *, progress: Progress | None = None
+    work: Workspace,
+    failure: Failure | Rule | str | None = None,
+    *,
+    model: AnyModel | None = None,
+    budget: Budget = ASSIST_BUDGET,
+    progress: Progress | None = None,
 ) -> Checker:
     """Make sure that the checker covers a failure or a rule; by default, the costliest that a check can mend.
 
-    A rule's own checks come first, then checks learned from the logs, then a named function for you to fill in.
+    Its own checks come first; then those that `model` drafts, if the backtest confirms them; then checks learned from
+    the logs; then a named function for you to fill in. What else the model gives waits in `suggestions`.
     """
+    if model is not None:
+        target = _target_of(work.analysis, failure)
+        if target and take_drafts(work, target, model, budget, progress):
+            return work.analysis.checker
     with work.change("scaffold a check", progress) as change:
-        target = target_of(change.current, failure)
+        target = _target_of(change.current, failure)
         if failure is None and isinstance(target, Failure) and target.is_pattern:
             _add_learned(change, None)  # the patterns are parts of one failure, the unexplained
         elif isinstance(target, Failure):
@@ -31,7 +42,7 @@ def scaffold(
     return work.analysis.checker
 
 
-def target_of(analysis: Analysis, given: Failure | Rule | str | None) -> Failure | Rule | None:
+def _target_of(analysis: Analysis, given: Failure | Rule | str | None) -> Failure | Rule | None:
     if isinstance(given, Failure) and (given.is_pattern or given.id == UNEXPLAINED):
         # A check that was added since it was listed may have caught all of its runs.
         return next((each for each in analysis.ranking.failures if each.id == given.id), None)
@@ -79,9 +90,6 @@ def _switch_on(change: Change, names: tuple[str, ...]) -> None:
 
 
 def _add_stub(change: Change, rule: str, rules: list[Rule], failure: str) -> None:
-    words = re.findall("[a-z]+", rule.lower())[:5] or ["rule"]
-    name = f"{'_'.join(words)}_{text_key(failure + rule)[:4]}"
-    if not rules:  # its words come from a logged error
-        name = stub_name(failure, rule)
+    name = name_for(rule, failure + rule) if rules else stub_name(failure, rule)  # or its words are a logged error's
     stub = {"rule": rule, "rules": [each.id for each in rules], "failure": failure}
     change.decide("stubs", {name: stub})

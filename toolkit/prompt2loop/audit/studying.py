@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from prompt2loop.analysis.compiled import text_key
 from prompt2loop.analysis.lookup import find_rule
 from prompt2loop.analysis.snapshot import Analysis
 from prompt2loop.arguments import require_limit
 from prompt2loop.audit.kit import Correct, SampleKit, UnsavedReplies
 from prompt2loop.audit.progress import progress_bar
-from prompt2loop.audit.workspace import Workspace, text_key
+from prompt2loop.audit.workspace import Workspace
 from prompt2loop.checks.form import fields_of
 from prompt2loop.models import AnyModel, ChatModel, Model, NotRecorded, Replies, as_model
 from prompt2loop.records import FilePath, InputError, Progress, Rule

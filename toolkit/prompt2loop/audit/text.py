@@ -34,10 +34,10 @@ def describe(work: Workspace) -> Iterator[str]:
         counts = (counted(count, relation) for relation, count in relations.items())
         yield f"  Conflicts {', '.join(counts)}"
     if analysis.checks:
-        enabled = sum(check.enabled for check in analysis.checks.values())
         doubted = sum(check.status == "doubted" for check in analysis.checks.values())
-        yield f"  Checks    {enabled} of {len(analysis.checks)} enabled{f', {doubted} doubted' * bool(doubted)}"
-    for check in analysis.outlived:
+        enabled = f"{len(analysis.enabled)} of {len(analysis.checks)} enabled"
+        yield f"  Checks    {enabled}{f', {doubted} doubted' * bool(doubted)}"
+    for check in (each for each in analysis.enabled if each.outlived):
         yield f"            {check.name} is on, but the prompt no longer says “{clip(check.quote, 60)}”"
     if not analysis.trusted:
         yield "            This file holds code that has not run. Read audit.checker_source, then call audit.trust()."
@@ -48,19 +48,18 @@ def describe(work: Workspace) -> Iterator[str]:
         yield f"  Failures  {len(failures)}, by the cost that they explain"
         width = max(len(failure.cost_text) for failure in failures[:_FAILURES_SHOWN])
         for failure in failures[:_FAILURES_SHOWN]:
-            title = failure.title if len(failure.title) <= 70 else f"{failure.title[:69]}…"
-            yield f"    {failure.cost_text:>{width}}  {failure.diagnosis:16}  {title}"
+            yield f"    {failure.cost_text:>{width}}  {failure.diagnosis:16}  {clip(failure.title, 70)}"
 
 
 def describe_sources(logs: LogSummary) -> Iterator[str]:
     """An audit file keeps the logs of earlier days, which is easy to forget."""
     if files := [f"{file.name} ({file.runs:,})" for file in logs.files if file.runs]:
-        yield f"The runs come from {listed(files)}."
+        yield f"The runs come from {file_list(files)}."
     if logs.earlier:
-        yield f"Not named this time, and still held: {listed(logs.earlier)}. audit.remove_log(name) takes one out."
+        yield f"Not named this time, and still held: {file_list(logs.earlier)}. audit.remove_log(name) takes one out."
     if logs.left_out:
-        yield f"Left out, since you removed it: {listed(list(logs.left_out))}. audit.load_logs(path) puts it back."
+        yield f"Left out, since you removed it: {file_list(list(logs.left_out))}. audit.load_logs(path) puts it back."
 
 
-def listed(files: Sequence[str]) -> str:
+def file_list(files: Sequence[str]) -> str:
     return ", ".join(files[:_FILES_SHOWN]) + f" and {len(files) - _FILES_SHOWN:,} more" * (len(files) > _FILES_SHOWN)

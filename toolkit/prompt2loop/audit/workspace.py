@@ -1,23 +1,21 @@
 """An audit's state: kept in its file, changed by one thread at a time, and read by any without waiting."""
 
-import hashlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from prompt2loop.analysis.compiled import CompiledPrompt
-from prompt2loop.analysis.decisions import Decisions
+from prompt2loop.analysis.compiled import CompiledPrompt, text_key
+from prompt2loop.analysis.decisions import UNCHECKED_KINDS, Decisions
 from prompt2loop.analysis.edits import Edit
 from prompt2loop.analysis.snapshot import Analysis
-from prompt2loop.analysis.summary import imported_files
+from prompt2loop.analysis.summary import StoredLogs
 from prompt2loop.audit.kit import SampleKit, UnsavedReplies
 from prompt2loop.audit.progress import progress_bar
-from prompt2loop.backtest import Evidence
 from prompt2loop.logs import LogFile
-from prompt2loop.records import FilePath, Progress, Run
+from prompt2loop.records import FilePath, Kind, Progress, Rule, Run
 from prompt2loop.shrink import Study
 from prompt2loop.store import Documents, Store, is_approved
 
@@ -38,6 +36,20 @@ class Change:
 
     def decide(self, table: str, values: dict[str, Any]) -> None:
         self.decisions = self.decisions.changed(table, values)
+
+    def relabel(self, rule: Rule, kind: Kind | None) -> None:
+        self.decide("kinds", {rule.id: kind and str(kind)})
+        if kind in UNCHECKED_KINDS:
+            self.forget_switching_on(rule)
+
+    def forget_switching_on(self, rule: Rule) -> None:
+        """The later decision, on the rule, outranks an earlier one on its checks."""
+        names = self.current.catalogue.checks_of.get(rule.id, ())
+        self.decide("checks", {name: None for name in names if self.decisions.checks.get(name)})
+
+    def forget_check(self, name: str) -> None:
+        for table in ("written", "stubs", "checks"):
+            self.decide(table, {name: None})
 
 
 class Workspace:
@@ -85,7 +97,7 @@ class Workspace:
             with self.store.file.transaction():
                 current = self.refresh(progress)  # another process may have written while this one waited its turn
                 before = Change(current.compiled.text, current.decisions, current.edit, current)
-                after = Change(current.compiled.text, current.decisions, current.edit, current, description)
+                after = replace(before, description=description)
                 source = {key: self.store.settings.get(key) for key in _SOURCE}
                 yield after
                 saved = self._save(after)
@@ -93,9 +105,11 @@ class Workspace:
                     self._remember(after.description, previous, source)
                 self.store.settings.put("state", saved)
                 analysis = self._analyse(after.prompt, after.decisions, after.edit, after.runs_changed, progress)
-            self._publish(analysis)
+            self._analysis = analysis
+            self.touch()
 
     def undo(self) -> str | None:
+        """Take back the last decision or edit, and say what it was. None if there is nothing to undo."""
         with self.change() as change:
             steps = self.store.history.names()
             if not steps:
@@ -142,14 +156,9 @@ class Workspace:
             self._recorded = True
             raise
         self._seen = self._seen if seen is None else seen
-        self._publish(analysis)
-        return analysis
-
-    def _publish(self, analysis: Analysis) -> None:
-        if self._analysis is None or self._analysis.evidence is not analysis.evidence:
-            self.files = imported_files(self.store)  # now, since the file may soon hold half of another import
         self._analysis = analysis
         self.touch()
+        return analysis
 
     def _analyse(
         self, prompt: str, decisions: Decisions, edit: Edit | None, runs_changed: bool, progress: Progress | None
@@ -157,7 +166,7 @@ class Workspace:
         """Whatever has not changed is carried over from the last analysis, with all that it has worked out."""
         last = self._analysis
         compiled = last.compiled if last and last.compiled.text == prompt else self.compile(prompt)
-        evidence = last.evidence if last and not runs_changed else Evidence(self.store.ledger(), self.store.scans)
+        evidence = last.evidence if last and not runs_changed else StoredLogs(self.store)
         edit = last.edit if last and last.edit == edit else edit
         with progress_bar("Checking the runs", progress) as report:
             return Analysis(compiled, evidence, decisions, edit, edit is None or is_approved(edit.source), report, last)
@@ -183,10 +192,6 @@ class Workspace:
         self.store.history.put(str(int(steps[-1]) + 1 if steps else 1), undone)
         for step in steps[:-_UNDO_STEPS]:
             self.store.history.delete(step)
-
-
-def text_key(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def _seen_key(path: FilePath) -> str:

@@ -7,10 +7,8 @@ from concurrent.futures import Executor, Future
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
-from prompt2loop.backtest.outside import OutsideChecker
-from prompt2loop.backtest.probes import Probe
+from prompt2loop.backtest.probes import OutsideChecker, Probe
 from prompt2loop.backtest.tallies import Tally, tally_batch
-from prompt2loop.checks.checker import Checker
 from prompt2loop.records import Progress
 from prompt2loop.runs.cost import Costs, costs_of
 from prompt2loop.runs.keys import keys_in
@@ -153,7 +151,7 @@ class Evidence:
     ) -> None:
         by_source: dict[str | OutsideChecker, list[Probe]] = defaultdict(list)
         for probe in probes:
-            by_source[probe.checker.source if isinstance(probe.checker, Checker) else probe.checker].append(probe)
+            by_source[probe.code].append(probe)
         work = [(source, [probe.position for probe in group]) for source, group in by_source.items()]
         in_order = [tallies[probe.key] for group in by_source.values() for probe in group]
 

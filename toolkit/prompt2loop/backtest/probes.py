@@ -1,19 +1,44 @@
 """One check of one checker, as the backtest runs it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from prompt2loop.backtest.check_keys import check_keys
-from prompt2loop.backtest.outside import OutsideChecker
 from prompt2loop.checks.checker import Checker
 from prompt2loop.checks.form import run_of
 from prompt2loop.checks.functions import mentions
+from prompt2loop.checks.runtime import CannotJudge, Check, NotApplicable, Reply
+from prompt2loop.checks.source import write_source
 from prompt2loop.logs import replies
-from prompt2loop.records import CheckSpec
+from prompt2loop.loop.verdicts import as_verdict, with_input
+from prompt2loop.records import CheckSpec, Violation
 from prompt2loop.wording import clip
+
+
+class OutsideChecker:
+    """Any checker that a loop takes, such as a user's own function, as one check.
+
+    Its code is not known, so its outcomes cannot be kept.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._call_for = with_input(function)
+        self.checks = [Check(getattr(function, "__name__", type(function).__name__), "", self._violations)]
+
+    @property
+    def module(self) -> Any:
+        return SimpleNamespace(CHECKS=self.checks, Reply=Reply, CannotJudge=CannotJudge, NotApplicable=NotApplicable)
+
+    def _violations(self, reply: Reply) -> list[Violation]:
+        given = reply.input if len(reply.history) == 1 else reply.history
+        verdict = as_verdict(self._call_for(reply.text, given)())
+        if verdict.passed and verdict.unjudged:
+            raise CannotJudge(verdict.unjudged[0].reason)
+        return verdict.violations
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +59,11 @@ class Probe:
     @property
     def warns(self) -> bool:
         return self.checker.checks[self.position].level == "warn"
+
+    @property
+    def code(self) -> str | OutsideChecker:
+        """What a worker is sent to run it."""
+        return self.checker.source if isinstance(self.checker, Checker) else self.checker
 
     def outcome(self, reply: Any) -> tuple[list[Any], str]:
         """The violations in one of its checker's replies or, if it neither passed nor failed it, why."""
@@ -71,6 +101,12 @@ def probes_of(checker: Checker) -> list[Probe]:
     specs = {spec.name: spec for spec in checker.specs}
     keys = check_keys(checker.source, len(checker))
     return [Probe(checker, at, key, specs.get(checker.checks[at].name)) for at, key in enumerate(keys)]
+
+
+def probes_for(specs: Sequence[CheckSpec]) -> list[Probe]:
+    """Of checks that are in no checker yet, in their own order."""
+    found = {probe.name: probe for probe in probes_of(Checker(write_source(specs), specs))} if specs else {}
+    return [found[spec.name] for spec in specs]
 
 
 def _names_at(node: ast.AST) -> Iterator[tuple[str, str]]:

@@ -96,22 +96,17 @@ class Backtest(Table[CheckResult]):
         ]
         hidden = f" A secret is masked in {self.masked:,} of the runs, and no check sees it there." * bool(self.masked)
         warnings = " Warnings are not counted." * any(row.warns and row.broken for row in self)
-        return (
-            f"The checker {', '.join(parts)}.{warnings}{hidden}"
-            if parts
-            else "There are no runs to test the checker on."
-        )
+        if not parts:
+            return "There are no runs to test the checker on."
+        return f"The checker {', '.join(parts)}.{warnings}{hidden}"
 
     def __repr__(self) -> str:
         width = max((len(row.check) for row in self), default=0)
-        lines = (
-            [self.summary, f"  {'check':{width}}  status     caught  rejected  flagged  unjudged  ms a call"]
-            if self
-            else []
-        )
+        heading = f"  {'check':{width}}  status     caught  rejected  flagged  unjudged  ms a call"
+        lines = [self.summary, heading] if self else [self.summary]
         for row in self:
             counts = f"{row.caught:6,}  {row.rejected:8,}  {row.flagged:7,}  {row.unjudged:8,}"
             lines.append(
                 f"  {row.check:{width}}  {row.status:9}  {counts}  {row.seconds * 1000:9.3f}  {row.doubt}".rstrip()
             )
-        return "\n".join(lines) or self.summary
+        return "\n".join(lines)

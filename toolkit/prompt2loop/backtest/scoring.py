@@ -8,8 +8,7 @@ from typing import Any
 from prompt2loop.backtest.doubts import doubts_about, standing_of
 from prompt2loop.backtest.evidence import Evidence
 from prompt2loop.backtest.examples import breach_in, find_examples
-from prompt2loop.backtest.outside import OutsideChecker
-from prompt2loop.backtest.probes import Probe, probes_of
+from prompt2loop.backtest.probes import OutsideChecker, Probe, probes_of
 from prompt2loop.backtest.results import Backtest, CheckResult, Example
 from prompt2loop.backtest.tallies import Tally
 from prompt2loop.checks.checker import Checker

@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from copy import copy
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from time import thread_time
 from typing import Any
 
-from prompt2loop.backtest.outside import OutsideChecker
+from prompt2loop.backtest.probes import OutsideChecker, Probe
 from prompt2loop.checks.checker import Checker
 from prompt2loop.logs import replies
 from prompt2loop.records import Run
-from prompt2loop.runs.sets import RunSet, pack, set_of, unpack
+from prompt2loop.runs.sets import RunSet, pack, select, set_of, unpack
 from prompt2loop.runs.symptoms import is_outage
 
 _SETS = ("broken", "judged", "unjudged", "crashed")
@@ -61,6 +61,11 @@ class Tally:
         self.repeatable &= later.repeatable
         self.specific &= later.specific
 
+    def placed(self, positions: Sequence[int]) -> "Tally":
+        """For the tally of a sample: the same, with each run at its place in the logs."""
+        sets: dict[str, Any] = {name: set_of(select(positions, getattr(self, name))) for name in _SETS}
+        return replace(self, **sets)
+
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), **{name: pack(getattr(self, name)) for name in _SETS}}
 
@@ -93,6 +98,11 @@ def tally_batch(
                 count.add(turns)
         counts += own
     return [count.finished(len(runs)) for count in counts]
+
+
+def tally_probes(probes: Sequence[Probe], runs: Sequence[Run], retests: int) -> list[Tally]:
+    """Of checks of one checker."""
+    return tally_batch([(probes[0].code, [probe.position for probe in probes])], runs, retests)
 
 
 @lru_cache(maxsize=64)

@@ -39,7 +39,7 @@ class Ladder(NamedTuple):
     source: str
 
 
-class _Measure(NamedTuple):
+class _Column(NamedTuple):
     title: str
     form: str  # a format that Python and d3 read alike
     values: Sequence[Interval | None]
@@ -90,7 +90,7 @@ def overview_chart(study: Ladder) -> Any:
     }
 
     sizes = [Interval(*[step.prompt_tokens] * 3) for step in steps]
-    columns = [_Measure("Prompt tokens", ",.0f", sizes, (0, 1.35 * max(1, *(size.value for size in sizes))))]
+    columns = [_Column("Prompt tokens", ",.0f", sizes, (0, 1.35 * max(1, *(size.value for size in sizes))))]
     columns += _measures(study, steps)
     for index, measure in enumerate(columns):
         left, axis = index / len(columns), index + 2
@@ -133,7 +133,7 @@ def size_chart(study: Ladder) -> Any:
     return figure(data, height=310 + 10 * len(steps), annotations=labels, legend=legend, **axes)
 
 
-def _measures(study: Ladder, steps: Sequence[Rung]) -> list[_Measure]:
+def _measures(study: Ladder, steps: Sequence[Rung]) -> list[_Column]:
     priced = study.unit == "dollars"
     costs = [step.cost for step in steps]
     known = [found for found in costs if found] or [Interval(1, 1, 1)]
@@ -141,17 +141,17 @@ def _measures(study: Ladder, steps: Sequence[Rung]) -> list[_Measure]:
     dearest = min(max(found.high for found in known), 1.5 * max(found.value for found in known))
     digits = max(2, 1 - math.floor(math.log10(min(found.value for found in known)))) if priced else 0
     most = max(2, study.most_attempts)
-    right = [_Measure("Right answers", ".0%", [step.successes for step in steps], (0, 1))] if study.graded else []
+    right = [_Column("Right answers", ".0%", [step.successes for step in steps], (0, 1))] if study.graded else []
     cost_title = f"{study.unit.capitalize()} per {'right' if study.graded else 'pass'}"
     return [
-        _Measure("Mean attempts", ".2f", [step.attempts for step in steps], (1, most)),
-        _Measure("Pass the checks", ".0%", [step.passes for step in steps], (0, 1)),
+        _Column("Mean attempts", ".2f", [step.attempts for step in steps], (1, most)),
+        _Column("Pass the checks", ".0%", [step.passes for step in steps], (0, 1)),
         *right,
-        _Measure(cost_title, f",.{digits}f", costs, (0, dearest), "$" if priced else ""),
+        _Column(cost_title, f",.{digits}f", costs, (0, dearest), "$" if priced else ""),
     ]
 
 
-def _column(study: Ladder, measure: _Measure, *, bars: bool) -> Spec:
+def _column(study: Ladder, measure: _Column, *, bars: bool) -> Spec:
     column: Spec = _points(study, study.rungs, measure) | {
         "x": [found and found.value for found in measure.values],
         "y": list(range(len(study.rungs))),
@@ -165,7 +165,7 @@ def _column(study: Ladder, measure: _Measure, *, bars: bool) -> Spec:
     return column | {"type": "bar", "marker": marker, **look}
 
 
-def _points(study: Ladder, steps: Sequence[Rung], measure: _Measure) -> Spec:
+def _points(study: Ladder, steps: Sequence[Rung], measure: _Column) -> Spec:
     told = zip(steps, measure.values, strict=True)
     return {
         "type": "scatter",

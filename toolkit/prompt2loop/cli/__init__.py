@@ -14,11 +14,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows pipe cannot take every character of a prompt
     given = parse_arguments(arguments)
-    from prompt2loop.cli import commands
+    from prompt2loop.cli.commands import COMMANDS
     from prompt2loop.cli.printing import in_flags
 
     try:
-        status = int(getattr(commands, given.command)(given) or 0)
+        status = int(COMMANDS[given.command](given) or 0)
         sys.stdout.flush()
     except InputError as error:
         print(f"prompt2loop: {in_flags(str(error))}", file=sys.stderr)

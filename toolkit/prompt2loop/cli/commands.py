@@ -4,15 +4,23 @@ import json
 import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from prompt2loop.audit.assisting import ASSIST_BUDGET
 from prompt2loop.authors.model.skill import write_skill
-from prompt2loop.cli.backtests import backtest_json, backtest_lines
 from prompt2loop.cli.lab import open_lab
-from prompt2loop.cli.printing import audit_json, audit_lines, block_notes, in_flags, reading_notes
+from prompt2loop.cli.printing import (
+    audit_json,
+    audit_lines,
+    backtest_json,
+    backtest_lines,
+    block_notes,
+    in_flags,
+    reading_notes,
+)
 from prompt2loop.decoding import read_text
 from prompt2loop.export import HOOK_TARGETS
 from prompt2loop.models import Model
@@ -43,7 +51,7 @@ def demo(given: Namespace) -> None:
 def audit(given: Namespace) -> None:
     if not given.model and (given.accept or given.estimate or _options(given, "api_base", "dollars", "tokens")):
         raise InputError("--accept, --api-base, --dollars, --tokens and --estimate are for a model. Add --model NAME.")
-    opened = _open(given, given.db or (None if given.model and not given.estimate else ":memory:"))
+    opened = _open(given, saves=bool(given.model) and not given.estimate)
     if given.accept and Path(given.accept).expanduser().exists():
         opened.load_checks(given.accept)
     if given.model:
@@ -66,7 +74,7 @@ def audit(given: Namespace) -> None:
 
 
 def brief(given: Namespace) -> None:
-    print(_open(given, given.db or ":memory:").brief(), end="")
+    print(_open(given).brief(), end="")
 
 
 def skill(given: Namespace) -> None:
@@ -75,7 +83,7 @@ def skill(given: Namespace) -> None:
 
 
 def backtest(given: Namespace) -> int:
-    opened = _open(given, given.db or ":memory:", with_checks=False)
+    opened = _open(given, with_checks=False)
     written = {check.name for check in opened.load_checks(given.checks)} if given.checks else None
     _load_decisions(opened, given)
     result = opened.backtest()
@@ -87,7 +95,7 @@ def backtest(given: Namespace) -> int:
 
 
 def export(given: Namespace) -> None:
-    opened = _open(given, given.db or ":memory:")
+    opened = _open(given)
     if not len(opened.checker):
         _tell("No rule of this prompt has a check, so the checker passes every reply until you add one.")
     if not given.db and (saved := _saved_audit(given)):
@@ -103,11 +111,11 @@ def export(given: Namespace) -> None:
 
 
 def condense(given: Namespace) -> int:
-    opened = _open(given, given.db or ":memory:")
+    opened = _open(given)
     if not given.condensed:
         print(opened.condensing_brief())
         return 0
-    text = read_text(Path(given.condensed).expanduser())
+    text = read_text(given.condensed)
     lost = [str(loss) for loss in opened.losses(text)]
     size = f"It has about {estimate_tokens(text):,} tokens, and the original {estimate_tokens(opened.prompt):,}."
     print(*lost or ["Nothing is lost that code can see. Only a study shows whether it does as well."], size, sep="\n")
@@ -116,15 +124,15 @@ def condense(given: Namespace) -> int:
 
 def shrink(given: Namespace) -> None:
     if given.breakdown:
-        breakdown = _open(given, given.db or ":memory:").breakdown
+        breakdown = _open(given).breakdown
         print(json.dumps(vars(breakdown)) if given.json else breakdown)
         return
     if not given.model:
         raise InputError("A study needs --model NAME. With --breakdown, it shows where the tokens are and needs none.")
     model, steps = _model(given), _options(given, "tasks", "limit", "sections")
     if given.condensed:
-        steps["condensed"] = read_text(Path(given.condensed).expanduser())
-    opened = _open(given, given.db)
+        steps["condensed"] = read_text(given.condensed)
+    opened = _open(given, saves=True)
     if given.estimate:
         _print_estimate(given, opened.estimate(model, **steps))
         return
@@ -139,13 +147,28 @@ def shrink(given: Namespace) -> None:
 
 
 def report(given: Namespace) -> None:
-    db = given.db or (None if _saved_audit(given) else ":memory:")
-    print(_open(given, db).report(given.to, log_text=not given.no_log_text))
+    print(_open(given, saves=bool(_saved_audit(given))).report(given.to, log_text=not given.no_log_text))
 
 
-def _open(given: Namespace, db: str | None, with_checks: bool = True) -> Audit:
+COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
+    "lab": lab,
+    "demo": demo,
+    "audit": audit,
+    "brief": brief,
+    "skill": skill,
+    "backtest": backtest,
+    "export": export,
+    "condense": condense,
+    "shrink": shrink,
+    "report": report,
+}
+
+
+def _open(given: Namespace, *, saves: bool = False, with_checks: bool = True) -> Audit:
+    """Without --db, the audit is kept in its usual file only if the command `saves`."""
     if given.prompt is None and not (given.db and Path(given.db).is_file()):
         raise InputError("Give the prompt's file, or an existing audit file with --db.")
+    db = given.db or (None if saves else ":memory:")
     opened = Audit(given.prompt, given.logs or None, db=db, columns=dict(given.column) or None)
     for note in reading_notes(opened):
         _tell(note)

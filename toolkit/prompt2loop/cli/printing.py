@@ -1,55 +1,42 @@
-"""An audit as the shell shows it."""
+"""An audit and its backtest as the shell shows them: short enough for a coding agent to read, and specific."""
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from textwrap import indent
 from typing import Any
 
 from prompt2loop.audit.text import describe_sources
+from prompt2loop.backtest import Backtest, CheckResult, Example
 from prompt2loop.diagnose import Failures
 from prompt2loop.notebook import Audit
-from prompt2loop.records import Rule
 from prompt2loop.wording import clip, counted
 
 _BLOCKS_SHOWN = 5
 _FAILURES_SHOWN = 10
 _RUNS_SHOWN, _RUNS_LISTED = 3, 1000
 _COLUMNS = re.compile(r"""columns=\{'(\w+)': (['"])(.*?)\2\}""")
+_EXAMPLES_SHOWN = 2
 
 
 def audit_json(audit: Audit) -> dict[str, Any]:
     failures = audit.failures
     return {
         "rules": [
-            _reference(rule)
-            | {name: getattr(rule, name) for name in ("kind", "checkable", "reason", "confidence")}
-            | {
-                name: getattr(stats, name)
-                for name in ("tokens", "status", "coverage", "breaches", "chances", "runs", "checks")
-            }
+            _keys(stats.rule, "id line text kind checkable reason confidence")
+            | _keys(stats, "tokens status coverage breaches chances runs checks")
             | {"coverage_reason": stats.reason}
-            for rule, stats in zip(audit.rules, audit.rule_stats(), strict=True)
+            for stats in audit.rule_stats()
         ],
-        "conflicts": [
-            {"relation": conflict.relation, "rules": list(map(_reference, conflict.rules)), "reason": conflict.reason}
-            for conflict in audit.conflicts
-        ],
+        "conflicts": [_keys(conflict, "relation rules reason") for conflict in audit.conflicts],
         "failures": [
-            {
-                name: getattr(failure, name)
-                for name in ("title", "diagnosis", "reason", "count", "occurrences", "cost", "basis", "draft")
-            }
-            | {
-                name: getattr(failure, name)
-                for name in ("checks", "in_passed", "failed_rate", "passed_rate", "incidental")
-            }
-            | {name: list(map(_reference, getattr(failure, name))) for name in ("rules", "related")}
+            _keys(failure, "title diagnosis reason count occurrences cost basis draft")
+            | _keys(failure, "checks in_passed failed_rate passed_rate incidental rules related")
             for failure in failures
         ],
         "checks": [
-            {name: getattr(check, name) for name in ("name", "origin", "enabled", "status", "level", "covers", "note")}
-            | {"rules": list(map(_reference, check.rules)), "runs": _sources(audit, check.name, _RUNS_LISTED)}
+            _keys(check, "name origin enabled status level covers note rules")
+            | {"runs": _sources(audit, check.name, _RUNS_LISTED)}
             for check in audit.checks
         ],
         "coverage": vars(audit.coverage),
@@ -81,11 +68,11 @@ def audit_lines(audit: Audit) -> Iterator[str]:
 
 def _broken_rules(audit: Audit) -> Iterator[str]:
     """Each check that failed, with its runs, also where those passed and so are no failure."""
-    broken = [row for row in audit.backtest() if row.broken] if audit.logs.read else []
     checks = {check.name: check for check in audit.checks if check.enabled}
-    if any(row.check in checks for row in broken):
+    broken = [row for row in audit.backtest() if row.broken and row.check in checks] if audit.logs.read else []
+    if broken:
         yield "\nBroken rules"
-    for row in (each for each in broken if each.check in checks):
+    for row in broken:
         check, total = checks[row.check], row.broken
         line = check.rules[0].line if check.rules else ""
         warns = ", a warning" * (check.level == "warn")
@@ -118,8 +105,12 @@ def reading_notes(audit: Audit) -> Iterator[str]:
     yield from logs.notes
 
 
-def _reference(rule: Rule) -> dict[str, Any]:
-    return {"id": rule.id, "line": rule.line, "text": rule.text}
+def _keys(record: object, names: str) -> dict[str, Any]:
+    """These attributes as JSON, with each rule by its id, line and text."""
+    found = {name: getattr(record, name) for name in names.split()}
+    for name in found.keys() & {"rules", "related"}:
+        found[name] = [_keys(rule, "id line text") for rule in found[name]]
+    return found
 
 
 def block_notes(audit: Audit) -> Iterator[str]:
@@ -130,3 +121,43 @@ def block_notes(audit: Audit) -> Iterator[str]:
         yield f"  {each.hook}, {each.source}{' (a run that passed)' if each.passed else ''}: {clip(each.reason, 200)}"
     if len(blocked) > _BLOCKS_SHOWN:
         yield f"  and {len(blocked) - _BLOCKS_SHOWN:,} more"
+
+
+def backtest_json(audit: Audit, result: Backtest) -> dict[str, Any]:
+    return {
+        "checks": [
+            {"name": row.check, "status": row.status, "applied": row.judged}
+            | _keys(row, "caught rejected flagged unjudged problems")
+            | {"runs": [_keys(example, "source passed message") for example in _runs(row)]}
+            for row in result
+        ],
+        "coverage": vars(audit.coverage),
+        "unexplained": audit.failures.unexplained,
+        "summary": result.summary,
+    }
+
+
+def backtest_lines(audit: Audit, result: Backtest, only: Collection[str] | None) -> Iterator[str]:
+    notes = {check.name: check.note for check in audit.checks if not check.enabled and check.status != "doubted"}
+    for row in result:
+        if only is not None and row.check not in only:
+            continue
+        counts = {"failed": row.caught, "passed": row.rejected, "with no verdict": row.flagged}
+        flags = ", ".join(f"{count:,} {label}" for label, count in counts.items() if count) or "none"
+        applied = f"applied to {counted(row.judged, 'run')}, flags {flags}" if row.judged else "judged no logged turn"
+        unjudged = f"; {row.unjudged:,} unjudged ({row.why_unjudged})" if row.unjudged else ""
+        yield f"{row.status:9}  {row.check}: {applied}{unjudged}"
+        yield from (f"    ! {problem}" for problem in filter(None, [*row.problems, notes.get(row.check)]))
+        for each in _runs(row):
+            verdict = {True: "passed", False: "failed", None: "no verdict"}[each.passed]
+            yield f"    {each.source} ({verdict}): {clip(each.message, 200)}"
+            yield f"        {clip(each.text[slice(*each.span)] if each.span else each.text, 240)}"
+    yield result.summary
+    yield f"Rules: {audit.coverage}."
+    if unexplained := audit.failures.unexplained:
+        yield f"No check or error accounts for {counted(unexplained, 'failed run')}."
+
+
+def _runs(row: CheckResult) -> list[Example]:
+    """Passed runs that it rejects matter most, since the check may be wrong there."""
+    return [*row.rejected_examples[:_EXAMPLES_SHOWN], *row.caught_examples[:_EXAMPLES_SHOWN]][: _EXAMPLES_SHOWN + 1]

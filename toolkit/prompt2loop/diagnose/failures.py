@@ -7,9 +7,7 @@ from functools import partial
 from prompt2loop.backtest import Evidence
 from prompt2loop.backtest.examples import find_examples
 from prompt2loop.diagnose.groups import UNEXPLAINED, Witness, group_runs, is_incidental
-from prompt2loop.diagnose.reasons import (
-    Case,
-)
+from prompt2loop.diagnose.reasons import Scene
 from prompt2loop.diagnose.results import Failure, Failures
 from prompt2loop.diagnose.rule_index import RuleIndex
 from prompt2loop.records import Rule
@@ -45,14 +43,14 @@ def rank_failures(
     patterns: Callable[[], Iterable[Witness]],
 ) -> Ranking:
     """`scaffolded` names the checks that were made for a failure, by its id. `patterns` is called only if needed."""
-    groups = group_runs(evidence, labels, witnesses, patterns, Case(0, 0, prompt, index))
+    groups = group_runs(evidence, labels, witnesses, patterns, Scene(0, 0, prompt, index))
     unexplained = union(group.runs for group in groups if group.is_pattern or group.id == UNEXPLAINED)
     costs = evidence.costs
     shares = costs.share([group.runs for group in groups], labels.failed)
     failures = []
     for group, share in zip(groups, shares, strict=True):
         count = group.runs.bit_count()
-        found = group.explain(Case(count, (group.runs & labels.flaky).bit_count(), prompt, index))
+        found = group.explain(Scene(count, (group.runs & labels.flaky).bit_count(), prompt, index))
         cost, basis, source = share, costs.basis, costs.source(group.runs)
         if (each := dollars_each.get(group.id)) is not None:
             in_dollars = basis is Basis.DOLLARS

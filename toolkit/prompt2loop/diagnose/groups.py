@@ -10,8 +10,8 @@ from prompt2loop.backtest.examples import Exhibit, breach_in, fails_the_cause, s
 from prompt2loop.backtest.tallies import Tally
 from prompt2loop.diagnose.complaints import find_complaints
 from prompt2loop.diagnose.reasons import (
-    Case,
     Explanation,
+    Scene,
     explain_breach,
     explain_complaint,
     explain_nothing,
@@ -53,7 +53,7 @@ class Group:
     runs: RunSet  # those that count as failures
     seen_in: RunSet
     occurrences: int
-    explain: Callable[[Case], Explanation]
+    explain: Callable[[Scene], Explanation]
     exhibit: Callable[[Run], Exhibit]
     checks: list[str] = field(default_factory=list)
     is_pattern: bool = False
@@ -69,12 +69,12 @@ def group_runs(
     labels: Labels,
     witnesses: Sequence[Witness],
     patterns: Callable[[], Iterable[Witness]],
-    case: Case,
+    scene: Scene,
 ) -> list[Group]:
     groups = [group for group in _groups(evidence, labels, witnesses) if group.runs]
-    groups = _by_rule(groups, evidence.symptoms.groups, case)
+    groups = _by_rule(groups, evidence.symptoms.groups, scene)
     _tie_errors_to_checks(groups, evidence, witnesses)
-    groups = _by_complaint(groups, evidence, case)
+    groups = _by_complaint(groups, evidence, scene)
     unexplained = labels.failed & ~union(group.runs for group in groups)
     groups += _by_pattern(unexplained, evidence.ledger.everything, labels, patterns()) if unexplained else []
     return groups
@@ -143,10 +143,8 @@ def _by_pattern(left: RunSet, everything: RunSet, labels: Labels, patterns: Iter
         if (broken & left).bit_count() >= _FEWEST_IN_A_PATTERN and not is_incidental(broken, labels):
             skipped = everything & ~each.compared
             note = f"{each.learned} {not_compared(skipped.bit_count())}".strip()
-            explain, exhibit = (
-                partial(explain_pattern, each.requirement, note, each.rules, False),
-                partial(breach_in, [each.probe]),
-            )
+            explain = partial(explain_pattern, each.requirement, note, each.rules, False)
+            exhibit = partial(breach_in, [each.probe])
             yield Group(name, broken & left, broken, each.tally.breaches, explain, exhibit, [], True, bool(skipped))
             left &= ~broken
     if left:
@@ -154,7 +152,7 @@ def _by_pattern(left: RunSet, everything: RunSet, labels: Labels, patterns: Iter
         yield Group(UNEXPLAINED, left, left, left.bit_count(), explain, partial(sign_in, ""))
 
 
-def _by_complaint(groups: list[Group], evidence: Evidence, case: Case) -> list[Group]:
+def _by_complaint(groups: list[Group], evidence: Evidence, scene: Scene) -> list[Group]:
     """Reasons that nothing else explains or joins, by the words that they share."""
     symptoms = evidence.symptoms.groups
     loose = [
@@ -162,7 +160,7 @@ def _by_complaint(groups: list[Group], evidence: Evidence, case: Case) -> list[G
         for group in groups
         if (symptom := symptoms.get(group.id))
         and (symptom.family == "other" or (symptom.family == "error" and not symptom.in_tool and group.occurrences < 3))
-        and (found := group.explain(case)).diagnosis is not Diagnosis.MISSING_CONTEXT
+        and (found := group.explain(scene)).diagnosis is not Diagnosis.MISSING_CONTEXT
         and not found.related
     ]
     open_to_join, joined = union(group.runs for group in loose), []
@@ -177,12 +175,12 @@ def _by_complaint(groups: list[Group], evidence: Evidence, case: Case) -> list[G
     return [group for group in (*groups, *joined) if group.runs]
 
 
-def _by_rule(groups: list[Group], symptoms: Mapping[str, Symptom], case: Case) -> list[Group]:
+def _by_rule(groups: list[Group], symptoms: Mapping[str, Symptom], scene: Scene) -> list[Group]:
     """People and model graders word one complaint anew each time. The first wording lends the failure its id."""
     alike: dict[tuple[Rule, ...] | str, list[Group]] = {}
     for group in groups:
         symptom = symptoms.get(group.id)
-        rules = group.explain(case).related if symptom and symptom.family == "error" and not symptom.in_tool else ()
+        rules = group.explain(scene).related if symptom and symptom.family == "error" and not symptom.in_tool else ()
         alike.setdefault(rules or group.id, []).append(group)
     for key, (first, *others) in alike.items():
         if others and not isinstance(key, str):

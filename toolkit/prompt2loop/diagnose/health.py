@@ -23,7 +23,7 @@ _SMALLEST_RISE = 0.05  # of the mean before; on a large log, less than this can 
 _SIGNIFICANCE = 0.01
 
 
-class _Trial(NamedTuple):
+class _Tries(NamedTuple):
     time: float
     attempts: int
     passed: bool | None
@@ -41,7 +41,7 @@ def health_of(ledger: Ledger, labels: Labels, outages: RunSet, causes: Mapping[s
         # A call that an outage swallowed says nothing about the prompt.
         attempts = max(ledger.attempt[positions[-1]], len(positions)) - len(lost.intersection(positions))
         if positions[-1] not in lost:
-            trials.append(_Trial(ledger.time[positions[0]] or 0, attempts, verdicts.get(positions[-1]), positions))
+            trials.append(_Tries(ledger.time[positions[0]] or 0, attempts, verdicts.get(positions[-1]), positions))
     if not trials:
         return Health("Every trial in the logs ended in an outage.", undecided=len(ledger.trials))
 
@@ -63,7 +63,7 @@ def health_of(ledger: Ledger, labels: Labels, outages: RunSet, causes: Mapping[s
     )
 
 
-def _by_period(trials: list[_Trial]) -> dict[float, list[_Trial]]:
+def _by_period(trials: list[_Tries]) -> dict[float, list[_Tries]]:
     if not trials:
         return {}
     trials.sort(key=lambda trial: trial.time)
@@ -73,14 +73,14 @@ def _by_period(trials: list[_Trial]) -> dict[float, list[_Trial]]:
     return {start: list(inside) for start, inside in groupby(trials, lambda trial: trial.time // length * length)}
 
 
-def _period(start: float, trials: Sequence[_Trial]) -> Period:
+def _period(start: float, trials: Sequence[_Tries]) -> Period:
     attempts = [trial.attempts for trial in trials]
     mean, low, high = intervals.mean(attempts) if len(attempts) > 1 else (attempts[0], attempts[0], attempts[0])
     gave_up = sum(trial.passed is False for trial in trials)
     return Period(start, len(trials), mean, max(1.0, low), high, gave_up)
 
 
-def _drift(periods: Mapping[float, Sequence[_Trial]], causes: Mapping[str, RunSet]) -> Drift | None:
+def _drift(periods: Mapping[float, Sequence[_Tries]], causes: Mapping[str, RunSet]) -> Drift | None:
     """Try the start of each period as the start of a rise, and correct the best one's p-value for having tried."""
     trials = [trial for inside in periods.values() for trial in inside]
     attempts = [trial.attempts for trial in trials]
@@ -109,7 +109,7 @@ def _drift(periods: Mapping[float, Sequence[_Trial]], causes: Mapping[str, RunSe
     return Drift(since, before, after, p_value, *_cause(trials[:split], trials[split:], causes))
 
 
-def _cause(before: Sequence[_Trial], after: Sequence[_Trial], causes: Mapping[str, RunSet]) -> tuple[str, float, float]:
+def _cause(before: Sequence[_Tries], after: Sequence[_Tries], causes: Mapping[str, RunSet]) -> tuple[str, float, float]:
     """The failure that rose most among first attempts, which every trial has."""
     earlier, later = (set_of(trial.positions[0] for trial in side) for side in (before, after))
     rates = [

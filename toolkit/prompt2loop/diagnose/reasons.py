@@ -48,7 +48,7 @@ class Explanation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Case:
+class Scene:
     """What is known around one failure."""
 
     count: int
@@ -68,49 +68,46 @@ class Case:
         return self.flaky >= 2 and self.flaky * 2 >= self.count
 
 
-def explain_breach(requirement: str, rules: Sequence[Rule], caveat: str, warns: bool, case: Case) -> Explanation:
+def explain_breach(requirement: str, rules: Sequence[Rule], caveat: str, warns: bool, scene: Scene) -> Explanation:
     stated = f"{_lines(rules)} it, and the model breaks it anyway." if rules else "A check of yours rejects these runs."
-    reason = f"{stated}{case.luck} {caveat}".strip()
-    field = (
-        re.fullmatch(r"([\w.\[\]]+): (.+)", requirement)
-        if all(requirement not in each.text for each in rules)
-        else None
-    )
+    reason = f"{stated}{scene.luck} {caveat}".strip()
+    is_quoted = any(requirement in each.text for each in rules)
+    field = None if is_quoted else re.fullmatch(r"([\w.\[\]]+): (.+)", requirement)
     title = f"`{field[1]}` breaks the rule “{field[2]}”" if field else f"Breaks the rule “{clip(requirement, 120)}”"
     if warns:
         title = f"Warning on the rule “{clip(requirement, 120)}”"
     return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, rules=tuple(rules))
 
 
-def explain_refused_call(symptom: Symptom, check: str, rules: Sequence[Rule], case: Case) -> Explanation:
+def explain_refused_call(symptom: Symptom, check: str, rules: Sequence[Rule], scene: Scene) -> Explanation:
     """A tool's error, where a check rejects the call that brought it."""
     stated = f" {_lines(rules)} the rule." if rules else ""
-    reason = f"The call that caused it fails the check `{check}`.{stated}{case.luck}"
+    reason = f"The call that caused it fails the check `{check}`.{stated}{scene.luck}"
     return Explanation(
-        explain_symptom(symptom, case).title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, rules=tuple(rules)
+        explain_symptom(symptom, scene).title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, rules=tuple(rules)
     )
 
 
-def explain_symptom(symptom: Symptom, case: Case) -> Explanation:
-    return _EXPLAINERS[symptom.family](symptom, case)
+def explain_symptom(symptom: Symptom, scene: Scene) -> Explanation:
+    return _EXPLAINERS[symptom.family](symptom, scene)
 
 
-def explain_reports(rules: Sequence[Rule], samples: Sequence[str], case: Case) -> Explanation:
+def explain_reports(rules: Sequence[Rule], samples: Sequence[str], scene: Scene) -> Explanation:
     """Errors in different words that all speak of the same rules."""
     title = f"Errors possibly related to “{clip(rules[0].statement or rules[0].text, 80)}”"
     reason = (
         f"{_possibly(rules)} They are worded in "
-        f"{len(samples):,} ways, such as “{samples[0]}” and “{samples[1]}”.{case.luck}"
+        f"{len(samples):,} ways, such as “{samples[0]}” and “{samples[1]}”.{scene.luck}"
     )
     return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(rules))
 
 
-def explain_complaint(words: str, samples: Sequence[str], case: Case) -> Explanation:
-    reason = f"Their reasons are worded differently, and share these words: “{'”, “'.join(samples)}”.{case.luck}"
+def explain_complaint(words: str, samples: Sequence[str], scene: Scene) -> Explanation:
+    reason = f"Their reasons are worded differently, and share these words: “{'”, “'.join(samples)}”.{scene.luck}"
     return Explanation(f"Reasons that mention “{words}”", Diagnosis.UNKNOWN, reason, _LOOK)
 
 
-def explain_pattern(requirement: str, note: str, rules: Sequence[Rule], is_added: bool, case: Case) -> Explanation:
+def explain_pattern(requirement: str, note: str, rules: Sequence[Rule], is_added: bool, scene: Scene) -> Explanation:
     """The logs show that it goes with failing, and not that it is why these runs failed."""
     asked = f" Line {rules[0].line} seems to ask for it." if rules else ""
     reason = (
@@ -124,8 +121,8 @@ def not_compared(runs: int) -> str:
     return f"The log is large, and {runs:,} runs are compared with the patterns only once you scaffold." * bool(runs)
 
 
-def explain_nothing(passed: int, skipped: int, case: Case) -> Explanation:
-    reason = f"These runs failed, but they break no check and the logs give no reason.{case.luck}"
+def explain_nothing(passed: int, skipped: int, scene: Scene) -> Explanation:
+    reason = f"These runs failed, but they break no check and the logs give no reason.{scene.luck}"
     reason = f"{reason} {not_compared(skipped)}".strip()
     advice = (
         f"Read the examples, and correct any wrong verdict. {TRY_NEXT} A reason beside each verdict would group them."
@@ -135,7 +132,7 @@ def explain_nothing(passed: int, skipped: int, case: Case) -> Explanation:
     return Explanation("Unexplained failures", Diagnosis.UNKNOWN, reason, advice)
 
 
-def _outage(symptom: Symptom, case: Case) -> Explanation:
+def _outage(symptom: Symptom, scene: Scene) -> Explanation:
     if symptom.pattern == CUT_BY_EXPORT:
         reason = "These outputs all stop at one length, so the logger or the export cut them. No check judges them."
         advice = "Export the log again with whole outputs."
@@ -148,15 +145,15 @@ def _outage(symptom: Symptom, case: Case) -> Explanation:
     return Explanation(symptom.pattern, Diagnosis.INFRASTRUCTURE, reason, advice)
 
 
-def _unknown_name(symptom: Symptom, case: Case) -> Explanation:
+def _unknown_name(symptom: Symptom, scene: Scene) -> Explanation:
     thing, _, name = symptom.pattern.partition(" ")
     title = f"Unknown {thing} `{name}`"
     short = name.rpartition(".")[2]
-    naming = case.index.naming(short)
+    naming = scene.index.naming(short)
     whole = rf"(?<!\w){re.escape(short)}(?!\w)"
     warning = [rule for rule in naming if re.search(f"{_WARNS_OFF}{whole}|{whole}{_IS_GONE}", rule.statement, re.I)]
     if warning:
-        reason = f"{_lines(warning)} that `{name}` is not to be used, and the model uses it anyway.{case.luck}"
+        reason = f"{_lines(warning)} that `{name}` is not to be used, and the model uses it anyway.{scene.luck}"
         return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, tuple(warning))
     reason = f"The model used a {thing} that does not exist, and nothing that it is given warns it off `{name}`."
     if naming:
@@ -165,7 +162,7 @@ def _unknown_name(symptom: Symptom, case: Case) -> Explanation:
     return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, tuple(naming[:3]), draft)
 
 
-def _error(symptom: Symptom, case: Case) -> Explanation:
+def _error(symptom: Symptom, scene: Scene) -> Explanation:
     wording = symptom.wording
     title = f"Tool error: {re.sub(r'^[Ee]rror: ?', '', wording)}" if symptom.in_tool else wording
     if _LACKED_A_FACT.search(wording):
@@ -175,43 +172,43 @@ def _error(symptom: Symptom, case: Case) -> Explanation:
         reason = f"The model used a {unnamed[1].lower()} that does not exist. The error does not say which."
         draft = f"The {unnamed[1].lower()}s are <their names>."
         return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, draft=draft)
-    related = tuple(case.index.stating(wording))
+    related = tuple(scene.index.stating(wording))
     diagnosis = Diagnosis.MISSING_FEEDBACK
     if _CODE_SAW_IT.search(wording):
         reason = "Code rejected the form of the model's work, so a check could say so in time for a retry."
-    elif case.mostly_flaky:
+    elif scene.mostly_flaky:
         reason = "The model is able to avoid this error with what it is given."
     elif related and not symptom.in_tool:  # a complaint about a reply, where a tool speaks of its own business
         reason = "It complains of something that the prompt speaks of."
     else:
         diagnosis, reason = Diagnosis.UNKNOWN, "The logs do not show whether the model had the facts to avoid it."
-    reason = f"{reason}{case.luck} {_possibly(related)}".strip()
+    reason = f"{reason}{scene.luck} {_possibly(related)}".strip()
     return Explanation(title, diagnosis, reason, _LOOK if diagnosis is Diagnosis.UNKNOWN else _LOOP, related)
 
 
-def _wrong_answer(symptom: Symptom, case: Case) -> Explanation:
+def _wrong_answer(symptom: Symptom, scene: Scene) -> Explanation:
     field = symptom.pattern
     what = f"`{field}`" if field else "answer"
     title = f"Wrong {what}"
-    rules = tuple(case.index.naming(field.rpartition(".")[2].removesuffix("[]"))[:3]) if field else ()
-    if case.mostly_flaky:
-        reason = f"The {what} differs from the expected one, yet no fact is missing.{case.luck}"
+    rules = tuple(scene.index.naming(field.rpartition(".")[2].removesuffix("[]"))[:3]) if field else ()
+    if scene.mostly_flaky:
+        reason = f"The {what} differs from the expected one, yet no fact is missing.{scene.luck}"
         return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason, _LOOP, rules)
     if symptom.absent * 2 <= symptom.occurrences and rules:
         reason = f"The prompt asks for {what}, the right value is usually in front of the model, and it gives another."
         advice = "A check that ties the value to the input would catch some of these."
-        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason + case.luck, advice, rules)
-    facts = [answer for answer in symptom.absent_answers if _is_a_name(answer) and not mentions(case.prompt, answer)]
-    if symptom.absent * 2 > symptom.occurrences and len(facts) * 2 > len(symptom.absent_answers) and not case.flaky:
+        return Explanation(title, Diagnosis.MISSING_FEEDBACK, reason + scene.luck, advice, rules)
+    facts = [answer for answer in symptom.absent_answers if _is_a_name(answer) and not mentions(scene.prompt, answer)]
+    if symptom.absent * 2 > symptom.occurrences and len(facts) * 2 > len(symptom.absent_answers) and not scene.flaky:
         reason = f"The expected {what}, such as “{facts[0]}”, is in neither the prompt nor the input."
         draft = f"The {what} is “{facts[0]}” when <the case in which it applies>."
         return Explanation(title, Diagnosis.MISSING_CONTEXT, reason, _ADD_LINE, rules, draft)
-    reason = f"The {what} differs from the expected one, and the logs do not show why.{case.luck}"
+    reason = f"The {what} differs from the expected one, and the logs do not show why.{scene.luck}"
     return Explanation(title, Diagnosis.UNKNOWN, reason, _LOOK, rules)
 
 
-def _always(title: str, diagnosis: Diagnosis, reason: str, advice: str) -> Callable[[Symptom, Case], Explanation]:
-    return lambda symptom, case: Explanation(title, diagnosis, reason, advice)
+def _always(title: str, diagnosis: Diagnosis, reason: str, advice: str) -> Callable[[Symptom, Scene], Explanation]:
+    return lambda symptom, scene: Explanation(title, diagnosis, reason, advice)
 
 
 def _is_a_name(answer: str) -> bool:
@@ -233,7 +230,7 @@ def _lines(rules: Sequence[Rule]) -> str:
     return f"Lines {listed([str(line) for line in lines], 'and')} state"
 
 
-_EXPLAINERS: dict[str, Callable[[Symptom, Case], Explanation]] = {
+_EXPLAINERS: dict[str, Callable[[Symptom, Scene], Explanation]] = {
     "outage": _outage,
     "unknown name": _unknown_name,
     "error": _error,

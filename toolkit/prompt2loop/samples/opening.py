@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from prompt2loop.audit import Audit
-from prompt2loop.audit.file_choice import numbered_files
 from prompt2loop.audit.kit import SampleKit
 from prompt2loop.audit.loading import is_another_prompt, take_logs, usable_prompt
+from prompt2loop.audit.opening import numbered_files
 from prompt2loop.models import Recording
 from prompt2loop.records import FilePath, InputError
 from prompt2loop.samples.catalogue import Sample, find_sample

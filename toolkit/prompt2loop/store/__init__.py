@@ -26,6 +26,7 @@ class Store:
         self.history = Documents(self.file, "history")
         self.studies = Documents(self.file, "study")
         self.findings = Documents(self.file, "finding")
+        self.suggestions = Documents(self.file, "suggestion")
         self.scans = Documents(self.file, "scan")
         self.logs = LogFiles(self.file, self.settings, self.scans)
 

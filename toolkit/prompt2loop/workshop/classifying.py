@@ -11,7 +11,6 @@ from prompt2loop.analysis.decisions import parse_kind
 from prompt2loop.analysis.lookup import find_rule
 from prompt2loop.analysis.snapshot import Analysis
 from prompt2loop.arguments import require_limit
-from prompt2loop.audit.rules import forget_switching_on
 from prompt2loop.audit.workspace import Workspace
 from prompt2loop.records import FilePath, InputError, Kind, Relation, Rule
 from prompt2loop.tables import Table
@@ -198,10 +197,8 @@ class Poll:
         """Give each undecided rule its majority's label, as one step of `audit.undo`. Returns those rules."""
         with self._work.change("accept the majority's labels") as change:
             accepted = [vote for vote in self.votes if vote.majority and not vote.decided]
-            change.decide("kinds", {vote.rule.id: str(vote.majority) for vote in accepted})
             for vote in accepted:
-                if vote.majority in (Kind.JUDGEMENT, Kind.FILLER):
-                    forget_switching_on(change, vote.rule)
+                change.relabel(vote.rule, vote.majority)
         return Table(self._work.analysis.rules[vote.rule.id] for vote in accepted)
 
     def __repr__(self) -> str:

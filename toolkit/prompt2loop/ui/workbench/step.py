@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from prompt2loop.analysis.results import CheckState
 from prompt2loop.audit import Audit
 from prompt2loop.diagnose import Failure
-from prompt2loop.records import Kind, Progress, Rule
+from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
 from prompt2loop.samples import SAMPLES
 from prompt2loop.ui.style import Html, block, heading, html
 from prompt2loop.ui.workbench.parts.activity import Activity
@@ -39,7 +39,8 @@ class Pane:
     """A step, or one tab of it, with the reader's place: the item that is selected, and its example or page."""
 
     def __init__(self, step: "WorkbenchStep") -> None:
-        self.step, self.audit = step, step.audit
+        self.step = step
+        self.audit: Audit = step.audit
         self.selected: object = None
         self.index = 0
         self._last: dict[object, object] = {}
@@ -126,6 +127,10 @@ class WorkbenchStep(Pane, ABC):
         saving = self.act(lambda: tell(save(path_in(path))))
         form = across(path, button("Load them", loading), button("Save them", saving), style="form")
         return folded(f"Save or load {noun}", form)
+
+    def open_contradictions(self) -> list[Conflict]:
+        contradictions = (each for each in self.audit.conflicts if each.relation == Relation.CONTRADICTION)
+        return [each for each in contradictions if not self.audit.winner(each)]
 
     def unchecked_rules(self) -> Html:
         """Advice that leads to the plainest rule which could have a check and has none. Empty if there is none."""

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from prompt2loop.records import Kind
 from prompt2loop.ui.style import Html, html, join, kind_tag, line, prose, source, table, tag
 from prompt2loop.ui.workbench.parts.controls import across, button, field, reveal
-from prompt2loop.ui.workbench.parts.panel import Panel
+from prompt2loop.ui.workbench.parts.panel import Panel, link
 from prompt2loop.ui.workshop.page import WorkshopPage, ballot, kind_button, kinds_explained, rule_text
 from prompt2loop.workshop.classifying import Question, Quiz
 
@@ -66,6 +66,6 @@ def _hand_over(file: Path) -> Html:
     except OSError:
         where = html("<span>Your answers were saved in <code>{}</code>, which is no longer there.</span>", file)
     else:
-        link = html('<a download="{}" href="data:application/toml;base64,{}">Download it</a>', file.name, content)
-        where = html("<span>Your answers are in <code>{}</code>. {} for whoever merges them.</span>", file, link)
+        get = html('<a download="{}" href="data:application/toml;base64,{}">Download it</a>', file.name, content)
+        where = html("<span>Your answers are in <code>{}</code>. {} for whoever merges them.</span>", file, get)
     return line(where, link("Start again", "restart", hint="Clears the quiz. The file stays."))

@@ -62,13 +62,12 @@ class RulesStep(WorkbenchStep):
             return
         audit.analyze(progress=progress)
         stats = {each.rule.id: each for each in audit.rule_stats()}
-        conflicts = audit.conflicts
-        undecided = [each for each in conflicts if each.relation == Relation.CONTRADICTION and not audit.winner(each)]
+        undecided = self.open_contradictions()
 
         self.say(_finding(list(stats.values())), self._advice(list(stats.values()), len(undecided)))
         self._shares.show(kinds_bar(list(stats.values())), coverage_bar(audit.coverage))
         self._question.show(self._ask(undecided, stats))
-        in_conflict = {rule.id for conflict in conflicts for rule in conflict.rules}
+        in_conflict = {rule.id for conflict in audit.conflicts for rule in conflict.rules}
         flags = {id: _flags(each, id in in_conflict) for id, each in stats.items()}
         self._view.show(audit.prompt, list(stats.values()), flags)
         if self.is_new(self._text, audit.prompt):

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from prompt2loop.records import Progress, Relation
+from prompt2loop.records import Progress
 from prompt2loop.shrink import Study
 from prompt2loop.ui.study import breakdown_tables
 from prompt2loop.ui.style import Html, html, join, line, note, source
@@ -94,9 +94,10 @@ class ShrinkStep(WorkbenchStep):
             start = "Replay the recording, or name a model." if audit.recorded_model else "Name a model to begin."
             advice = f"A study runs the same tasks with shorter and shorter prompts, and the checker in a loop. {start}"
             self.say("No shorter prompt has been measured yet.", advice)
-        undecided = any(each.relation == Relation.CONTRADICTION and not audit.winner(each) for each in audit.conflicts)
         warning = note(html(_UNDECIDED, link("Choose which wins", "go", "rules")), "warn")
-        self._recording.show(_status(study, audit.recorded_model), warning if undecided and not study else "")
+        self._recording.show(
+            _status(study, audit.recorded_model), warning if not study and self.open_contradictions() else ""
+        )
         wanted = bool(study.notice) if study else not audit.recorded_model
         if self.is_new(self._live, wanted):  # otherwise it stays open or shut as the user left it
             self._live.selected_index = 0 if wanted else None

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+from prompt2loop.audit.drafting.starting_points import starting_points
+from prompt2loop.audit.drafting.turn_names import TurnNames, TurnPart
 from prompt2loop.backtest import Probe
 from prompt2loop.checks.checker import Outcome
 from prompt2loop.checks.reading.calls import called_tool
 from prompt2loop.checks.runtime import Reply, text_of
-from prompt2loop.drafting.starting_points import starting_points
-from prompt2loop.drafting.turn_names import TurnNames, TurnPart
 from prompt2loop.logs.turns import replies, turns
 from prompt2loop.records import Message, Run
 

@@ -10,15 +10,14 @@ from typing import Any, Literal
 
 from prompt2loop.analysis.snapshot import Analysis
 from prompt2loop.audit.checks import admitted
+from prompt2loop.audit.drafting.logged_turns import LoggedTurn, closeness, turn_in
 from prompt2loop.audit.workspace import Workspace
-from prompt2loop.backtest import CheckResult, Probe, Tally, probes_of
+from prompt2loop.backtest import CheckResult, Probe, Tally
+from prompt2loop.backtest.probes import probes_for
 from prompt2loop.backtest.scoring import result_of
-from prompt2loop.backtest.tallies import tally_batch
-from prompt2loop.checks.checker import Checker
+from prompt2loop.backtest.tallies import tally_probes
 from prompt2loop.checks.form import check_from
 from prompt2loop.checks.functions import FieldError
-from prompt2loop.checks.source import write_source
-from prompt2loop.drafting.logged_turns import LoggedTurn, closeness, turn_in
 from prompt2loop.records import CheckSpec, InputError, Progress, Run
 from prompt2loop.runs.ledger import Ledger
 from prompt2loop.runs.sets import select, set_of
@@ -55,21 +54,19 @@ def try_check(
     analysis, deadline = work.analysis, monotonic() + seconds
     evidence, labels, ledger = analysis.evidence, analysis.labels, analysis.evidence.ledger
     spec, errors = _as_far_as_valid(analysis, fields)
-    source = write_source([spec]) if spec else ""
-    probe = probes_of(Checker(source, [spec]))[0] if spec else None
+    probe = probes_for([spec])[0] if spec else None
     tally, order, near = Tally(), list[int](), dict[int, int]()
     for positions, runs in _batches(ledger):
         order += positions
         if probe:
-            tally.extend(tally_batch([(source, [0])], runs, 0 if tally.judged else _RETESTS)[0])
+            tally.extend(tally_probes([probe], runs, 0 if tally.judged else _RETESTS)[0])
         else:
             near |= dict(zip(positions, map(partial(closeness, str(fields.get("rule"))), runs), strict=True))
         if progress:
             progress(len(order), len(ledger))
         if tally.timed_out or monotonic() > deadline:
             break
-    for name in ("broken", "judged", "unjudged", "crashed"):
-        setattr(tally, name, set_of(select(order, getattr(tally, name))))
+    tally = tally.placed(order)
     tried = set_of(order) & ~evidence.outages
     groups: dict[RunGroup, int] = {
         "caught": tally.broken & labels.failed,

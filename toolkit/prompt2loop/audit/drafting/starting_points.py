@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from prompt2loop.audit.drafting.turn_names import literal, lookup_of
 from prompt2loop.checks import agent_names
 from prompt2loop.checks.builtin.json_text import find_json
 from prompt2loop.checks.reading.calls import calls, earlier
 from prompt2loop.checks.runtime import Reply
-from prompt2loop.drafting.turn_names import literal, lookup_of
 
 _Points = Iterator[tuple[str, dict[str, str]]]
 
