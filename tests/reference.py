@@ -42,7 +42,7 @@ RESULTS = {
     "A checker": ("checks.checker:Checker", "source schema specs declined"),
     "One of `specs`": ("records:CheckSpec", "name description whole"),
     "One of `checks`": ("analysis.results:CheckState", "name description rules origin enabled status note"),
-    "One of `commands`": ("authors.wording.actions.offers:CommandOffer", "source guessed"),
+    "One of `commands`": ("authors.wording.actions.commands:CommandOffer", "source guessed"),
     "A verdict": ("records:Verdict", "passed feedback violations warnings unjudged"),
     "A violation": ("records:Violation", "check rule message where expected got"),
     "`backtest`": ("backtest.results:Backtest", "summary caught rejected flagged"),

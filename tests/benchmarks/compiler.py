@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from prompt2loop import Audit, compile_checker
-from prompt2loop.authors.wording import classify, plan_checks
+from prompt2loop.authors.wording import plan_checks
 from prompt2loop.decoding import read_text
 from prompt2loop.prompts import read_prompt, split
+from prompt2loop.prompts.kinds import classify
 from tests.benchmarks import conflicts, ifeval, kinds, wording
 
 SAMPLES = Path(__file__).parents[2] / "sample_prompts"

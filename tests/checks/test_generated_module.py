@@ -12,12 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prompt2loop import InputError, compile_checker
-from prompt2loop.authors.wording import Checker, Stub, write_source
 from prompt2loop.bundling import bundle
 from prompt2loop.checks.builtin import built_in_checks
 from prompt2loop.checks.builtin.xml_text import has_tags
+from prompt2loop.checks.checker import Checker
 from prompt2loop.checks.files import read_checks
 from prompt2loop.checks.literals import write_literal
+from prompt2loop.checks.source import Stub, write_source
 from prompt2loop.records import CheckSpec, Verdict
 
 PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"

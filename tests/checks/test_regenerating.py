@@ -3,7 +3,9 @@
 import pytest
 
 from prompt2loop import InputError, compile_checker
-from prompt2loop.authors.wording import Checker, Stub, merge_source, write_source
+from prompt2loop.checks.checker import Checker
+from prompt2loop.checks.merge import merge_source
+from prompt2loop.checks.source import Stub, write_source
 
 SCORE = "Reply with JSON only.\n`score` must be between 1 and 5."
 TITLE = "\n`title` must be a string of at most 3 words."

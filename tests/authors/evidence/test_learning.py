@@ -4,7 +4,7 @@ import random
 import pytest
 
 from prompt2loop.authors.evidence import learning
-from prompt2loop.authors.evidence.sample import Sample
+from prompt2loop.authors.evidence.sample import RunSample
 from prompt2loop.backtest import probes_of
 from prompt2loop.backtest.tallies import tally_batch
 from prompt2loop.checks.checker import Checker
@@ -69,7 +69,7 @@ def test_every_candidate_is_a_valid_check_that_rejects_the_runs_it_was_scored_on
     )
     analysis = audit_of(rows, f'{prompt}\nNever say "kettle" or "ladder".')._work.analysis
     labels, compiled = analysis.labels, analysis.compiled
-    sample = Sample(analysis.evidence.ledger, labels.failed, labels.passed, compiled.rules, compiled.text)
+    sample = RunSample(analysis.evidence.ledger, labels.failed, labels.passed, compiled.rules, compiled.text)
     pairs = [(family, each) for family in learning.families_in(sample) for each in family.fit(sample.good)[:4]]
     expected = {(spec := learning.check_of(*pair, sample)).name: (spec, pair[1].rejects) for pair in pairs}
     specs = [spec for spec, _ in expected.values()]

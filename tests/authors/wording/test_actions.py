@@ -3,16 +3,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prompt2loop import compile_checker
-from prompt2loop.authors.wording import Checker, write_source
-from prompt2loop.authors.wording.actions import command_for, read_rules
+from prompt2loop.authors.wording.actions.commands import command_for
+from prompt2loop.authors.wording.actions.reader import read_actions
+from prompt2loop.checks.checker import Checker
 from prompt2loop.checks.form import check_from, fields_of
+from prompt2loop.checks.source import write_source
 from prompt2loop.prompts import split
+from prompt2loop.prompts.grammar import parse_rules
 from prompt2loop.records import CheckSpec, Declined
 from tests.checks.turns import bash, call, write
 
 
 def read(text):
-    return [(each.name, each.args) for each in read_rules(split(text)) if isinstance(each, CheckSpec)]
+    return [(each.name, each.args) for each in read_actions(parse_rules(split(text))) if isinstance(each, CheckSpec)]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +53,7 @@ def test_a_rule_gives_its_check(rule, check, arguments):
     ],
 )
 def test_a_doubt_is_declined_with_its_reason(rule, reason):
-    found = list(read_rules(split(rule)))
+    found = list(read_actions(parse_rules(split(rule))))
     assert found
     assert all(isinstance(each, Declined) and reason in each.reason for each in found)
 
@@ -125,7 +128,7 @@ OUTPUTS = ["", "SELECT * FROM t", "import os", bash("git push | '"), write("a.py
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from(WORDS), min_size=2, max_size=9))
 def test_any_wording_gives_checks_that_run(words):
-    specs = [each for each in read_rules(split(" ".join(words))) if isinstance(each, CheckSpec)]
+    specs = [each for each in read_actions(parse_rules(split(" ".join(words)))) if isinstance(each, CheckSpec)]
     for spec in specs:
         assert check_from(fields_of(spec)).args == spec.args
     for output in OUTPUTS if specs else ():

@@ -104,6 +104,7 @@ def test_what_only_looks_like_a_demand_on_the_reply_gets_no_check(rule):
         ("Write a toast. Keep it under 50 words for children.", ["at most 49 words"]),
         ("No periods at the end of bullets.", ["no full stops at the end in each bullet"]),
         ("Two-sentence answers bore people, so write at least four sentences.", ["at least 4 sentences"]),
+        ("Use these headings:\n- Cause: why it broke\n- Fix: what to do", ["the sections Cause, Fix"]),
         ("Add a Cause section and a Fix section.", ["the sections Cause, Fix"]),
         ("Explain tides. Keep it to 3 bullet points for kids.", ["at most 3 bullets"]),
         ("Describe Rome. While doing so, avoid commas.", ["no commas"]),

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from prompt2loop import InputError, compile_checker
-from prompt2loop.authors.wording import Checker, plan_checks
+from prompt2loop.authors.wording import plan_checks
+from prompt2loop.checks.checker import Checker
 from prompt2loop.prompts import split
 from prompt2loop.tokens import estimate_tokens
 

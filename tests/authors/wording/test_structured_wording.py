@@ -23,6 +23,8 @@ def test_no_good_reply_is_rejected_and_most_rules_are_read(kind):
         ('Never omit "url" or "day" from the JSON.', '{"url": 1, "day": 2}', '{"url": 1}'),
         ("`kg` can be no higher than 50.", '{"kg": 50}', '{"kg": 51}'),
         ('Allowed values for the "mood" key: "up", "down".', '{"mood": "up"}', '{"mood": "so-so"}'),
+        ("`tags` must not be empty.", '{"tags": ["a"]}', '{"tags": []}'),
+        ("`lang` is an ISO 639-1 code.", '{"lang": "de"}', '{"lang": "German"}'),
         ("Put the code in <code> tags.", "<code>a</code>", "a"),
     ],
 )
@@ -37,6 +39,8 @@ def test_everyday_wording(rule, good, bad):
     [
         ("`tags` is always an array, even with one item.", '{"tags": []}'),
         ("All dates in the JSON must be YYYY-MM-DD.", '{"dates": "none"}'),
+        ("`id` is a string or a number.", '{"id": 1}'),
+        ("Give `id` as a number in quotes.", '{"id": "1"}'),
         ("The search tool rejects anything but JSON.", "It is sunny."),
         ("No <answer> tags, no points.", "<answer>1</answer>"),
         ('Return JSON in this format:\n"city": "the city", "land": "its country"', '{"city": "Graz", "land": "AT"}'),

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prompt2loop import compile_checker
-from prompt2loop.authors.wording.text import read_rules
+from prompt2loop.authors.wording.text.reader import read_text_rules
 from prompt2loop.prompts import split
+from prompt2loop.prompts.grammar import parse_rules
 from prompt2loop.records import CheckSpec
 
 FRENCH = "Votre colis est en route et il arrivera vendredi dans la matinée."
@@ -12,7 +13,7 @@ ENGLISH = "Your parcel is on its way and it will arrive on Friday."
 
 
 def specs(prompt):
-    return [found for found in read_rules(split(prompt)) if isinstance(found, CheckSpec)]
+    return [found for found in read_text_rules(parse_rules(split(prompt))) if isinstance(found, CheckSpec)]
 
 
 @pytest.mark.parametrize(

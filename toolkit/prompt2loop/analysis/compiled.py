@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from prompt2loop.authors.wording import Plan, find_conflicts, plan_checks
-from prompt2loop.authors.wording.actions.offers import CommandOffer, offer_commands
+from prompt2loop.authors.wording.actions.commands import CommandOffer, offer_commands
 from prompt2loop.checks.form import fields_of, restored
 from prompt2loop.diagnose import RuleIndex
 from prompt2loop.prompts import split

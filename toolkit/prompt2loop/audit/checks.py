@@ -14,7 +14,7 @@ from prompt2loop.analysis.snapshot import Analysis
 from prompt2loop.audit.progress import progress_bar
 from prompt2loop.audit.workspace import Change, Workspace
 from prompt2loop.authors.judge import Judge
-from prompt2loop.authors.wording.actions.offers import CommandOffer
+from prompt2loop.authors.wording.actions.commands import CommandOffer
 from prompt2loop.backtest import Backtest
 from prompt2loop.backtest import backtest as run_backtest
 from prompt2loop.checks.checker import Checker

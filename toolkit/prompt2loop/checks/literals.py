@@ -126,3 +126,8 @@ def break_line(line: str) -> list[str]:
         return [line]
     at = max(places)[2]
     return [line[:at], *break_line(" " * margin + line[at + 1 :])]
+
+
+def verbatim(text: str) -> str:
+    """The text as a check's `say` must hold it, where braces stand for expressions."""
+    return text.replace("{", "{{").replace("}", "}}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from prompt2loop.authors.wording.actions import command_for
+from prompt2loop.authors.wording.actions.commands import command_for
 from prompt2loop.records import Rule
 
 # These hold whenever code has changed, which is when a Stop hook runs the command.

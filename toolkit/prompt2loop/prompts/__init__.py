@@ -1,4 +1,4 @@
-"""From a prompt's file to its text, from text to rules, and back to a shorter text."""
+"""From a prompt's file to its text, from text to rules and their clauses, and back to a shorter text."""
 
 from prompt2loop.prompts.files import prompt_from_bytes, read_prompt
 from prompt2loop.prompts.leaning import leans_among

@@ -266,22 +266,14 @@ def _is_heading(text: str, line: Line) -> bool:
     return not re.search(r"[.!?:;,。！？：；，{}=<>]|\d{2}", words) and _is_title(words)
 
 
-def _is_one_word(text: str, line: Line) -> bool:
-    return text[line.start : line.end].isalnum()
-
-
 def _mark_titles(text: str, lines: list[Line]) -> list[Line]:
     """A few words alone on a line, in capitals or above a list, are a heading."""
     for index, line in enumerate(lines[:-1]):
         if line.role == "prose" and line.after_blank and _is_heading(text, line):
             words, below = text[line.start : line.end], lines[index + 1]
             short = len(words.split()) <= 3 and not re.search(r"(?i)\b(?:only|please|json)\b", words)
-            if (
-                not below.after_blank
-                and below.role == "prose"
-                and _is_one_word(text, line)
-                and _is_one_word(text, below)
-            ):
+            is_prose = below.role == "prose" and not below.after_blank
+            if is_prose and (words + text[below.start : below.end]).isalnum():
                 continue  # a column of values
             if below.role == "item" or (short and below.role != "heading" and (words.isupper() or words.istitle())):
                 lines[index] = replace(line, role="heading", title=words, level=TITLE_LEVEL)

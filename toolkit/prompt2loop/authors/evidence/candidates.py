@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
-from prompt2loop.authors.evidence.sample import Sample
+from prompt2loop.authors.evidence.sample import RunSample
 from prompt2loop.checks.expressions import LONGEST
 from prompt2loop.checks.literals import write_text
 from prompt2loop.records import Rule
@@ -46,7 +46,7 @@ def among(name: str, candidates: Iterable[Candidate], sort: Sort = "mark") -> Fa
     return Family(name, lambda good: list(distinct.values()), sort)
 
 
-def limits(sample: Sample, runs_with: Mapping[float, RunSet], most: bool) -> Iterator[tuple[int, RunSet]]:
+def limits(sample: RunSample, runs_with: Mapping[float, RunSet], most: bool) -> Iterator[tuple[int, RunSet]]:
     """Round limits with the runs beyond each, the widest first. A number of the prompt's is preferred to its equals."""
     stated = {int(number) for number in re.findall(r"\b\d{1,6}\b", sample.prompt)[:100]}
     values, beyond, found = sorted(runs_with, reverse=not most), 0, []
@@ -61,7 +61,7 @@ def limits(sample: Sample, runs_with: Mapping[float, RunSet], most: bool) -> Ite
 
 
 def closed_set(
-    name: str, sample: Sample, runs_with: Mapping[str, RunSet], make: Callable[[list[str]], Mapping[str, Any]]
+    name: str, sample: RunSample, runs_with: Mapping[str, RunSet], make: Callable[[list[str]], Mapping[str, Any]]
 ) -> Family:
     """The values that good runs keep to, with those that the prompt lists beside them, which the logs may yet lack."""
     usable = [
@@ -119,11 +119,6 @@ def whole(text: str) -> str:
 
 def texts(values: Iterable[str]) -> str:
     return f"[{', '.join(map(write_text, values))}]"
-
-
-def plain(text: str) -> str:
-    """Text as `say` holds it."""
-    return text.replace("{", "{{").replace("}", "}}")
 
 
 @lru_cache(maxsize=1)

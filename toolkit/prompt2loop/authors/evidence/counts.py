@@ -6,14 +6,14 @@ from typing import NamedTuple
 import regex
 
 from prompt2loop.authors.evidence.candidates import Candidate, Family, among, banning, limits
-from prompt2loop.authors.evidence.sample import Sample, Turn
+from prompt2loop.authors.evidence.sample import RunSample, Turn
 from prompt2loop.checks.literals import write_text
 from prompt2loop.checks.names import bullets, lines
 
 _LONGEST_EXAMPLE, _LONGEST_INPUT = 200, 20_000
 
 
-class _Measure(NamedTuple):
+class _Countable(NamedTuple):
     name: str
     noun: str  # with "(s)" where the plural has one
     expression: str
@@ -26,10 +26,10 @@ class _Measure(NamedTuple):
 
 def _mark(
     name: str, noun: str, source: str, specimen: str, highest: int, named: str = "", floor: bool = True
-) -> _Measure:
+) -> _Countable:
     search = regex.compile(source).findall
     expression = f"len(find({write_text(source)}, text))"
-    return _Measure(name, noun, expression, lambda turn: len(search(turn.text)), specimen, highest, named, floor)
+    return _Countable(name, noun, expression, lambda turn: len(search(turn.text)), specimen, highest, named, floor)
 
 
 def _new_words(turn: Turn) -> int:
@@ -44,18 +44,22 @@ def _dropped(turn: Turn) -> float:
 _NEW_WORDS = "sum(word.lower() not in request.lower() for word in words(text))"
 _NUMBER = r"\d[\d,.]*\d"
 _LENGTHS = (
-    _Measure("words", "word(s)", "len(words(text))", lambda turn: len(turn.words), "word ", named="word"),
-    _Measure("characters", "character(s)", "len(text.strip())", lambda turn: len(turn.text.strip()), named="character"),
+    _Countable("words", "word(s)", "len(words(text))", lambda turn: len(turn.words), "word ", named="word"),
+    _Countable(
+        "characters", "character(s)", "len(text.strip())", lambda turn: len(turn.text.strip()), named="character"
+    ),
 )
 _MEASURES = (
     _mark("code_fences", "code block(s)", r"(?s)```.*?(?:```|\Z)", "```\nx\n```\n", 2, "code (?:fence|block)|markdown"),
     _mark("headings", "Markdown heading(s)", r"(?m)^#{1,6} ", "# Title\n", 6, "head(?:ing|er)|markdown"),
     _mark("bold", "bold passage(s)", r"\*\*[^*\n]+\*\*", "**bold** ", 6, "bold|markdown"),
     _mark("markdown", "Markdown mark(s)", r"(?m)\*\*|```|^#{1,6} |^ *[-*] ", "", 0, "markdown", False),
-    _Measure("bullets", "list item(s)", "len(bullets(text))", lambda t: len(bullets(t.text)), "- item\n", 20, "bullet"),
+    _Countable(
+        "bullets", "list item(s)", "len(bullets(text))", lambda t: len(bullets(t.text)), "- item\n", 20, "bullet"
+    ),
     _mark("numbering", "numbered line(s)", r"(?m)^\W{0,4}\d+[.)] ", "1. item\n", 12, "numbered|numbering"),
     _mark("paragraphs", "blank line(s) between paragraphs", r"\S[ \t\r]*\n[ \t\r]*\n\s*(?=\S)", "", 20, "blank line"),
-    _Measure("lines", "line(s)", "len(lines(text))", lambda turn: len(lines(turn.text)), "line\n", 100, "line"),
+    _Countable("lines", "line(s)", "len(lines(text))", lambda turn: len(lines(turn.text)), "line\n", 100, "line"),
     _mark("sentences", "full sentence(s)", r'[^\W\d][.!?]+["”)]?(?:\s|$)|[。！？]', "It is so. ", 20, "sentence"),
     _mark("labels", "labelled line(s)", r"(?m)^\W{0,6}\w[\w ]{0,30}\**:", "Label: x\n", 12),
     _mark("tags", "tag(s) in angle brackets", r"</?[^\W\d][^<>\n]{0,60}>", "<b> ", 20, "html|xml|tags"),
@@ -73,7 +77,7 @@ _MEASURES = (
     _mark("scripts", "letter(s) outside the Latin alphabet", r"[^\W\d_a-zA-Z\u00AA-\u024F]", "я", 0),
     _mark("first_person", "use(s) of “I”", r"\bI\b", "I ", 0, "first.person", False),
     _mark("second_person", "use(s) of “you”", r"\b[Yy]our?\b", "you ", 0, "second.person", False),
-    _Measure(
+    _Countable(
         "repeats",
         "repeated line(s)",
         "len(lines(text)) - len(set(lines(text)))",
@@ -81,7 +85,7 @@ _MEASURES = (
         highest=3,
         has_floor=False,
     ),
-    _Measure(
+    _Countable(
         "line_length",
         "word(s) in the longest line",
         "max([0, *[len(line.split()) for line in lines(text)]])",
@@ -91,15 +95,15 @@ _MEASURES = (
     ),
 )
 _AGAINST_THE_INPUT = (
-    _Measure("new_words", "word(s) that the input lacks", _NEW_WORDS, _new_words, has_floor=False),
-    _Measure(
+    _Countable("new_words", "word(s) that the input lacks", _NEW_WORDS, _new_words, has_floor=False),
+    _Countable(
         "new_share",
         "% of words that the input lacks",
         f"100 * {_NEW_WORDS} / max(len(words(text)), 1)",
         lambda turn: 100 * _new_words(turn) / max(len(turn.words), 1),
         highest=99,
     ),
-    _Measure(
+    _Countable(
         "dropped_share",
         "% of the input's longer words left out",
         r'100 * sum(word not in text.lower() for word in set(find(r"\w{4,}", request.lower())))'
@@ -108,7 +112,7 @@ _AGAINST_THE_INPUT = (
         highest=99,
         has_floor=False,
     ),
-    _Measure(
+    _Countable(
         "new_numbers",
         "number(s) that the input lacks",
         f"sum(number not in request for number in find({write_text(_NUMBER)}, text))",
@@ -116,7 +120,7 @@ _AGAINST_THE_INPUT = (
         highest=0,
         has_floor=False,
     ),
-    _Measure(
+    _Countable(
         "length_ratio",
         "% of the input's length",
         "100 * len(text) / len(request)",
@@ -126,7 +130,7 @@ _AGAINST_THE_INPUT = (
 )
 
 
-def count_families(sample: Sample) -> Iterator[Family]:
+def count_families(sample: RunSample) -> Iterator[Family]:
     has_input = all(0 < len(turn.request) <= _LONGEST_INPUT for turn in sample.turns)
     for measure in (*_MEASURES, *_LENGTHS, *_AGAINST_THE_INPUT * has_input):
         runs_with = sample.by_value([measure.of(turn)] for turn in sample.turns)
@@ -137,7 +141,7 @@ def count_families(sample: Sample) -> Iterator[Family]:
             yield among(measure.name, candidates, "length" if measure in _LENGTHS else "mark")
 
 
-def _limited(measure: _Measure, limit: int, most: bool, rejects: int) -> Candidate:
+def _limited(measure: _Countable, limit: int, most: bool, rejects: int) -> Candidate:
     noun = measure.noun.replace("(s)", "" if limit == 1 else "s")
     amount = f"{limit:,}{noun}" if noun.startswith("%") else f"{limit:,} {noun}"
     is_ban = limit == 0 and not noun.startswith("%")

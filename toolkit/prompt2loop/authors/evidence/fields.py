@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from prompt2loop.authors.evidence.candidates import Candidate, Family, among, closed_set, limits, plain, whole
-from prompt2loop.authors.evidence.sample import Sample, Turn
+from prompt2loop.authors.evidence.candidates import Candidate, Family, among, closed_set, limits, whole
+from prompt2loop.authors.evidence.sample import RunSample, Turn, runs_by_value
 from prompt2loop.checks.builtin.json_text import find_json, valid_json
-from prompt2loop.checks.literals import write_text
+from prompt2loop.checks.literals import verbatim, write_text
 from prompt2loop.checks.runtime import Reply
 from prompt2loop.runs.sets import RunSet, union
 from prompt2loop.wording import clip, listed
@@ -27,7 +27,7 @@ _FORMATS = {
 _MOST_PATHS, _DEEPEST, _MOST_ITEMS = 40, 4, 200
 
 
-def field_families(sample: Sample) -> Iterator[Family]:
+def field_families(sample: RunSample) -> Iterator[Family]:
     parsed = [(turn, read.value) for turn in sample.turns if not (read := find_json(turn.text)).error]
     parsed = [(turn, value) for turn, value in parsed if isinstance(value, dict | list)]
     if 2 * (union(turn.run for turn, _ in parsed) & sample.good).bit_count() <= sample.good.bit_count():
@@ -46,7 +46,7 @@ def field_families(sample: Sample) -> Iterator[Family]:
         candidates["type"] += _types(path, found)
         candidates["range"] += _bounds(sample, path, found)
         if strings := [(turn, value) for turn, value in found if isinstance(value, str)]:
-            runs_with = _runs_with(strings)
+            runs_with = runs_by_value((turn.run, value) for turn, value in strings)
             yield closed_set("choices", sample, runs_with, partial(_one_of, path, len(strings) < len(found)))
             for what, source in _FORMATS.items():
                 rejects = union(runs for value, runs in runs_with.items() if not re.search(source, value))
@@ -55,7 +55,7 @@ def field_families(sample: Sample) -> Iterator[Family]:
     yield from (among(name, own, "shape") for name, own in candidates.items())
 
 
-def _formats(sample: Sample) -> Iterator[Candidate]:
+def _formats(sample: RunSample) -> Iterator[Candidate]:
     for description, args in (
         ("valid JSON", {"fence": "allowed", "prose": True}),
         ("valid JSON, with no text around it", {"fence": "allowed"}),
@@ -75,7 +75,7 @@ def _parts(path: _Path, value: Any) -> Iterator[tuple[_Path, Any]]:
             yield from _parts((*path, step), part)
 
 
-def _may_name(sample: Sample, path: _Path, found: _Found) -> bool:
+def _may_name(sample: RunSample, path: _Path, found: _Found) -> bool:
     """Keys that few runs have may be data, such as the names of people."""
     runs = union(turn.run for turn, _ in found)
     are_plain = all(
@@ -98,7 +98,7 @@ def _keys(path: _Path, found: _Found, keys: list[str]) -> Iterator[Candidate]:
 
 
 def _types(path: _Path, found: _Found) -> Iterator[Candidate]:
-    runs_with = _runs_with([(turn, _TYPES.get(type(value), "null")) for turn, value in found])
+    runs_with = runs_by_value((turn.run, _TYPES.get(type(value), "null")) for turn, value in found)
     for name in sorted(runs_with.keys() - {"null"}):
         for allowed in ([name, "null"], [name])["null" not in runs_with :]:
             rejects = union(runs for other, runs in runs_with.items() if other not in allowed)
@@ -106,13 +106,13 @@ def _types(path: _Path, found: _Found) -> Iterator[Candidate]:
             yield _schema(path, {"type": allowed if allowed[1:] else name}, what, rejects)
 
 
-def _bounds(sample: Sample, path: _Path, found: _Found) -> Iterator[Candidate]:
+def _bounds(sample: RunSample, path: _Path, found: _Found) -> Iterator[Candidate]:
     for types, size, keywords, wording in (
         ((int, float), lambda value: value, ("maximum", "minimum"), "is at {} {:,}"),
         ((list,), len, ("maxItems", "minItems"), "has a length of at {} {:,}"),
         ((str,), len, ("maxLength",), "has at {} {:,} characters"),
     ):
-        runs_with = _runs_with([(turn, size(value)) for turn, value in found if type(value) in types])
+        runs_with = runs_by_value((turn.run, size(value)) for turn, value in found if type(value) in types)
         for keyword, side in zip(keywords, ("most", "least"), strict=False):
             for limit, rejects in limits(sample, runs_with, side == "most"):
                 yield _schema(path, {keyword: limit}, wording.format(side, limit), rejects)
@@ -128,7 +128,7 @@ def _grounded(path: _Path, strings: _Found) -> Iterator[Candidate]:
             "let": {"value": f"item{keys[1]}" if keys[1:] else f"data{keys[0]}"},
             "when": "value == str(value)",
             "require": "value.lower() in request.lower()",
-            "say": f"{plain(name)} must be copied from the input, which does not have “{{value}}”.",
+            "say": f"{verbatim(name)} must be copied from the input, which does not have “{{value}}”.",
         }
         rejects = union(turn.run for turn, value in strings if value.lower() not in turn.lower_request)
         yield Candidate(rejects, fields, [key for key in path if key])
@@ -154,10 +154,3 @@ def _schema(path: _Path, schema: Any, what: str, rejects: RunSet, keys: list[str
 
 def _name_of(path: _Path) -> str:
     return f"`{''.join('[]' if step is None else f'.{step}' for step in path).lstrip('.')}`" if path else "the JSON"
-
-
-def _runs_with(found: _Found) -> dict[Any, RunSet]:
-    runs_with: dict[Any, RunSet] = defaultdict(int)
-    for turn, value in found:
-        runs_with[value] |= turn.run
-    return runs_with

@@ -1,16 +1,15 @@
 """How good replies are laid out: one answer from a closed set, labelled lines, or lines that all look alike."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import regex
 
-from prompt2loop.authors.evidence.candidates import Candidate, Family, among, closed_set, plain, texts
-from prompt2loop.authors.evidence.sample import Sample
-from prompt2loop.checks.literals import write_text
+from prompt2loop.authors.evidence.candidates import Candidate, Family, among, closed_set, texts
+from prompt2loop.authors.evidence.sample import RunSample
+from prompt2loop.checks.literals import verbatim, write_text
 from prompt2loop.checks.names import lines
-from prompt2loop.runs.sets import union
 from prompt2loop.wording import clip, listed
 
 _LABEL = regex.compile(r"(?m)^[ \t*#-]*+([^\W\d_][\w /'-]{0,30}?)\**:")
@@ -37,14 +36,13 @@ _CASES = {
 }
 
 
-def layout_families(sample: Sample) -> Iterator[Family]:
+def layout_families(sample: RunSample) -> Iterator[Family]:
     answers = sample.by_value([turn.text.strip().rstrip(".")] for turn in sample.turns)
     yield closed_set("answers", sample, answers, partial(_one_of, "the reply", 'text.strip().rstrip(".")', ""))
     first = sample.by_value([turn.text.strip().split("\n")[0].strip(" .*")] for turn in sample.turns)
     expression = r'text.strip().split("\n")[0].strip(" .*")'
-    yield closed_set("first_line", sample, first, partial(_one_of, "the first line", expression, ""))._replace(
-        sort="wording"
-    )
+    first_line = closed_set("first_line", sample, first, partial(_one_of, "the first line", expression, ""))
+    yield first_line._replace(sort="wording")
     yield from _labelled(sample)
     split = [lines(turn.text) for turn in sample.turns]
     alike = []
@@ -59,7 +57,7 @@ def layout_families(sample: Sample) -> Iterator[Family]:
     yield among("case", _matching(sample, _CASES))
 
 
-def _matching(sample: Sample, forms: dict[str, str]) -> Iterator[Candidate]:
+def _matching(sample: RunSample, forms: dict[str, str]) -> Iterator[Candidate]:
     for what, source in forms.items():
         fields = {
             "description": what,
@@ -74,13 +72,13 @@ def _one_of(what: str, expression: str, label: str, allowed: list[str]) -> dict[
         "description": f"{what} is one of {clip(', '.join(allowed), 60)}",
         "when": f"{write_text(label)} in text" if label else "",
         "require": f"{expression} in {texts(allowed)}",
-        "say": plain(f"{what[0].upper()}{what[1:]} must be one of these, and nothing else: {', '.join(allowed)}."),
+        "say": verbatim(f"{what[0].upper()}{what[1:]} must be one of these, and nothing else: {', '.join(allowed)}."),
         "passes": [f"{label} {allowed[0]}".strip()],
         "fails": [f"{label} {allowed[0]} or else {allowed[1]}".strip()],
     }
 
 
-def _labelled(sample: Sample) -> Iterator[Family]:
+def _labelled(sample: RunSample) -> Iterator[Family]:
     found = sample.by_value(_LABEL.findall(turn.text) for turn in sample.turns)
     usual = [
         f"{label}:"
@@ -93,44 +91,31 @@ def _labelled(sample: Sample) -> Iterator[Family]:
     named, filled = listed([f"“{label}”" for label in usual], "and"), [f"{label} x" for label in usual]
     stated = [re.escape(label[:-1]) + r"\W?:" for label in usual]
 
-    def template(description: str, require: str, rejects: int, wrong: list[str]) -> Candidate:
+    def template(description: str, require: str, broken: Iterable[bool], wrong: list[str]) -> Candidate:
         fields = {"description": description, "let": {"labels": texts(usual)}, "require": require}
-        fields |= {"say": plain(f"The reply must have {description}."), "passes": ["\n".join(filled)]}
-        return Candidate(rejects, fields | {"fails": ["\n".join(wrong)]}, [each[:-1] for each in usual], stated)
+        fields |= {"say": verbatim(f"The reply must have {description}."), "passes": ["\n".join(filled)]}
+        fields |= {"fails": ["\n".join(wrong)]}
+        return Candidate(sample.where(broken), fields, [each[:-1] for each in usual], stated)
 
     replies = [turn.text for turn in sample.turns]
-    lacking = {label: sample.where(label.lower() not in text.lower() for text in replies) for label in usual}
+    counts = [[text.lower().count(label.lower()) for label in usual] for text in replies]
     starts = [[line.split(":")[0] + ":" for line in lines(text)] for text in replies]
-    yield among(
-        "template",
-        [
-            template(
-                f"the labels {named}",
-                "all(label.lower() in text.lower() for label in labels)",
-                union(lacking.values()),
-                filled[1:],
-            ),
-            template(
-                f"the labels {named}, once each",
-                "all(text.lower().count(label.lower()) == 1 for label in labels)",
-                sample.where(any(text.lower().count(label.lower()) != 1 for label in usual) for text in replies),
-                filled * 2,
-            ),
-            template(
-                f"lines that start with {named}",
-                "all(any(line.startswith(label) for line in lines(text)) for label in labels)",
-                sample.where(not set(usual) <= set(own) for own in starts),
-                filled[1:],
-            ),
-            template(
-                f"the lines {named}, in that order, and no others",
-                '[line.split(":")[0] + ":" for line in lines(text)] == labels',
-                sample.where(own != usual for own in starts),
-                [*filled, "More"],
-            ),
-        ],
-        "shape",
-    )
+    present = "all(label.lower() in text.lower() for label in labels)"
+    once = "all(text.lower().count(label.lower()) == 1 for label in labels)"
+    opening = "all(any(line.startswith(label) for line in lines(text)) for label in labels)"
+    alone = '[line.split(":")[0] + ":" for line in lines(text)] == labels'
+    templates = [
+        template(f"the labels {named}", present, (0 in own for own in counts), filled[1:]),
+        template(f"the labels {named}, once each", once, (set(own) != {1} for own in counts), filled * 2),
+        template(f"lines that start with {named}", opening, (not set(usual) <= set(own) for own in starts), filled[1:]),
+        template(
+            f"the lines {named}, in that order, and no others",
+            alone,
+            (own != usual for own in starts),
+            [*filled, "More"],
+        ),
+    ]
+    yield among("template", templates, "shape")
     for label in usual:
         values = (text.split(label)[1:2] for text in replies)
         runs_with = sample.by_value([rest.split("\n")[0].strip(" .*") for rest in own] for own in values)

@@ -12,7 +12,7 @@ from prompt2loop.authors.evidence.counts import count_families
 from prompt2loop.authors.evidence.fields import field_families
 from prompt2loop.authors.evidence.layouts import layout_families
 from prompt2loop.authors.evidence.phrases import phrase_families
-from prompt2loop.authors.evidence.sample import FEWEST_TASKS, Sample
+from prompt2loop.authors.evidence.sample import FEWEST_TASKS, RunSample
 from prompt2loop.authors.evidence.tools import tool_families
 from prompt2loop.checks.form import check_from
 from prompt2loop.intervals import chance_of_as_many
@@ -53,7 +53,7 @@ class Learned:
         )
 
 
-class _Trial(NamedTuple):
+class _Contender(NamedTuple):
     family: Family
     candidate: Candidate  # fitted to all the runs
     found: RunSet  # failed runs that it rejects on held-out tasks
@@ -79,7 +79,7 @@ def learn_checks(
     """
     if min(bad.bit_count(), good.bit_count()) < FEWEST_TASKS:
         return []
-    sample = Sample(ledger, bad, good, rules, prompt)
+    sample = RunSample(ledger, bad, good, rules, prompt)
     if not sample.bad or not sample.is_common(sample.good):
         return []
     # A good run of the sample may stand for many more of the log's than a failed one does.
@@ -89,12 +89,10 @@ def learn_checks(
     return [_learned(trial, sample) for trial in search.chosen()]
 
 
-def families_in(sample: Sample, only_calls: bool = False) -> list[Family]:
-    of_text = (
-        []
-        if only_calls
-        else [field_families, layout_families, phrase_families, *[count_families] * (not sample.is_dialogue)]
-    )
+def families_in(sample: RunSample, only_calls: bool = False) -> list[Family]:
+    of_text = [] if only_calls else [field_families, layout_families, phrase_families]
+    if not (only_calls or sample.is_dialogue):
+        of_text.append(count_families)
     families = [family for source in (tool_families, *of_text) for family in source(sample)]
     # A long conversation has more of everything, and fails more often.
     return [
@@ -104,16 +102,17 @@ def families_in(sample: Sample, only_calls: bool = False) -> list[Family]:
 
 class _Search:
     def __init__(
-        self, sample: Sample, families: list[Family], weight: float, allowed: float, only_for: Rule | None
+        self, sample: RunSample, families: list[Family], weight: float, allowed: float, only_for: Rule | None
     ) -> None:
         self.sample, self.weight, self.allowed, self.only_for = sample, weight, allowed, only_for
         self.left, self.spared = sample.bad, sample.good  # by the checks chosen so far
         self.fitted = [(each, [each.fit(sample.good & ~fold) for fold in (0, *sample.folds)]) for each in families]
 
-    def chosen(self) -> Iterator[_Trial]:
+    def chosen(self) -> Iterator[_Contender]:
         for number in range(_MOST_CHECKS):
             trials = [trial for family, fits in self.fitted if (trial := self._trial(family, fits))]
-            by_length = max((each for each in trials if each.family.sort == "length"), key=_gain, default=None)
+            lengths = (each for each in trials if each.family.sort == "length")
+            by_length = max(lengths, key=lambda each: each.gain, default=None)
             level = _SIGNIFICANCE if number else _FIRST_SIGNIFICANCE
             kept = [each for each in trials if self._holds(each, by_length, level)]
             if not kept:
@@ -123,7 +122,7 @@ class _Search:
             self.left &= ~best.candidate.rejects
             self.spared &= ~best.rejected
 
-    def _trial(self, family: Family, fits: list[Sequence[Candidate]]) -> _Trial | None:
+    def _trial(self, family: Family, fits: list[Sequence[Candidate]]) -> _Contender | None:
         """Credit is for what both the final check and the held-out ones catch; blame is for what either rejects."""
         final = self._best(fits[0], 0)
         if final is None:
@@ -134,7 +133,7 @@ class _Search:
                 held_out |= fitted.rejects & fold
         found, rejected = held_out & final.rejects & self.sample.bad, (held_out | final.rejects) & self.sample.good
         gain = (found & self.left).bit_count() - self.weight * (rejected & self.spared).bit_count()
-        return _Trial(family, final, found, found & self.left, rejected, gain)
+        return _Contender(family, final, found, found & self.left, rejected, gain)
 
     def _best(self, candidates: Sequence[Candidate], without: RunSet) -> Candidate | None:
         bad, good = self.left & ~without, self.spared & ~without
@@ -151,7 +150,7 @@ class _Search:
         good = self.sample.good
         return max(self.allowed * good.bit_count() - (good & ~self.spared).bit_count(), 0)
 
-    def _holds(self, trial: _Trial, by_length: _Trial | None, level: float) -> bool:
+    def _holds(self, trial: _Contender, by_length: _Contender | None, level: float) -> bool:
         sample, rejected = self.sample, (trial.rejected & self.spared).bit_count()
         tasks = sample.tasks_in(trial.caught)
         if tasks < _FEWEST_CAUGHT or trial.gain < 2 or rejected > self._room + 1:
@@ -170,7 +169,7 @@ class _Search:
         is_as_good = trial.family.sort != "mark" and trial.gain >= 0.9 * by_length.gain
         return is_as_good or self._chance_at_its_length(trial, by_length.candidate.rejects) <= _SIGNIFICANCE
 
-    def _chance_at_its_length(self, trial: _Trial, too_long: RunSet) -> float:
+    def _chance_at_its_length(self, trial: _Contender, too_long: RunSet) -> float:
         """The Cochran–Mantel–Haenszel test, one-sided, among runs of about the same length."""
         flagged, excess, variance = trial.caught | trial.rejected, 0.0, 0.0
         for band in (each & side for each in self.sample.length_bands for side in (too_long, ~too_long)):
@@ -182,11 +181,7 @@ class _Search:
         return math.erfc((excess - 0.5) / math.sqrt(2 * variance)) / 2 if variance else 1.0
 
 
-def _gain(trial: _Trial) -> float:
-    return trial.gain
-
-
-def check_of(family: Family, candidate: Candidate, sample: Sample) -> CheckSpec:
+def check_of(family: Family, candidate: Candidate, sample: RunSample) -> CheckSpec:
     fields = dict(candidate.fields)
     if sample.uses_tools and not family.judges_calls:
         fields["when"] = " and ".join(filter(None, ["not calls", fields.get("when")]))
@@ -196,7 +191,7 @@ def check_of(family: Family, candidate: Candidate, sample: Sample) -> CheckSpec:
     return check_from(fields | {"name": f"learned_{family.name}_{hashlib.sha256(test.encode()).hexdigest()[:6]}"})
 
 
-def _learned(trial: _Trial, sample: Sample) -> Learned:
+def _learned(trial: _Contender, sample: RunSample) -> Learned:
     return Learned(
         check_of(trial.family, trial.candidate, sample),
         caught=trial.found.bit_count(),

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import regex
 
-from prompt2loop.authors.evidence.candidates import Candidate, Family, among, banning, plain, texts, whole
-from prompt2loop.authors.evidence.sample import Sample, Turn
-from prompt2loop.checks.literals import write_text
+from prompt2loop.authors.evidence.candidates import Candidate, Family, among, banning, texts, whole
+from prompt2loop.authors.evidence.sample import RunSample, Turn
+from prompt2loop.checks.literals import verbatim, write_text
 from prompt2loop.runs.sets import union
 from prompt2loop.wording import listed
 
@@ -38,7 +38,7 @@ _FUNCTION_WORDS = frozenset(
 )
 
 
-def phrase_families(sample: Sample) -> Iterator[Family]:
+def phrase_families(sample: RunSample) -> Iterator[Family]:
     lowered = [turn.text.lower() for turn in sample.turns]
     for name, what, source, example, named in _TALK:
         fields = {
@@ -56,7 +56,7 @@ def phrase_families(sample: Sample) -> Iterator[Family]:
     yield from _phrases(sample, lowered)
 
 
-def _openings(sample: Sample) -> Iterator[Family]:
+def _openings(sample: RunSample) -> Iterator[Family]:
     for name, verb, method, source in (
         ("opening", "start", "startswith", r"^(?:[^\w\s]{1,3}|[^\W\d_]{1,20}(?!\w))"),
         ("ending", "end", "endswith", r"(?:[^\w\s]|(?<!\w)[^\W\d_]{1,20}\W?)$"),
@@ -69,7 +69,7 @@ def _openings(sample: Sample) -> Iterator[Family]:
         for part in (part for part, runs in found.items() if sample.is_common(runs) and _may_hold(sample, part)):
             test, has = f"text.strip().{method}({write_text(part)})", [getattr(t, method)(part) for t in stripped]
             fields = {"description": f"{verb}s with “{part}”", "require": test, "passes": [part], "fails": ["0"]}
-            fields["say"] = f"The reply must {verb} with “{plain(part)}”."
+            fields["say"] = f"The reply must {verb} with “{verbatim(part)}”."
             stated = [rf"\b(?:{'start|begin' if verb == 'start' else verb})\b.{{0,30}}with \W?{re.escape(part)}"]
             required.append(Candidate(sample.where(not each for each in has), fields, [part], stated))
             # "To" would ban "Tokyo" too, and an article or a last word is no reason.
@@ -78,18 +78,18 @@ def _openings(sample: Sample) -> Iterator[Family]:
             if part.isalpha():
                 test = rf'matches(r"^\s*{part}\b", text)'
             fields = {"description": f"does not {verb} with “{part}”", "require": f"not {test}", "fails": [part]}
-            fields["say"] = f"The reply must not {verb} with “{plain(part)}”."
+            fields["say"] = f"The reply must not {verb} with “{verbatim(part)}”."
             banned.append(Candidate(found[part] if part.isalpha() else sample.where(has), fields, [part]))
         yield among(f"no_{name}", banned)
         yield among(name, required)
 
 
-def _may_hold(sample: Sample, part: str) -> bool:
+def _may_hold(sample: RunSample, part: str) -> bool:
     word = re.sub(r"^\W+|\W+$", "", part)
     return not word or sample.is_ordinary(word)
 
 
-def _quoted_by_the_prompt(sample: Sample, lowered: list[str]) -> Iterator[Family]:
+def _quoted_by_the_prompt(sample: RunSample, lowered: list[str]) -> Iterator[Family]:
     """Its quotations, tags, placeholders and runs of symbols: a reply may need them, or copy them by mistake."""
     source = r"""["“`]([^"“”`\n]{2,40})["”`]|(</?\w[^<>\n]{0,50}>|\[[^\[\]\n]{2,40}\]|(?<!\S)[^\w\s]{3,10}(?!\S))"""
     parts = [*dict.fromkeys((a or b).lower() for a, b in regex.findall(source, sample.prompt))][:60]
@@ -104,13 +104,17 @@ def _quoted_by_the_prompt(sample: Sample, lowered: list[str]) -> Iterator[Family
         if 1 < len(own := [part for part in parts if regex.search(rf"[\"“`]{re.escape(part)}", rule.text.lower())]) < 9:
             either = listed([f"“{part}”" for part in own])
             test = f"any(part in text.lower() for part in {texts(own)})"
-            fields = {"description": f"says {either}", "require": test, "say": f"The reply must say {plain(either)}."}
+            fields = {
+                "description": f"says {either}",
+                "require": test,
+                "say": f"The reply must say {verbatim(either)}.",
+            }
             required.append(Candidate(sample.where(not any(part in text for part in own) for text in lowered), fields))
     yield among("no_quoted", banned, "wording")
     yield among("quoted", required, "shape")
 
 
-def _phrases(sample: Sample, lowered: list[str]) -> Iterator[Family]:
+def _phrases(sample: RunSample, lowered: list[str]) -> Iterator[Family]:
     held = [_phrases_in(text) for text in lowered]
     found = sample.by_value(held)
     banned, required = [], []
@@ -144,7 +148,7 @@ def _saying(phrase: str, test: str, must: bool) -> dict[str, object]:
     return {
         "description": f"{'says' if must else 'does not say'} “{phrase}”",
         "require": test,
-        "say": f"The reply must {'' if must else 'not '}say “{plain(phrase)}”.",
+        "say": f"The reply must {'' if must else 'not '}say “{verbatim(phrase)}”.",
         "passes" if must else "fails": [phrase],
     }
 

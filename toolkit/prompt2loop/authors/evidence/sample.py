@@ -47,7 +47,7 @@ class Turn:
         return self.request.lower()
 
 
-class Sample:
+class RunSample:
     def __init__(self, ledger: Ledger, bad: RunSet, good: RunSet, rules: Sequence[Rule], prompt: str) -> None:
         self.rules, self.prompt = rules, prompt
         chosen = _choose(ledger, bad, good)
@@ -65,11 +65,7 @@ class Sample:
 
     def by_value(self, values: Iterable[Iterable[Key]]) -> dict[Key, RunSet]:
         """The runs that hold each value, given the values of each turn."""
-        found: dict[Key, RunSet] = defaultdict(int)
-        for turn, own in zip(self.turns, values, strict=True):
-            for value in own:
-                found[value] |= turn.run
-        return found
+        return runs_by_value((turn.run, value) for turn, own in zip(self.turns, values, strict=True) for value in own)
 
     def tasks_in(self, runs: RunSet) -> int:
         return len(set(select(self._tasks, runs)))
@@ -118,6 +114,13 @@ class Sample:
             balance[word.lower()] -= 1
         in_prompt = re.findall(r"[^\W\d_][\w']*", self._lower_prompt)
         return {*_OPENERS.split(), *in_prompt, *(word for word, count in balance.items() if count > 0)}
+
+
+def runs_by_value(found: Iterable[tuple[RunSet, Key]]) -> dict[Key, RunSet]:
+    runs_with: dict[Key, RunSet] = defaultdict(int)
+    for run, value in found:
+        runs_with[value] |= run
+    return runs_with
 
 
 def _choose(ledger: Ledger, bad: RunSet, good: RunSet) -> list[tuple[int, Run]]:

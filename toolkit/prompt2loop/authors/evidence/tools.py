@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from prompt2loop.authors.evidence.candidates import Candidate, Family, among, limits, plain
-from prompt2loop.authors.evidence.sample import Sample
-from prompt2loop.checks.literals import write_text
+from prompt2loop.authors.evidence.candidates import Candidate, Family, among, limits
+from prompt2loop.authors.evidence.sample import RunSample, runs_by_value
+from prompt2loop.checks.literals import verbatim, write_text
 from prompt2loop.checks.reading.calls import CalledTool, calls, earlier, unread
 from prompt2loop.checks.runtime import text_of
 from prompt2loop.logs import replies
@@ -35,7 +35,7 @@ class _Call(NamedTuple):
     unseen: set[str]  # its arguments whose value neither the user nor a result gave
 
 
-def tool_families(sample: Sample) -> Iterator[Family]:
+def tool_families(sample: RunSample) -> Iterator[Family]:
     if not sample.uses_tools:
         return
     by_turn: dict[str, RunSet] = defaultdict(int)
@@ -55,12 +55,11 @@ def tool_families(sample: Sample) -> Iterator[Family]:
             require, say = f"results({write_text(first)})", f"Call {first} before {tool}."
             kinds["order"].append(_about(tool, f"comes after {first}", rejects, require, say, first))
             kinds["state"] += _states(sample, tool, first, own)
-        for limit, rejects in limits(sample, _runs_with([(call, call.times + 1) for call in own]), most=True):
+        for limit, rejects in limits(sample, runs_by_value((call.run, call.times + 1) for call in own), most=True):
             require = f"sum(each.name == call.name for each in earlier) < {limit}"
             what = f"is called at most {'once' if limit == 1 else f'{limit} times'}"
-            kinds["repeats"] += [_about(tool, what, rejects, require, f"In one conversation, {tool} {what}.")] * (
-                limit > 0
-            )
+            if limit > 0:
+                kinds["repeats"].append(_about(tool, what, rejects, require, f"In one conversation, {tool} {what}."))
         for key in filter(_NAME.fullmatch, dict.fromkeys(key for call in own for key in call.args)):
             if _is_known(sample, given := [call for call in own if key in call.args]):
                 kinds["source"].append(_source(tool, key, given))
@@ -69,7 +68,7 @@ def tool_families(sample: Sample) -> Iterator[Family]:
         yield among(name, candidates)._replace(judges_calls=True)
 
 
-def _calls(sample: Sample, by_turn: dict[str, RunSet]) -> Iterator[_Call]:
+def _calls(sample: RunSample, by_turn: dict[str, RunSet]) -> Iterator[_Call]:
     for number, run in enumerate(sample.runs):
         known, answered, times = "", dict[str, Any](), Counter[str]()
         for reply in replies(run):
@@ -89,7 +88,7 @@ def _unseen(call: CalledTool, known: str) -> set[str]:
     return {key for key, value in call.args.items() if str(value) not in known}
 
 
-def _is_known(sample: Sample, made: list[_Call]) -> bool:
+def _is_known(sample: RunSample, made: list[_Call]) -> bool:
     """Good runs must show how it is used, or any check would only ban it."""
     runs = union(call.run for call in made)
     return sample.is_common(runs) and sample.tasks_in(runs & sample.good) >= 3
@@ -108,19 +107,19 @@ def _source(tool: str, key: str, made: list[_Call]) -> Candidate:
     )
 
 
-def _ranges(sample: Sample, tool: str, key: str, made: list[_Call]) -> Iterator[Candidate]:
+def _ranges(sample: RunSample, tool: str, key: str, made: list[_Call]) -> Iterator[Candidate]:
     value = f"call.args[{write_text(key)}]"
-    numbers = [(call, call.args[key]) for call in made if _is_number(call.args[key])]
-    lengths = [(call, len(call.args[key])) for call in made if isinstance(call.args[key], list)]
+    numbers = [(call.run, call.args[key]) for call in made if _is_number(call.args[key])]
+    lengths = [(call.run, len(call.args[key])) for call in made if isinstance(call.args[key], list)]
     for found, expression, noun in ((numbers, value, f"`{key}`"), (lengths, f"len({value})", f"a count of `{key}`")):
         for side, sign in (("most", "<="), ("least", ">=")) if len(found) == len(made) else ():
-            for limit, rejects in limits(sample, _runs_with(found), side == "most"):
+            for limit, rejects in limits(sample, runs_by_value(found), side == "most"):
                 what = f"takes {noun} of at {side} {limit:,}"
                 say = f"{tool} {what}, and this call has {{{expression}}}."
                 yield _about(tool, what, rejects, f"{expression} {sign} {limit}", say, key=key)
 
 
-def _states(sample: Sample, tool: str, first: str, made: list[_Call]) -> Iterator[Candidate]:
+def _states(sample: RunSample, tool: str, first: str, made: list[_Call]) -> Iterator[Candidate]:
     """What the last result of another tool must show: no value that rules the call out, and room for its amounts."""
     runs_with: dict[tuple[str, str | bool], RunSet] = defaultdict(int)
     beyond: dict[tuple[str, str], RunSet] = defaultdict(int)
@@ -132,28 +131,24 @@ def _states(sample: Sample, tool: str, first: str, made: list[_Call]) -> Iterato
                 runs_with[field, value] |= call.run
             for key, amount in amounts if _is_number(value) else ():
                 beyond[field, key] |= call.run * (amount > value)
-    looked_up = {"let": {"found": f"results({write_text(first)})[-1]"}, "when": f"results({write_text(first)})"}
     for (field, value), rejects in runs_with.items():
-        if (
-            _FIELD.fullmatch(field)
-            and sample.is_common(rejects)
-            and (value in (True, False) or sample.is_ordinary(str(value)))
-        ):
-            shown = write_text(value) if isinstance(value, str) else str(value)
-            what = f"is not called when {first} shows `{field}` as {shown}"
-            found = _about(
-                tool, what, rejects, f"found[{write_text(field)}] != {shown}", plain(f"{tool} {what}."), first
-            )
-            yield Candidate(
-                rejects, {**found.fields, **looked_up}, [*found.holds, field, *[str(value)] * isinstance(value, str)]
-            )
+        is_ordinary = isinstance(value, bool) or sample.is_ordinary(value)
+        if _FIELD.fullmatch(field) and sample.is_common(rejects) and is_ordinary:
+            shown, held = (write_text(value), [field, value]) if isinstance(value, str) else (str(value), [field])
+            what, require = f"is not called when {first} shows `{field}` as {shown}", f"found[{write_text(field)}]"
+            found = _about(tool, what, rejects, f"{require} != {shown}", verbatim(f"{tool} {what}."), first)
+            yield _with_result(found, first, held)
     for (field, key), rejects in beyond.items():
         if _FIELD.fullmatch(field) and sample.tasks_in(rejects) > 2:
             what, most = f"takes `{key}` of at most the `{field}` that {first} shows", f"found[{write_text(field)}]"
-            found = _about(
-                tool, what, rejects, f"call.args[{write_text(key)}] <= {most}", f"{tool} {what}: {{{most}}}.", first
-            )
-            yield Candidate(rejects, {**found.fields, **looked_up}, [*found.holds, key, field])
+            require, say = f"call.args[{write_text(key)}] <= {most}", f"{tool} {what}: {{{most}}}."
+            yield _with_result(_about(tool, what, rejects, require, say, first), first, [key, field])
+
+
+def _with_result(candidate: Candidate, tool: str, held: list[str]) -> Candidate:
+    """The candidate, with `found` standing for the tool's last result."""
+    looked_up = {"let": {"found": f"results({write_text(tool)})[-1]"}, "when": f"results({write_text(tool)})"}
+    return Candidate(candidate.rejects, {**candidate.fields, **looked_up}, [*candidate.holds, *held])
 
 
 def _is_number(value: object) -> bool:
@@ -164,10 +159,3 @@ def _about(tool: str, what: str, rejects: RunSet, require: str, say: str, other:
     fields = {"description": f"{tool} {what}", "each": f"call in called({write_text(tool)})", "require": require}
     fields |= {"say": say, "when": f"{write_text(key)} in call.args" if key else ""}
     return Candidate(rejects, fields, [tool, *filter(None, (other, key))])
-
-
-def _runs_with(found: Sequence[tuple[_Call, float]]) -> dict[float, RunSet]:
-    runs_with: dict[float, RunSet] = defaultdict(int)
-    for call, value in found:
-        runs_with[value] |= call.run
-    return runs_with

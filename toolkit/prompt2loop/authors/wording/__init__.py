@@ -1,4 +1,8 @@
-"""From rules to checks, and from checks to source."""
+"""Checks from the wording of plain rules, with no model.
+
+`prompts.grammar` cuts each rule into clauses, and `plan.py` gives them to three families, each with a `reader.py`:
+`actions/` for code, commands and tools, `structured/` for JSON, YAML, XML and CSV, and `text/` for the rest.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -6,29 +10,15 @@ from itertools import permutations
 from typing import Any
 
 from prompt2loop.authors.wording.plan import Plan, plan_checks
-from prompt2loop.authors.wording.structured import schema_checks
+from prompt2loop.authors.wording.structured.reader import schema_checks
 from prompt2loop.checks.checker import Checker
-from prompt2loop.checks.merge import merge_source
-from prompt2loop.checks.source import Stub, write_source
+from prompt2loop.checks.source import write_source
 from prompt2loop.prompts import split
 from prompt2loop.prompts.conflicts import clashing_checks, conflicts_among
-from prompt2loop.prompts.kinds import classify, weigh_evidence
+from prompt2loop.prompts.kinds import classify
 from prompt2loop.records import CheckSpec, Conflict, Declined, InputError, Relation, Rule
 
-__all__ = [
-    "Checker",
-    "Plan",
-    "Stub",
-    "checks_from_sentence",
-    "classify",
-    "compile_checker",
-    "find_conflicts",
-    "merge_source",
-    "plan_checks",
-    "split_rules",
-    "weigh_evidence",
-    "write_source",
-]
+__all__ = ["Plan", "checks_from_sentence", "compile_checker", "find_conflicts", "plan_checks", "split_rules"]
 
 
 def split_rules(text: str) -> list[Rule]:

@@ -4,24 +4,26 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from prompt2loop.authors.wording import actions, structured, text
-from prompt2loop.authors.wording.grammar import Mood, parse, parse_text
-from prompt2loop.authors.wording.grammar.matching import has
+from prompt2loop.authors.wording.actions.reader import read_actions
+from prompt2loop.authors.wording.structured.reader import leaves_room, read_structure
+from prompt2loop.authors.wording.text.reader import read_text_rules
 from prompt2loop.checks.builtin.json_text import valid_json
 from prompt2loop.checks.builtin.yaml_text import valid_yaml
 from prompt2loop.checks.functions import reads_data
 from prompt2loop.checks.schemas import merge_schemas, requirements, type_names
 from prompt2loop.prompts import leans_among
+from prompt2loop.prompts.grammar import Mood, Parsed, parse, parse_rules, parse_text
+from prompt2loop.prompts.grammar.matching import has
 from prompt2loop.records import CheckSpec, Declined, Rule
 
-Reader = Callable[[Sequence[Rule]], Iterable[CheckSpec | Declined]]
+Reader = Callable[[Parsed], Iterable[CheckSpec | Declined]]
 
 # Narrowest first. A later reader would take "never run `git push`" for a field, and "`summary` is at most 20 words"
 # for the whole reply. The second item says whether what a reader made of a rule leaves room for more.
 _FAMILIES: list[tuple[Reader, Callable[[CheckSpec | Declined], bool]]] = [
-    (actions.read_rules, lambda found: isinstance(found, Declined)),
-    (structured.read_rules, structured.leaves_room),
-    (text.read_rules, lambda found: True),
+    (read_actions, lambda found: isinstance(found, Declined)),
+    (read_structure, leaves_room),
+    (read_text_rules, lambda found: True),
 ]
 # "To avoid fines" gives a reason, and "must avoid" or "avoid at all costs" leaves no choice.
 _SOFTENS = r"(?:(?<!to )|(?<=s to ))avoid(?:s|ed|ing)?|prefer\w*|try (?:not )?to"
@@ -37,7 +39,7 @@ class Plan:
 
 
 def plan_checks(rules: Sequence[Rule]) -> Plan:
-    checks, declined = _read(rules)
+    checks, declined = _read(parse_rules(rules))
     limited = _not_for_every_reply(rules)
     lost = [(rule, limited[why]) for spec in checks for why in spec.rules if why in limited for rule in spec.rules]
     declined |= {rule: Declined(rule, reason) for rule, reason in lost}
@@ -77,19 +79,19 @@ def _not_for_every_reply(rules: Sequence[Rule]) -> dict[str, str]:
     return reasons
 
 
-def _read(rules: Sequence[Rule]) -> tuple[list[CheckSpec], dict[str, Declined]]:
+def _read(parsed: Parsed) -> tuple[list[CheckSpec], dict[str, Declined]]:
     checks: list[CheckSpec] = []
     declined: dict[str, Declined] = {}
     taken: set[str] = set()
-    for read, leaves_room in _FAMILIES:
-        found = [each for each in read(rules) if taken.isdisjoint(_rule_ids(each))]
+    for read, has_room in _FAMILIES:
+        found = [each for each in read(parsed) if taken.isdisjoint(_rule_ids(each))]
         in_part = {each.rule for each in found if isinstance(each, Declined)}
         for each in found:
             if isinstance(each, Declined):
                 declined.setdefault(each.rule, each)
             else:
                 checks.append(each if in_part.isdisjoint(each.rules) else replace(each, covers="part"))
-            if not leaves_room(each):
+            if not has_room(each):
                 taken.update(_rule_ids(each))
     return checks, declined
 

@@ -15,8 +15,8 @@ from prompt2loop.prompts.conflicts.by_wording import (
     why_they_clash,
 )
 from prompt2loop.prompts.conflicts.claims import Claim, Force, claims_of
-from prompt2loop.prompts.gist import gist
 from prompt2loop.prompts.leaning import leans_among
+from prompt2loop.prompts.phrasing import gist
 from prompt2loop.records import CheckSpec, Conflict, Relation, Rule
 
 Pair = tuple[int, int]  # the places of two rules, the earlier first

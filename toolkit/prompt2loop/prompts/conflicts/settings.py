@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from prompt2loop.prompts.conflicts.terms import QUOTED, hide_quotations, quotations_in, stem
-from prompt2loop.wording import NUMBER_WORDS
+from prompt2loop.prompts.grammar.quantities import find_quantities
 
 
 @dataclass(frozen=True)
@@ -93,22 +93,10 @@ _EDGES = {
 }
 _ONE_OF = re.compile(r"\b(?:one of|only be|either):? (?!the\b)((?:[^,]{1,30}, )*[^,]{1,60})$")
 
-_NUMBERS = {name: n for n, name in enumerate(NUMBER_WORDS)} | {"single": 1, "twenty": 20, "fifty": 50, "hundred": 100}
-_NUMBER = rf"(?:\d{{1,9}}(?:,\d{{3}}){{0,3}}(?:\.\d+)?|{'|'.join(_NUMBERS)})"
-_AMOUNT = re.compile(
-    rf"(?<![\w./#:-])(?P<money>[$€£])?(?P<low>{_NUMBER})(?:(?: to | and | or |[-–])(?P<high>{_NUMBER}))?(?![\w/:]|\.\d)"
-    r"(?:\+| or (?:more|fewer|less))?(?P<percent>%)?"
-    r"(?:[ -](?:(?:short|full|complete|business|bullet(?= p)) )?(?P<unit>[a-z]{3,}\b)(?<!and)(?<!for)(?<!per)(?<!the))?"
-)
-_BELOW = re.compile(r"\b(?:under|below|(?:fewer|less|shorter) than)\b")
-_ABOVE = re.compile(r"\b(?:over|above|(?:more|longer|greater) than|exceed(?:ing|s)?|beyond|past)\b")
-_AT_MOST = re.compile(
-    r"\b(?:(?:at|the|very) most|max\w*(?: out)?|up to|within|limit\w*|cap(?:ped)?|tops|top out|stop at|ceiling"
-    r"|or (?:fewer|less))\b"
-)
-_AT_LEAST = re.compile(r"\b(?:at least|min(?:imum)?|or more)\b|\d\+")
+_OF_A_UNIT = re.compile(r"^(?:short|full|complete|business|bullet(?= p)) ")
 _MEASURES = re.compile(
-    r"\b(?:long|length|between|total|roughly|around|about|only|just|aim|round|places|top|run|no|hard|fit|list)\b"
+    r"\b(?:long|length|total|roughly|around|about|only|just|aim|round|places|top|run|no|hard|fit|list|most|max\w*"
+    r"|min(?:imum)?|limit\w*|cap(?:ped)?|ceiling|under|below|over|above)\b"
 )
 _MAIN_VERB = re.compile(r"\b(?:is|are|gets?|needs?|must)\b")
 _HAIR = 1e-6
@@ -119,34 +107,22 @@ def take_amount(text: str, *, negated: bool) -> list[tuple[Setting, str]]:
     """The amount in a clause that has just one, with the rest of the clause. "Never more than 5" is "at most 5"."""
     text = text.replace("whole numbers", "0 decimal places")
     hidden = _VALUE.sub(lambda found: re.sub(r"\d|^one", lambda n: "_" * len(n[0]), found[0]), hide_quotations(text))
-    amounts = list(_AMOUNT.finditer(hidden))
+    amounts = find_quantities(hidden)
     if len(amounts) != 1 or _ONE_OF.search(text) or re.search(r"\b(?:the|a) one\b", text):
         return []
-    (found,) = amounts
-    low, high = (_value(found[end] or found["low"]) for end in ("low", "high"))
-    lead = hidden[max(0, found.start() - 20) : found.start()]
-    if (_BELOW.search(lead) or _ABOVE.search(lead)) and _MAIN_VERB.search(hidden, found.end()):
+    (stated,) = amounts
+    if stated.strict and _MAIN_VERB.search(hidden, stated.start):
         return []  # "Refunds over $50 need approval" selects, and sets no limit
-    if _BELOW.search(lead):
-        low, high = (low, math.inf) if negated else (-math.inf, high - _HAIR)
-    elif _ABOVE.search(lead):
-        low, high = (-math.inf, high) if negated else (low + _HAIR, math.inf)
-    elif negated:
+    amount = stated if not negated else stated.opposite() if stated.strict else None
+    if amount is None:
         return []
-    elif _AT_LEAST.search(hidden):
-        high = math.inf
-    elif _AT_MOST.search(hidden):
-        low = -math.inf
-    unit = found["money"] or found["percent"] or (found["unit"] or "").removesuffix("s")
-    counted = found["unit"] if found["money"] or found["percent"] else ""
-    rest = f"{text[: found.start()]} {counted or ''} {text[found.end() :]}"
-    for wording in (_BELOW, _ABOVE, _AT_MOST, _AT_LEAST, _MEASURES):
-        rest = wording.sub(" ", rest)
-    return [(Setting(stem(_UNITS.get(unit, unit)), least=low, most=high), rest)]
-
-
-def _value(number: str) -> float:
-    return float(_NUMBERS.get(number, number.replace(",", "")))
+    least = -math.inf if amount.low is None else amount.low + _HAIR * amount.strict
+    most = math.inf if amount.high is None else amount.high - _HAIR * amount.strict
+    money = re.search("[$€£]", text[stated.start : stated.end])
+    unit, _, more = ("", "", stated.noun) if money else _OF_A_UNIT.sub("", stated.noun).partition(" ")
+    unit = money[0] if money else unit.rstrip(",").removesuffix("s")
+    rest = _MEASURES.sub(" ", f"{text[: stated.start]} {more} {text[stated.end :]}")
+    return [(Setting(stem(_UNITS.get(unit, unit)), least=least, most=most), rest)]
 
 
 def take_choices(text: str, *, negated: bool) -> list[tuple[Setting, str]]:

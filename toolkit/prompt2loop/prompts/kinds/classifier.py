@@ -1,17 +1,16 @@
-"""Decide each rule's kind from its form, its checks and its wording."""
+"""Decide each rule's kind from its form, its checks and its wording, and correct it with what a backtest shows."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from prompt2loop.prompts.gist import gist
 from prompt2loop.prompts.kinds.filler import only_urges
 from prompt2loop.prompts.kinds.safety import guards_against_harm
-from prompt2loop.prompts.kinds.weighing import Reading, among_neighbours, read_cues
+from prompt2loop.prompts.kinds.weighing import Tally, among_neighbours, read_cues
 from prompt2loop.prompts.material import end_of_handover
 from prompt2loop.prompts.mood import is_directive, is_imperative
-from prompt2loop.prompts.phrasing import Phrasing, read_phrasing
+from prompt2loop.prompts.phrasing import Phrasing, gist, read_phrasing
 from prompt2loop.records import CheckSpec, Kind, Rule
 
 # A label with less confidence than this deserves a second opinion.
@@ -43,6 +42,9 @@ _SETS_A_TASK = re.compile(
     re.IGNORECASE,
 )
 
+_ENOUGH_CHANCES = 10
+_UNSURE = 0.5
+
 
 def classify(rules: Sequence[Rule], checks: Iterable[CheckSpec]) -> list[Rule]:
     """The rules with kind, checkable, reason, confidence and safety filled in."""
@@ -52,11 +54,9 @@ def classify(rules: Sequence[Rule], checks: Iterable[CheckSpec]) -> list[Rule]:
             checks_of[rule_id].append(spec)
     gists = [gist(rule.statement or rule.text) for rule in rules]
     first_order = next((rule for rule, text in zip(rules, gists, strict=True) if is_imperative(text)), None)
-    readings = [
-        read_cues(rule, text, checked=bool(checks_of[rule.id])) for rule, text in zip(rules, gists, strict=True)
-    ]
+    tallies = [read_cues(rule, text, checked=bool(checks_of[rule.id])) for rule, text in zip(rules, gists, strict=True)]
     classified = []
-    for rule, text, reading in zip(rules, gists, among_neighbours(rules, readings), strict=True):
+    for rule, text, tally in zip(rules, gists, among_neighbours(rules, tallies), strict=True):
         own = checks_of[rule.id]
         may_be_task = rule is first_order and (len(rules) > 1 or not own)
         rule = replace(rule, safety=rule.form not in _WHOLE_FORMS and guards_against_harm(text))
@@ -67,7 +67,7 @@ def classify(rules: Sequence[Rule], checks: Iterable[CheckSpec]) -> list[Rule]:
             reason = "It only urges: it tells nothing, and nothing could check it."
             rule = replace(rule, kind=Kind.FILLER, checkable=False, reason=reason, confidence=0.9)
         else:
-            rule = _by_its_cues(rule, text, reading, own)
+            rule = _by_its_cues(rule, text, tally, own)
         classified.append(rule)
     return classified
 
@@ -82,13 +82,13 @@ def _why_it_must_stay(rule: Rule, text: str, *, may_be_task: bool) -> str:
     return "It sets the task, which only the prompt can tell." if may_be_task and _SETS_A_TASK.match(text) else ""
 
 
-def _by_its_cues(rule: Rule, text: str, reading: Reading, checks: list[CheckSpec]) -> Rule:
-    kind, chance = max(reading.chances().items(), key=lambda each: each[1])  # a tie goes to the earlier question
+def _by_its_cues(rule: Rule, text: str, tally: Tally, checks: list[CheckSpec]) -> Rule:
+    kind, chance = max(tally.chances().items(), key=lambda each: each[1])  # a tie goes to the earlier question
     if checks and kind is Kind.FEEDBACK:
         reason = f"Code can pass or fail it: {'; '.join(dict.fromkeys(spec.description for spec in checks[:3]))}."
     else:
-        reason = reading.reason_for(kind)
-    checkable = bool(checks) or kind is Kind.FEEDBACK or (kind is Kind.CONTEXT and reading.is_policy and _binds(text))
+        reason = tally.reason_for(kind)
+    checkable = bool(checks) or kind is Kind.FEEDBACK or (kind is Kind.CONTEXT and tally.is_policy and _binds(text))
     if rule.safety and checkable:
         reason += " It guards against harm that a retry cannot undo, so it stays in the prompt."
     return replace(rule, kind=kind, checkable=checkable, reason=reason, confidence=round(min(chance, 0.95), 2))
@@ -96,3 +96,25 @@ def _by_its_cues(rule: Rule, text: str, reading: Reading, checks: list[CheckSpec
 
 def _binds(text: str) -> bool:
     return is_directive(text) or bool(re.search(r"(?i)\b(?:if|only|cannot|can't|not)\b", text))
+
+
+def weigh_evidence(rule: Rule, *, breaches: int, chances: int) -> Rule:
+    """The rule, given that its confirmed checks judged `chances` logged runs, and `breaches` of those broke it."""
+    if chances <= 0:
+        return rule
+    if breaches >= chances >= _ENOUGH_CHANCES and rule.kind is not Kind.CONTEXT:
+        reason = f"{rule.reason} Every one of {chances:,} runs breaks it: see whether its check reads it rightly."
+        return replace(rule, reason=reason, confidence=min(rule.confidence, _UNSURE))
+    broken = f"The prompt says it and the model still broke it in {breaches:,} of {chances:,} runs"
+    unbroken = f"No logged run breaks it, of {chances:,} tested."
+    if rule.kind is Kind.CONTEXT and (rule.checkable or rule.confidence >= _UNSURE):
+        seen = f"{broken}, so it needs a check as well." if breaches else unbroken
+        return replace(rule, checkable=True, reason=f"{rule.reason} {seen}")
+    why = rule.reason if rule.kind is Kind.FEEDBACK else "Its check shows that code can pass or fail it."
+    return replace(
+        rule,
+        kind=Kind.FEEDBACK,
+        checkable=True,
+        reason=f"{broken}, and code can tell when." if breaches else f"{why} {unbroken}",
+        confidence=min(max(rule.confidence, round(1 - 0.3 / (1 + breaches), 2)), 0.99),
+    )

@@ -20,7 +20,7 @@ _QUOTED = re.compile(r'`[^`]+`|"[^"]+"|“[^”]+”')
 
 
 @dataclass(frozen=True)
-class Reading:
+class Tally:
     found: dict[Kind, list[tuple[Cue, list[str]]]]
     scores: dict[Kind, float]
     is_policy: bool
@@ -37,7 +37,7 @@ class Reading:
         return cue.reason.format(", ".join(f"“{match}”" for match in matches))
 
 
-def read_cues(rule: Rule, gist: str, *, checked: bool) -> Reading:
+def read_cues(rule: Rule, gist: str, *, checked: bool) -> Tally:
     text = _ASIDE.sub("", gist)
     phrasing, words = read_phrasing(text)
     if _FORBIDS.match(text):
@@ -59,19 +59,19 @@ def read_cues(rule: Rule, gist: str, *, checked: bool) -> Reading:
         # A check shows that code can judge it, but policy and a team's choice must still be told.
         scores[Kind.JUDGEMENT] = -math.inf
         scores[Kind.FEEDBACK] += 0 if is_policy else _WORTH_OF_A_CHECK
-    return Reading(found, scores, is_policy, is_fact=phrasing is Phrasing.FACT)
+    return Tally(found, scores, is_policy, is_fact=phrasing is Phrasing.FACT)
 
 
-def among_neighbours(rules: Sequence[Rule], readings: Sequence[Reading]) -> Iterator[Reading]:
-    """Each reading, drawn towards those near it under the same heading, since authors put like with like."""
-    chances = [reading.chances() for reading in readings]
-    for at, (rule, reading) in enumerate(zip(rules, readings, strict=True)):
+def among_neighbours(rules: Sequence[Rule], tallies: Sequence[Tally]) -> Iterator[Tally]:
+    """Each tally, drawn towards those near it under the same heading, since authors put like with like."""
+    chances = [tally.chances() for tally in tallies]
+    for at, (rule, tally) in enumerate(zip(rules, tallies, strict=True)):
         reach = range(max(at - _REACH, 0), min(at + _REACH + 1, len(rules)))
         near = [chances[i] for i in reach if i != at and rules[i].headings == rule.headings and _is_prose(rules[i])]
         pull = {kind: _WORTH_OF_NEIGHBOURS * sum(each[kind] for each in near) / (len(near) + 1) for kind in CUES}
-        if reading.is_fact:
+        if tally.is_fact:
             pull[Kind.FEEDBACK] = 0  # feedback may leave the prompt, and a fact must not leave for its company
-        yield replace(reading, scores={kind: score + pull[kind] for kind, score in reading.scores.items()})
+        yield replace(tally, scores={kind: score + pull[kind] for kind, score in tally.scores.items()})
 
 
 def _is_prose(rule: Rule) -> bool:

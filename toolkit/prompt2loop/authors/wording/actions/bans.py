@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from prompt2loop.authors.wording.actions.demands import Demand, Wording, given
 from prompt2loop.authors.wording.actions.lexicon import CUSTOMARY_NAMES, IMPORT_NAMES, MODULES, word_set
 from prompt2loop.authors.wording.actions.names import NameList
-from prompt2loop.authors.wording.actions.reading import Demand, Wording, given, verbatim
 from prompt2loop.authors.wording.actions.shell import command_pattern, is_about_advice
 from prompt2loop.authors.wording.actions.tools import called_any
 from prompt2loop.checks.builtin.code_fragments import no_code_fragments
@@ -14,6 +14,7 @@ from prompt2loop.checks.builtin.path_rules import changes_only_within, protected
 from prompt2loop.checks.builtin.python_rules import no_imports, no_python_names
 from prompt2loop.checks.builtin.shell_rules import no_commands
 from prompt2loop.checks.builtin.sql_names import no_sql_tables
+from prompt2loop.checks.literals import verbatim
 from prompt2loop.records import Span
 from prompt2loop.wording import listed
 
@@ -62,13 +63,13 @@ def read_bans(reading: Wording) -> Iterator[Demand]:
 
 
 def _read_list(names: NameList, reading: Wording) -> Iterator[Demand]:
-    before, after = reading.words[: names.span[0]], reading.words[names.span[1] :]
+    before = reading.words[: names.span[0]]
     if all_but := _ALL_BUT.search(before):
         if reading.rules_out(all_but.start()) or all_but[0].startswith("no"):
             yield from _only_paths(names, reading, (all_but.start(), names.span[1]), covers_exception=True)
     elif _is_banned(names, reading):
         yield from _BANS[names.sort](names, reading) if names.sort in _BANS else ()
-    elif _ONLY.search(re.split(r"[,;]", before)[-1]) or re.fullmatch(r"(?: \w+)? only", after):
+    elif _ONLY.search(re.split(r"[,;]", before)[-1]):
         yield from _only_paths(names, reading, names.span, covers_exception=False)
 
 

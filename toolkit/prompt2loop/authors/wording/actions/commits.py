@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from prompt2loop.authors.wording.actions.demands import Demand, Reader, Wording, given
 from prompt2loop.authors.wording.actions.lexicon import word_set
-from prompt2loop.authors.wording.actions.reading import Demand, Reader, Wording, given, verbatim
-from prompt2loop.authors.wording.grammar import LITERAL, Mood
 from prompt2loop.checks.builtin import shell_commits as checks
-from prompt2loop.checks.literals import write_text
+from prompt2loop.checks.literals import verbatim, write_text
+from prompt2loop.prompts.grammar import LITERAL, Mood
 from prompt2loop.records import Span
 from prompt2loop.wording import listed
 
@@ -44,7 +44,7 @@ def is_about_commits(reading: Wording) -> bool:
     return bool(reading.says(f"commits?|committing|{_TRAILER}")) or "commit" in reading.clause.condition
 
 
-def _finding(reading: Wording, check: Callable[..., Any], description: str, span: Span, **arguments: Any) -> Demand:
+def _demand(reading: Wording, check: Callable[..., Any], description: str, span: Span, **arguments: Any) -> Demand:
     arguments |= given(alone=reading.topic.writes_commit)
     whole = not reading.says(r"prs?|pull requests?|imperative|body|scope")
     return Demand(check, description, arguments, span, _COMMIT_WORDS, _WHILE_COMMITTING, whole=whole)
@@ -82,16 +82,15 @@ def _form(reading: Wording) -> Iterator[Demand]:
     if found := _listed_after(reading, _STARTS):
         types = [value.rstrip(": ").lower() for value in found[0]]
         if len(_TYPES.intersection(types)) > 1 and all(map(str.isalpha, types)) and ":" in "".join(found[0]):
-            yield _finding(
-                reading, checks.conventional_commit, f"commits of type {listed(types)}", found[1], types=types
-            )
+            said = f"commits of type {listed(types)}"
+            yield _demand(reading, checks.conventional_commit, said, found[1], types=types)
             return
     span = reading.wants(
         r"conventional[- ]commits?|<?type>?\[?\(<?scope>?\)\]?: <?(?:description|subject|summary|message)>?"
     )
     is_ours = reading.clause.mood != Mood.STATEMENT or reading.says("we|this|our|follows?|required|enforced")
     if span and is_ours and not reading.says(r"(?:pr|pull request) titles?(?! and)"):
-        yield _finding(reading, checks.conventional_commit, "Conventional Commits", span)
+        yield _demand(reading, checks.conventional_commit, "Conventional Commits", span)
 
 
 def _subject(reading: Wording) -> Iterator[Demand]:
@@ -102,63 +101,26 @@ def _subject(reading: Wording) -> Iterator[Demand]:
         most = reading.most(quantity)
         if most and quantity.noun.startswith("char") and (not quantity.plain or reading.says("limit")):
             description, span = f"commit subjects of at most {most} characters", (quantity.start, quantity.end)
-            yield _finding(reading, checks.commit_subject, description, span, at_most=most)
+            yield _demand(reading, checks.commit_subject, description, span, at_most=most)
     if reading.says("ends?|ending|trailing") and (stop := reading.bans("periods?|full stops?")):
-        yield _finding(reading, checks.commit_subject, "no full stop after a commit's subject", stop, period=False)
+        yield _demand(reading, checks.commit_subject, "no full stop after a commit's subject", stop, period=False)
 
 
-def _banned_text(reading: Wording) -> Iterator[Demand]:
-    """Never credit yourself as a co-author of a commit. No Signed-off-by trailers. No "WIP" in commit messages."""
+def _banned_trailers(reading: Wording) -> Iterator[Demand]:
+    """Never credit yourself as a co-author of a commit. No Signed-off-by trailers."""
     is_of_trailers = reading.says(_TRAILER) and not (_SOME_COMMITS.search(reading.words) or reading.says("prs?|pull"))
     if not (is_of_trailers or _is_of_messages(reading)):
         return
     if span := reading.bans(_AI_CREDIT):
-        yield _finding(reading, checks.no_commit_credit, "no credit to an AI in a commit", span)
-        return
-    is_content = reading.says(r"in (?:\w+ ){0,2}commit messages?|(?:add|append)\w* .* to (?:\w+ )?commits?|contain")
-    quoted = rf"{LITERAL}(?:(?:,? or |, ){LITERAL})*"
-    listing = re.search(quoted, reading.words) if is_content and not reading.named("command") else None
-    span = reading.bans(f"{_TRAILER}|{_CO_AUTHOR}")
-    if not span and listing and reading.rules_out(listing.start()):
-        span = listing.span()
-    if span and not reading.says("just|only|like|such"):
-        phrases = [re.split(r"<|\.\.\.|…", each.text)[0].strip() for each in reading.clause.literals(*span)]
-        phrases = list(filter(None, phrases or [re.sub("(?i)co-?author.*", "Co-authored-by", reading.written(span))]))
-        pattern = write_text(rf"(?i)(?<!\w)({'|'.join(map(re.escape, phrases))})(?!\w)".replace(r"\-", "-"))
-        expected = f"no {listed(phrases)}" if phrases else ""
-        say = f"commit message: expected {verbatim(expected)}, got {{find({pattern}, message)[0]}}"
+        yield _demand(reading, checks.no_commit_credit, "no credit to an AI in a commit", span)
+    elif (span := reading.bans(f"{_TRAILER}|{_CO_AUTHOR}")) and not reading.says("just|only|like|such"):
+        quoted = [re.split(r"<|\.\.\.|…", each.text)[0].strip() for each in reading.clause.literals(*span)]
+        trailer = "".join(quoted[:1]) or re.sub("(?i)co-?author.*", "Co-authored-by", reading.written(span))
+        pattern = write_text(rf"(?i)(?<!\w)({re.escape(trailer)})(?!\w)".replace(r"\-", "-"))
+        say = f"commit message: expected no {verbatim(trailer)}, got {{find({pattern}, message)[0]}}"
         form = {"each": "message in commits", "require": f"not matches({pattern}, message)", "say": say}
-        if phrases:
-            whole = not reading.says("prs?|pull")
-            yield Demand(
-                "no_commit_phrases",
-                f"{expected} in a commit",
-                form,
-                span,
-                _COMMIT_WORDS,
-                _WHILE_COMMITTING,
-                whole=whole,
-            )
+        said, whole = f"no {trailer} in a commit", not reading.says("prs?|pull")
+        yield Demand("no_commit_phrases", said, form, span, _COMMIT_WORDS, _WHILE_COMMITTING, whole=whole)
 
 
-def _required_trailer(reading: Wording) -> Iterator[Demand]:
-    """Every commit needs a Signed-off-by trailer."""
-    own = r"|[a-z]+(?:-[a-z]+)*(?=:? trailers?)" * _is_of_messages(reading)
-    span = reading.wants(_TRAILER + own)
-    is_asked = reading.clause.mood == Mood.ORDER and reading.says(
-        "ends?|add|append|include|have|carry|needs?|contain|forget|omit"
-    )
-    written = reading.written(span).strip("`\"' ") if span else ""
-    name = re.match(r"(?:[A-Z][\w-]*|\w+(?:-\w+)+)", written)
-    if span and name and is_asked and not _SOME_COMMITS.search(reading.words) and not reading.says("or|pr titles?"):
-        form = {
-            "each": "message in commits",
-            "when": 'not matches(r"(?m)^[$`]|^(Merge|Revert) ", message)',  # the shell or git writes it
-            "require": f'matches(r"(?im)^{name[0]}: ", message)',
-            "say": f"commit message: expected a {name[0]} trailer, got none",
-        }
-        allow, whole = f"{_COMMIT_WORDS} append", written.rstrip(":") == name[0] and not reading.says("prs?|pull")
-        yield Demand("commit_trailer", f"a {name[0]} trailer", form, span, allow, _WHILE_COMMITTING, whole=whole)
-
-
-COMMIT_READERS: list[Reader] = [_form, _subject, _banned_text, _required_trailer]
+COMMIT_READERS: list[Reader] = [_form, _subject, _banned_trailers]

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from prompt2loop.authors.wording.actions import lexicon
 from prompt2loop.authors.wording.actions.topic import Topic
-from prompt2loop.authors.wording.grammar import LITERAL, Clause
-from prompt2loop.authors.wording.grammar.vocabulary import VERB, any_of
+from prompt2loop.prompts.grammar import LITERAL, Clause
+from prompt2loop.prompts.grammar.matching import any_of
+from prompt2loop.prompts.grammar.vocabulary import VERB
 from prompt2loop.records import Span
 
 Sort = Literal["command", "module", "python", "table", "column", "tool", "path", "fragment", ""]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from prompt2loop.authors.wording.actions.reading import Demand, Reader, Wording, given
+from prompt2loop.authors.wording.actions.demands import Demand, Reader, Wording, given
 from prompt2loop.checks.builtin import python_rules as checks
 from prompt2loop.records import Span
 
@@ -110,7 +110,7 @@ def _required(reading: Wording, pattern: str) -> Span | None:
 
 def _type_hints(reading: Wording) -> Iterator[Demand]:
     """Every function needs type hints."""
-    span = _required(reading, _HINTS) or reading.bans(r"(?:untyped|unannotated) (?:functions?|defs?)")
+    span = _required(reading, _HINTS)
     if not span:
         return
     arguments = given(public=bool(reading.says("public")))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from prompt2loop.authors.wording.actions.lexicon import SQL_DIALECTS, word_set
-from prompt2loop.authors.wording.grammar import Clause
+from prompt2loop.prompts.grammar import Clause
 from prompt2loop.records import Span
 
 _OTHER = "¤"  # stands for another thing that the clause names

@@ -1,30 +1,29 @@
 """Give each clause to each reader, and keep what they find unless the wording leaves a doubt."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from prompt2loop.authors.wording.actions.bans import read_bans
 from prompt2loop.authors.wording.actions.commands import command_for
 from prompt2loop.authors.wording.actions.commits import COMMIT_READERS, is_about_commits
+from prompt2loop.authors.wording.actions.demands import Demand, Reader, Wording, overlap
 from prompt2loop.authors.wording.actions.names import Sort
 from prompt2loop.authors.wording.actions.python import PYTHON_READERS, is_about_python
 from prompt2loop.authors.wording.actions.reach import doubt_about, narrowing
-from prompt2loop.authors.wording.actions.reading import Demand, Reader, Wording, overlap
 from prompt2loop.authors.wording.actions.shell import SHELL_READERS
 from prompt2loop.authors.wording.actions.sql import SQL_READERS, is_about_sql
-from prompt2loop.authors.wording.actions.tooling import TOOLING_READERS
 from prompt2loop.authors.wording.actions.tools import TOOL_READERS, is_about_tools
 from prompt2loop.authors.wording.actions.topic import Topic, topic_of
 from prompt2loop.authors.wording.emitting import check_of
-from prompt2loop.authors.wording.grammar import Clause, Mood, parse_rules
 from prompt2loop.checks.expressions import LONGEST
+from prompt2loop.prompts.grammar import Clause, Mood, Parsed
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 _READERS: list[tuple[Sort, Callable[[Wording], bool], list[Reader]]] = [
     ("table", is_about_sql, SQL_READERS),
     ("python", is_about_python, PYTHON_READERS),
-    ("command", lambda reading: True, SHELL_READERS + TOOLING_READERS),
+    ("command", lambda reading: True, SHELL_READERS),
     ("", is_about_commits, COMMIT_READERS),
     ("tool", is_about_tools, TOOL_READERS),
 ]
@@ -45,9 +44,9 @@ _SECTIONS = {
 }
 
 
-def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
-    topic = topic_of(rules)
-    for rule, clauses in parse_rules(rules):
+def read_actions(parsed: Parsed) -> Iterator[CheckSpec | Declined]:
+    topic = topic_of([rule for rule, _ in parsed])
+    for rule, clauses in parsed:
         if clauses:
             yield from _read_rule(rule, clauses, topic.under(rule.headings))
 
@@ -98,7 +97,7 @@ def _section_doubt(finding: Demand, rule: Rule) -> str:
     is_narrow = any(
         finding.sort in sorts and re.fullmatch(_SECTION.format(name), heading) for name, sorts in _SECTIONS.items()
     )
-    names_its_place = "unittest" in finding.description or finding.scope
+    names_its_place = "unittest" in finding.arguments.get("modules", ()) or finding.scope
     return f'it may hold only for what its section is about ("{heading}")' if is_narrow and not names_its_place else ""
 
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood, parse_text
-from prompt2loop.authors.wording.structured.needs import Ask, Need
 from prompt2loop.authors.wording.structured.phrase import scalar
+from prompt2loop.authors.wording.structured.shape import Ask, Need, Shape
 from prompt2loop.checks.builtin.json_fields import no_filler_values
 from prompt2loop.checks.schemas import leaf
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood, parse_text
 from prompt2loop.records import Rule
 
 EVERY_FIELD = "*"
@@ -67,44 +67,38 @@ def main_part(clause: Clause) -> Clause:
     return replace(parts[0], condition=parts[0].condition or inherited)
 
 
-@dataclass
-class Absence:
-    allowed: list[tuple[str, Any]] = field(default_factory=list)  # (field, a value that it may take in some case)
-    optional: set[str] = field(default_factory=set)
-    needs: list[Need] = field(default_factory=list)
-    _line: int = 0  # where null was last asked for
+def read_absence(shape: Shape, rule: Rule, clause: Clause, paths: Sequence[str], names: Sequence[str]) -> None:
+    """`paths` are the fields that the clause is about, and `names` are what it calls them."""
+    words = clause.words
+    is_general, is_missing = _ANY_FIELD.search(words), _MISSING.search(words)
+    # "If `a` is 4, `b` must be true" lets `b` be true, and says nothing of what `a` may be.
+    said = clause.text.lower().replace(clause.condition.lower(), "")
+    after_condition = [path for path in paths if leaf(path).lower() in said]
+    if paths and not after_condition and re.search(r'["`] (?:must|should|has to|needs)\b', said):
+        return
+    subjects = after_condition or list(paths) or ([EVERY_FIELD] if is_general or is_missing else [])
+    if _makes_optional(clause, is_named=bool(paths)):
+        shape.optional.update(subjects)
+    values = [(at, value) for at, value in _values_in(clause) if value not in names]
+    banned = [value for at, value in values if _is_ruled_out(clause, at)]
+    offered = [value for at, value in values if not _is_ruled_out(clause, at) and not clause.illustrates(at)]
+    is_case = clause.doubt or is_missing or "default" in words
+    for value in offered:
+        if value is None or (is_case and (paths or (is_missing and _is_fallback(value)))):
+            shape.allowed += [(subject, value) for subject in subjects]
+    goes_on = shape.null_line == rule.line  # 'Use null. Never "N/A".'
+    is_binding = clause.mood != Mood.PREFERENCE and not clause.exception and (is_missing or not clause.condition)
+    if not paths and is_binding and (is_general or goes_on):
+        shape.needs += _stand_ins(rule, clause, banned, offered, goes_on=goes_on)
+        shape.null_line = rule.line if None in offered else shape.null_line
 
-    def read(self, rule: Rule, clause: Clause, paths: Sequence[str], names: Sequence[str]) -> None:
-        """`paths` are the fields that the clause is about, and `names` are what it calls them."""
-        words = clause.words
-        is_general, is_missing = _ANY_FIELD.search(words), _MISSING.search(words)
-        # "If `a` is 4, `b` must be true" lets `b` be true, and says nothing of what `a` may be.
-        said = clause.text.lower().replace(clause.condition.lower(), "")
-        after_condition = [path for path in paths if leaf(path).lower() in said]
-        if paths and not after_condition and re.search(r'["`] (?:must|should|has to|needs)\b', said):
-            return
-        subjects = after_condition or list(paths) or ([EVERY_FIELD] if is_general or is_missing else [])
-        if _makes_optional(clause, is_named=bool(paths)):
-            self.optional.update(subjects)
-        values = [(at, value) for at, value in _values_in(clause) if value not in names]
-        banned = [value for at, value in values if _is_ruled_out(clause, at)]
-        offered = [value for at, value in values if not _is_ruled_out(clause, at) and not clause.illustrates(at)]
-        is_case = clause.doubt or is_missing or "default" in words
-        for value in offered:
-            if value is None or (is_case and (paths or (is_missing and _is_fallback(value)))):
-                self.allowed += [(subject, value) for subject in subjects]
-        goes_on = self._line == rule.line  # 'Use null. Never "N/A".'
-        is_binding = clause.mood != Mood.PREFERENCE and not clause.exception and (is_missing or not clause.condition)
-        if not paths and is_binding and (is_general or goes_on):
-            self.needs += _stand_ins(rule, clause, banned, offered, goes_on=goes_on)
-            self._line = rule.line if None in offered else self._line
 
-    def read_gloss(self, path: str, text: str) -> None:
-        """Read what a list of keys says of one: "fax (optional)", "age (integer or null)"."""
-        if re.search(r"(?i)optional|\bif\b", text):
-            self.optional.add(path)
-        if re.search(r"(?i)(?<!never )(?<!not )(?<!non-)\bnull", text):
-            self.allowed.append((path, None))
+def read_gloss(shape: Shape, path: str, text: str) -> None:
+    """Read what a list of keys says of one: "fax (optional)", "age (integer or null)"."""
+    if re.search(r"(?i)optional|\bif\b", text):
+        shape.optional.add(path)
+    if re.search(r"(?i)(?<!never )(?<!not )(?<!non-)\bnull", text):
+        shape.allowed.append((path, None))
 
 
 def _makes_optional(clause: Clause, *, is_named: bool) -> bool:

@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from prompt2loop.authors.wording.structured.absence import EVERY_FIELD
-from prompt2loop.authors.wording.structured.examples import Examples
-from prompt2loop.authors.wording.structured.fields import FieldRules
-from prompt2loop.authors.wording.structured.needs import Ask, Keys, Need
+from prompt2loop.authors.wording.structured.shape import Ask, Catalog, Need, Shape
 from prompt2loop.authors.wording.structured.specs import field_check, no_other_keys_check, required_keys_check
 from prompt2loop.checks.builtin.json_fields import field_from_input, field_length, no_filler_values
 from prompt2loop.checks.builtin.json_shape import fits_schema
@@ -20,41 +18,36 @@ from prompt2loop.records import CheckSpec, Declined
 Allowed = Mapping[str, list[Any]]  # by field, the values that some rule lets it take
 Stated = Mapping[str, list[Mapping[str, Any]]]  # by field, the keywords that rules state outright
 
-_OF_ONE_VALUE = {"enum", "const", "format", "pattern", "minLength", "maxLength", "minimum", "maximum"}
+_OF_ONE_VALUE = {"enum", "format", "pattern", "minLength", "maxLength", "minimum", "maximum"}
 _OTHER_REPLIES = "some replies may have other keys altogether"
 
 
-def combine(found: FieldRules, examples: Examples) -> Iterator[CheckSpec | Declined]:
-    keys = [*examples.keys, *found.keys]
-    yield from found.declined
-    yield from _required_keys(keys, found, examples)
-    yield from _other_keys(keys, found, examples)
-    needs = [_placed(need, found.catalog.lists) for need in [*found.needs, *examples.needs, *found.absence.needs]]
-    needs = _with_implied_types([*needs, *_containers(keys, needs)])
-    yield from _value_checks(needs, [*examples.allowed, *found.absence.allowed], examples)
+def combine(shape: Shape, catalog: Catalog) -> Iterator[CheckSpec | Declined]:
+    yield from shape.declined
+    yield from _required_keys(shape, catalog)
+    yield from _other_keys(shape, catalog)
+    needs = [_placed(need, catalog.lists) for need in shape.needs]
+    yield from _value_checks(_with_implied_types([*needs, *_containers(shape, needs)]), shape)
 
 
-def _required_keys(keys: Sequence[Keys], found: FieldRules, examples: Examples) -> Iterator[CheckSpec | Declined]:
-    for each in keys if EVERY_FIELD not in found.absence.optional else ():
-        names = [name for name in each.required if child(each.parent, name) not in found.absence.optional]
-        if ignored := [name for name in names if child(each.parent, name) in examples.left_out and not each.insists]:
-            yield Declined(each.rule.id, f"the prompt's own examples leave out `{ignored[0]}`")
-            names = [name for name in names if name not in ignored]
-        if names and examples.has_alternative and each.parent == found.catalog.root:
+def _required_keys(shape: Shape, catalog: Catalog) -> Iterator[CheckSpec | Declined]:
+    for each in shape.keys if EVERY_FIELD not in shape.optional else ():
+        names = [name for name in each.required if child(each.parent, name) not in shape.optional]
+        if names and shape.has_alternative and each.parent == catalog.root:
             yield Declined(each.rule.id, _OTHER_REPLIES)
         elif names:
             yield required_keys_check(each.rule, each.parent, names)
 
 
-def _other_keys(keys: Sequence[Keys], found: FieldRules, examples: Examples) -> Iterator[CheckSpec | Declined]:
-    closing = {rule: (found.catalog.root, whole) for rule, whole in found.closing}
-    closing |= {each.rule: (each.parent, False) for each in keys if each.closed}
-    listed = {each.parent for each in keys if each.listed}
-    listed |= {need.field for need in examples.needs if "properties" in need.ask.keywords}
+def _other_keys(shape: Shape, catalog: Catalog) -> Iterator[CheckSpec | Declined]:
+    closing = {rule: (catalog.root, whole) for rule, whole in shape.closing}
+    closing |= {each.rule: (each.parent, False) for each in shape.keys if each.closed}
+    listed = {each.parent for each in shape.keys if each.listed}
+    listed |= {need.field for need in shape.needs if "properties" in need.ask.keywords}
     for rule, (parent, whole) in closing.items():
-        names = found.catalog.keys_of(parent)
-        if examples.has_alternative or not names or parent not in listed:
-            yield Declined(rule.id, _OTHER_REPLIES if examples.has_alternative else "the prompt does not list the keys")
+        names = catalog.keys_of(parent)
+        if shape.has_alternative or not names or parent not in listed:
+            yield Declined(rule.id, _OTHER_REPLIES if shape.has_alternative else "the prompt does not list the keys")
         else:
             corrected = [name.rstrip(":") for name in names if name.endswith(":")]
             yield no_other_keys_check(rule, parent, names + corrected, whole=whole)
@@ -68,10 +61,10 @@ def _placed(need: Need, lists: set[str]) -> Need:
     return replace(need, field=need.field + below, ask=replace(need.ask, below=""))
 
 
-def _containers(keys: Sequence[Keys], needs: Sequence[Need]) -> Iterator[Need]:
+def _containers(shape: Shape, needs: Sequence[Need]) -> Iterator[Need]:
     """Only an object can lack a key, so a rule that names keys also asks for an object."""
     typed = {need.field for need in needs if "type" in need.ask.keywords}
-    for each in keys:
+    for each in shape.keys:
         for path, kind in {each.parent.removesuffix("[]"): "array", each.parent: "object"}.items():
             if path not in typed:
                 typed.add(path)
@@ -88,16 +81,14 @@ def _with_implied_types(needs: list[Need]) -> list[Need]:
     ]
 
 
-def _value_checks(
-    needs: list[Need], allowed: Sequence[tuple[str, Any]], examples: Examples
-) -> Iterator[CheckSpec | Declined]:
+def _value_checks(needs: list[Need], shape: Shape) -> Iterator[CheckSpec | Declined]:
     stated: Stated = defaultdict(list)
     for need in (need for need in needs if not need.guessed):
         stated[need.field].append(need.ask.keywords)
-    rough = [(need.rule, need.ask) for need in needs if _is_broken_by_example(need, examples)]
+    rough = [(need.rule, need.ask) for need in needs if _is_broken_by_example(need, shape)]
     seen = set()
     by_field: dict[str, list[Any]] = defaultdict(list)
-    for path, value in allowed:
+    for path, value in shape.allowed:
         by_field[path].append(value)
     for need in needs:
         # Many rules say "the JSON object" in passing, and one check of that is enough.
@@ -116,17 +107,17 @@ def _value_checks(
 
 def _is_overruled(guess: Need, stated: list[Mapping[str, Any]]) -> bool:
     if guess.ask.function is field_from_input:
-        return any({"enum", "format", "const"} & keywords.keys() for keywords in stated)
+        return any({"enum", "format"} & keywords.keys() for keywords in stated)
     if guess.ask.keywords.keys() == {"type"} and any("type" in keywords for keywords in stated):
         return True
     return bool(stated and guess.ask.keywords and why_impossible([guess.ask.keywords, *stated]))
 
 
-def _is_broken_by_example(need: Need, examples: Examples) -> bool:
+def _is_broken_by_example(need: Need, shape: Shape) -> bool:
     """A length that the prompt's own examples ignore is a rough guide. A few words may be a mere placeholder."""
     if need.ask.function is not field_length:
         return False
-    samples = [text for path, text in examples.samples if path == need.field and len(text.split()) >= 5]
+    samples = [text for path, text in shape.samples if path == need.field and len(text.split()) >= 5]
     return bool(samples) and any(field_length(Reply(show_json(samples)), field="", **need.ask.arguments))
 
 
@@ -137,8 +128,6 @@ def _relaxed(need: Need, allowed: Allowed, stated: Stated) -> dict[str, Any] | s
         return _without_allowed_values(need, allowed, stated)
     is_field = bool(need.field) and not need.field.endswith("[]")
     values = allowed[need.field] + allowed[EVERY_FIELD] * is_field
-    if {"not": {"type": "null"}} in stated[need.field]:
-        values = [value for value in values if value is not None]
     if function is field_from_input and (besides := [value for value in values if value is not None]):
         arguments["besides"] = list(dict.fromkeys(besides))
     for value in values:
@@ -159,8 +148,6 @@ def _without_allowed_values(need: Need, allowed: Allowed, stated: Stated) -> dic
 
 def _admit(keywords: dict[str, Any], value: Any) -> bool:
     """Widen the keywords so that they pass the value, and say whether that could be done."""
-    if "const" in keywords and keywords["const"] != value:
-        keywords["enum"] = [keywords.pop("const")]
     if "enum" in keywords and value not in keywords["enum"]:
         keywords["enum"] = [*keywords["enum"], value]
     if value is None and "type" in keywords:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from prompt2loop.authors.wording.grammar import NUMBER, Clause
-from prompt2loop.authors.wording.grammar.vocabulary import OPENER, any_of
+from prompt2loop.prompts.grammar import NUMBER, Clause
+from prompt2loop.prompts.grammar.matching import any_of
+from prompt2loop.prompts.grammar.vocabulary import OPENER
 
 _ABOUT_FORM = re.compile(
     any_of("""
@@ -46,7 +47,7 @@ def is_accounted_for(clause: Clause, descriptions: Iterable[str]) -> bool:
     said = " ".join(descriptions).lower()
     ends = {end for each in clause.quantities for end in (each.low, each.high) if end not in (None, 0, 1)}
     numbers = {float(each) for each in re.findall(r"-?\d+(?:\.\d+)?", said)}
-    is_spelt = "code" in said or "multiple of" in said  # "a three-letter ISO 4217 code"
+    is_spelt = "code" in said  # "a three-letter ISO 4217 code"
     if not is_spelt and any(numbers.isdisjoint({end - 1, end, end + 1}) for end in ends if end):
         return False
     if re.search(r"\([^()]*\b(?:must|never|not|no|only|always|should)\b|:$", clause.words):  # or it opens a list

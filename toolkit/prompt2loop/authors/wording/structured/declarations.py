@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, parse_text
-from prompt2loop.authors.wording.structured.catalog import Catalog
-from prompt2loop.authors.wording.structured.formats import Parsed
 from prompt2loop.authors.wording.structured.mentions import KEY_WORD, FieldName
+from prompt2loop.authors.wording.structured.shape import Catalog
 from prompt2loop.checks.schemas import child
+from prompt2loop.prompts.grammar import LITERAL, Clause, Parsed, parse_text
 from prompt2loop.records import Rule
 
 _DECLARATION = re.compile(rf"({LITERAL}|[a-z_][\w.\[\]-]{{0,60}})(?= ?(?:[:(=—–]|- |$))")

@@ -3,17 +3,16 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from prompt2loop.authors.wording.grammar import parse_text
-from prompt2loop.authors.wording.structured.needs import Ask, Keys, Need
 from prompt2loop.authors.wording.structured.phrase import Phrase, scalar
+from prompt2loop.authors.wording.structured.shape import Ask, Keys, Need, Shape
 from prompt2loop.authors.wording.structured.sketches import Member, Node, Sketch, find_sketches
 from prompt2loop.authors.wording.structured.types import TYPE_WORDS
 from prompt2loop.authors.wording.structured.values import read_value
 from prompt2loop.checks.given_schemas import usable_schema
 from prompt2loop.checks.schemas import child, requirements, type_of
+from prompt2loop.prompts.grammar import parse_text
 from prompt2loop.records import InputError, Rule
 
 _OUTPUT = re.compile(
@@ -28,21 +27,8 @@ _CASE = re.compile(r"\b(?:if|when|otherwise|unless|in case|on (?:error|failure))
 _UNSURE_TYPE = re.compile(r"list|array|numer|number|score|count|amount|true|false|bool|null|total|price|\bage\b|%")
 
 
-@dataclass
-class Examples:
-    """All that the prompt's sketches say."""
-
-    needs: list[Need] = field(default_factory=list)
-    keys: list[Keys] = field(default_factory=list)
-    fields: list[str] = field(default_factory=list)
-    allowed: list[tuple[str, Any]] = field(default_factory=list)  # (field, a value such as null that it may take)
-    samples: list[tuple[str, str]] = field(default_factory=list)  # (field, a value that the prompt holds up as good)
-    left_out: set[str] = field(default_factory=set)  # fields that some example does without
-    has_alternative: bool = False  # some replies have other keys altogether, such as {"error": ...}
-
-
-def read_examples(rules: Sequence[Rule]) -> Examples:
-    found = Examples()
+def read_examples(rules: Sequence[Rule]) -> Shape:
+    found = Shape()
     shown = [(rule, sketch, lead) for rule, sketch, lead in _sketches(rules) if not _INPUT.search(lead)]
     named = {sketch.name: sketch.node for _, sketch, _ in shown if sketch.name}
     used = {word for node in named.values() for word in re.findall(r"\w+", str(_leaves(node)))}
@@ -98,7 +84,7 @@ def _leaves(node: Node) -> list[str]:
     return [node] if isinstance(node, str) else [leaf for part in parts for leaf in _leaves(part)]
 
 
-def _read_schema(rule: Rule, sketch: Sketch, found: Examples) -> bool:
+def _read_schema(rule: Rule, sketch: Sketch, found: Shape) -> bool:
     """Take the sketch as it is, if it is a JSON Schema."""
     keys = _top_keys(sketch.node)
     if not ("$schema" in keys or {"type", "properties"} <= keys or _leaves(sketch.node)[:1] == ['"array"']):
@@ -108,7 +94,7 @@ def _read_schema(rule: Rule, sketch: Sketch, found: Examples) -> bool:
     except (InputError, ValueError):
         return True
     found.needs.append(Need(rule, "", Ask(schema)))
-    found.fields += [name for name, _, _ in requirements(schema) if name]
+    found.sketched += [name for name, _, _ in requirements(schema) if name]
     return True
 
 
@@ -116,7 +102,7 @@ def _read_schema(rule: Rule, sketch: Sketch, found: Examples) -> bool:
 class _Walk:
     rule: Rule
     named: Mapping[str, Node]
-    found: Examples
+    found: Shape
 
     def visit(self, path: str, name: str, nodes: list[Node]) -> None:
         """`nodes` is what each sketch has at this path, the main one first."""
@@ -142,13 +128,13 @@ class _Walk:
             if not re.fullmatch(r"[^\W\d][\w :$-]{0,60}", key) or re.fullmatch(r"(?:key|field|name|item)_?[1-9n]", key):
                 return  # the keys are placeholders themselves
             entries = [each[key] for each in objects if key in each]
-            self.found.fields.append(child(path, key))
+            self.found.sketched.append(child(path, key))
             self.visit(child(path, key), key, [entry.node for entry in entries])
             self._describe(child(path, key), key, entries[0].comment)
             notes = f"{entries[0].comment} {entries[0].node if isinstance(entries[0].node, str) else ''}".lower()
             is_optional = entries[0].optional or re.search(r"optional(?!\[)|\bomit|only (?:if|when|for)", notes)
             if len(entries) < len(objects):
-                self.found.left_out.add(child(path, key))
+                self.found.optional.add(child(path, key))
             # A key such as "rating:" is a slip, which a model may copy or correct.
             if len(entries) == len(objects) and not is_optional and not key.endswith(":"):
                 required.append(key)
@@ -181,11 +167,11 @@ class _Walk:
         elif len(kinds) == len(options):
             yield Ask({"type": kinds[0] if len(kinds) == 1 else kinds}), False
         elif {each.lower() for each in options} == {"true", "false"}:
-            yield from [] if text.startswith('"') else [(Ask({"type": "boolean"}), False)]
+            if not text.startswith('"'):
+                yield Ask({"type": "boolean"}), False
         elif len(options) > 1 and all(re.fullmatch(r"\w[\w /+-]{0,30}", each) for each in options):
-            yield from (
-                [] if kinds else [(Ask({"enum": [*map(scalar, options)] if '"' not in text else options}), False)]
-            )
+            if not kinds:
+                yield Ask({"enum": options if '"' in text else [*map(scalar, options)]}), False
         elif not self._describe(path, name, inner, quoted=text[0] in "\"'") and text[0] in "\"'":
             is_description = re.match(r"(?i)[<(\[{$]|(?:the|an?|your|whether|how)\b", text[1:]) or name in inner
             is_unsure = _UNSURE_TYPE.search(f"{name} {inner}".lower().replace("_", " "))

@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood
-from prompt2loop.authors.wording.structured.absence import Absence, main_part
-from prompt2loop.authors.wording.structured.catalog import Catalog
+from prompt2loop.authors.wording.structured.absence import main_part, read_absence, read_gloss
 from prompt2loop.authors.wording.structured.coverage import is_covered
 from prompt2loop.authors.wording.structured.declarations import Declarations, with_columns
-from prompt2loop.authors.wording.structured.examples import Examples
-from prompt2loop.authors.wording.structured.formats import Formats, Parsed
-from prompt2loop.authors.wording.structured.general import forbids_other_keys, read_top_level
-from prompt2loop.authors.wording.structured.key_lists import KeyList, find_key_lists
+from prompt2loop.authors.wording.structured.formats import Formats
+from prompt2loop.authors.wording.structured.key_lists import KeyList, find_key_lists, forbids_other_keys, read_top_level
 from prompt2loop.authors.wording.structured.mentions import KEY_WORD, FieldName, find_mentions
-from prompt2loop.authors.wording.structured.needs import Ask, Keys, Need
 from prompt2loop.authors.wording.structured.phrase import Phrase
+from prompt2loop.authors.wording.structured.shape import Ask, Catalog, Keys, Need, Shape
 from prompt2loop.authors.wording.structured.values import read_value
 from prompt2loop.checks.schemas import child, leaf, parent_of
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood, Parsed
 from prompt2loop.records import Declined, Rule
 
 SHORT = 4  # a prompt of so few rules cannot be expected to say "JSON" or to declare its fields
@@ -48,31 +45,20 @@ _SOMEBODY_ELSE = re.compile(
 )
 
 
-@dataclass
-class FieldRules:
-    catalog: Catalog
-    needs: list[Need] = field(default_factory=list)
-    keys: list[Keys] = field(default_factory=list)
-    closing: list[tuple[Rule, bool]] = field(default_factory=list)  # rules against other keys, and if that is all
-    declined: list[Declined] = field(default_factory=list)
-    absence: Absence = field(default_factory=Absence)
-
-
-def read_fields(parsed: Parsed, formats: Formats, examples: Examples) -> FieldRules:
+def read_fields(parsed: Parsed, formats: Formats, examples: Shape) -> tuple[Shape, Catalog]:
     """Reads twice, since a rule may speak of a field before the rule that declares it."""
     lists = {need.field for need in examples.needs if need.ask.keywords.get("type") == "array"}
-    paths = examples.fields
-    lines = list(with_columns(parsed))
+    paths = examples.sketched
     for _ in range(2):
-        found = FieldRules(Catalog(dict.fromkeys(paths), lists, sketched=frozenset(examples.fields)))
-        reader = _FieldReader(found, formats, is_short=len(parsed) <= SHORT)
-        for rule, clauses, column in lines:
+        found, catalog = examples.copy(), Catalog(dict.fromkeys(paths), lists, sketched=frozenset(examples.sketched))
+        reader = _FieldReader(found, catalog, formats, is_short=len(parsed) <= SHORT)
+        for rule, clauses, column in with_columns(parsed):
             for clause in clauses:
                 reader.read(rule, clause, column)
-        paths = [*examples.fields, *(child(keys.parent, name) for keys in found.keys for name in keys.required)]
+        paths = [*examples.sketched, *(child(keys.parent, name) for keys in found.keys for name in keys.required)]
         if not found.keys and not lists:
             break
-    return found
+    return found, catalog
 
 
 def _not_on_the_reply(rule: Rule, clause: Clause) -> str:
@@ -82,9 +68,9 @@ def _not_on_the_reply(rule: Rule, clause: Clause) -> str:
 
 
 class _FieldReader:
-    def __init__(self, found: FieldRules, formats: Formats, *, is_short: bool) -> None:
-        self.found, self.catalog = found, found.catalog
-        self.declarations = Declarations(found.catalog)
+    def __init__(self, found: Shape, catalog: Catalog, formats: Formats, *, is_short: bool) -> None:
+        self.found, self.catalog = found, catalog
+        self.declarations = Declarations(catalog)
         self.demanding = {rule.id for name in ("json", "yaml") for rule, _ in formats.demands.get(name, ())}
         self.is_short = is_short
         self.is_structured = bool(self.demanding or (is_short and {"json", "yaml"} & formats.mentioned))
@@ -115,7 +101,7 @@ class _FieldReader:
         if not lists:
             paths = paths or self._read_without_names(rule, clause)
             if paths or self.is_structured or self.is_short:
-                self.found.absence.read(rule, stated, paths, [mention.name for mention, _ in placed])
+                read_absence(self.found, rule, stated, paths, [mention.name for mention, _ in placed])
         if clause.cased.endswith(":") and not declared:
             self.declarations.introduce(self.catalog.owner(clause, paths, len(clause.words)) or "")
 
@@ -165,9 +151,11 @@ class _FieldReader:
         mention, path, is_demanded = declared
         if re.search(r"\b(?:objects?|dict\w*|each|with|containing)\b|:$|^\S+:? \(?(?:list|array)\)?$", clause.words):
             self.catalog.objects.add(path)
-        insists = bool(re.match(r"[^.]{0,60}?(?<!not )\b(?:required|mandatory)(?: ?[,;:)]|$)", clause.words))
-        if is_demanded or insists:
-            self.found.keys.append(Keys(rule, parent_of(path), (leaf(path),), insists=insists))
+        if re.match(r"[^.]{0,60}?(?<!not )\b(?:required|mandatory)(?: ?[,;:)]|$)", clause.words):
+            self.found.optional.discard(path)  # even if an example does without it
+            is_demanded = True
+        if is_demanded:
+            self.found.keys.append(Keys(rule, parent_of(path), (leaf(path),)))
         return mention, path
 
     def _key_lists(self, clause: Clause, mentions: list[FieldName], start: int) -> Iterator[KeyList]:
@@ -191,13 +179,13 @@ class _FieldReader:
         for path in paths:
             self.catalog.add(path)
         if clause.doubt and not (listed.is_closed and not clause.condition):
-            self.found.absence.optional.update(paths)
+            self.found.optional.update(paths)
             return self._decline(rule, clause.doubt)
         spans = listed.spans if len(paths) > 1 else [(listed.spans[0][0], len(clause.words))]
         for path, span in zip(paths, spans, strict=True):
             phrase = Phrase(clause, leaf(path), *span, [each.span for each in listed.mentions])
             self._read_phrase(rule, phrase, path, whole=False)
-            self.found.absence.read_gloss(path, phrase.text)
+            read_gloss(self.found, path, phrase.text)
         is_closed = listed.is_closed and not listed.is_cut_short
         for owner in dict.fromkeys(map(parent_of, paths)):  # a key may be written as `address.city`
             required = tuple(leaf(path) for path in paths if parent_of(path) == owner and listed.is_required)
@@ -237,7 +225,7 @@ class _FieldReader:
                 is_required = (required and not clause.forbids(required.start())) or _OMITTED.search(phrase.words)
                 if is_required and not clause.doubt and not is_declaration:
                     self.catalog.add(path)
-                    self.found.keys.append(Keys(rule, parent_of(path), (leaf(path),), insists=True, listed=False))
+                    self.found.keys.append(Keys(rule, parent_of(path), (leaf(path),), listed=False))
         return None
 
     def _is_surely_field(self, clause: Clause, path: str) -> bool:
@@ -248,13 +236,9 @@ class _FieldReader:
         """The fields that share a predicate, as in "`a` and `b` are strings". Empty if one is compared to another."""
         groups = [[placed[0]]]
         for mention, path in placed[1:]:
-            last = groups[-1][-1][0]
-            between = clause.words[last.end : mention.start]
+            between = clause.words[groups[-1][-1][0].end : mention.start]
             if re.fullmatch(r"(?: fields?)?(?:,? (?:and|or|nor) |, )(?:the )?", between):
                 groups[-1].append((mention, path))
-            elif re.fullmatch(r" (?:\w+ )?(?:in|of|inside|under) (?:the |each |every )?(?:\w+ (?:in|of) )?", between):
-                is_list = re.search("each|every", clause.words[: mention.start])
-                groups[-1][-1] = (last, child(f"{path}[]" if is_list else self.catalog.inside(path), last.name))
             elif re.search(r"(?:\band|[,;])(?: \w+){0,2} $", between):
                 groups.append([(mention, path)])
             else:

@@ -1,13 +1,11 @@
 """Find which format the prompt demands of every reply. Most mentions of "JSON" demand nothing."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood, Parsed
 from prompt2loop.records import Declined, Rule
 
-Parsed = Sequence[tuple[Rule, list[Clause]]]
 Said = tuple[Rule, Clause]
 
 _FORMAT = re.compile(
@@ -71,8 +69,6 @@ def find_formats(parsed: Parsed) -> Formats:
     for rule, clause in said:
         if not clause.about_input and clause.mood not in (Mood.REASON, Mood.QUESTION):
             _read_clause(found, rule, clause)
-    if "jsonl" in found.demands:
-        found.demands.pop("json", None)
     if len(found.demands) > 1:
         found.unsure = f"the prompt asks for more than one format ({', '.join(found.demands).upper()})"
     for rule, clause in said if found.demands else ():
@@ -129,9 +125,7 @@ def _is_demand(clause: Clause, mention: re.Match[str]) -> bool:
         return False
     if _FORMAT.search(subject):
         return bool(re.search(r"\b(?:must|should|has|have|needs?|only|required)\b", after) or "your" in before)
-    if subject in ("we", "i") and clause.mood == Mood.STATEMENT:  # "we log JSON" against "we parse your output"
-        return bool(re.search(r"\b(?:your|expect|accept|need|want|require|loads|parse)\b", words))
-    if re.search(r"parser|downstream", subject):
+    if re.search(r"parser|downstream", subject) or (subject in ("we", "i") and clause.mood == Mood.STATEMENT):
         return bool(re.search(r"\b(?:expects?|needs?|requires?|only|anything)\b", words))
     if _SOME_REPLIES.search(subject):
         return False

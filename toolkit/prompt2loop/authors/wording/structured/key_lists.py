@@ -1,13 +1,20 @@
-"""Read lists of keys: "with the keys a, b and c", "each item needs `sku` and `qty`", "no `notes` field"."""
+"""Read rules on the reply's keys and its top level.
+
+Such are "with the keys a, b and c", "each item needs `sku`", "no `notes` field", "no other keys" and "a JSON array".
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause
-from prompt2loop.authors.wording.structured.catalog import Catalog
+from prompt2loop.authors.wording.structured.coverage import is_covered
 from prompt2loop.authors.wording.structured.mentions import KEY_WORD, FieldName, looks_like_code, name_at
+from prompt2loop.authors.wording.structured.phrase import Phrase
+from prompt2loop.authors.wording.structured.shape import Ask, Catalog, Need
 from prompt2loop.authors.wording.structured.types import ADJECTIVES, ANY_TYPE
+from prompt2loop.authors.wording.structured.values import read_value
+from prompt2loop.prompts.grammar import LITERAL, Clause
+from prompt2loop.records import Rule
 
 _ANCHOR = re.compile(
     rf"(?P<named>\b{KEY_WORD}(?: (?:named|called|are|is|must be|should be|only|exactly|allowed|required|compulsory"
@@ -46,6 +53,21 @@ _GOES_ON = re.compile(
     r"(?:,? (?:and|plus) |, )(?!no\b|not|never|in\b|that|all\b|each|both|with|exactly|please|so\b|as\b|and )\w"
 )
 _ALL_BUT = re.compile(r"other than|besides|beyond|except|apart from")
+
+_TOP_LEVEL = re.compile(r"\b(?:top[- ]level|root|outermost)\b[^,]*? (?:be|is) an? (?:json )?(object|array|list)")
+_IN_PASSING = re.compile(
+    r"\b(?:json|yaml)[- ](object|array|list|dict\w*|mapping)\b|\b(array|list) of json"
+    r"|\b(object|array|list) (?:of \w+ )?(?:in|as) json|json(对象|数组)"
+)
+_OTHER_KEYS = re.compile(
+    r"\b(?:extra|additional|other|new|more|further|unknown|unexpected|unlisted|made-up|own|invent\w*|add\w*(?: any)?)"
+    rf" (?:[\w-]+ )?{KEY_WORD}|\b(?:invent|add|no|any|make up) (?:any )?(?:others|extras)\b"
+    rf"|{KEY_WORD} (?:beyond|other than|besides|outside|except|(?:that|which) (?:is|are) not)"
+)
+_THESE_KEYS = re.compile(
+    rf"\b(?:exactly|only|just|stick to)\b(?: \w+)? (?:these|those|the)(?: \w+)? {KEY_WORD}"
+    rf"|\b(?:these|those|listed)(?: \w+)? {KEY_WORD} (?:only|and no)"
+)
 
 
 class KeyList(NamedTuple):
@@ -153,3 +175,28 @@ def _is_chance_word(found: KeyList) -> bool:
     if len(found.mentions) > 1 or looks_like_code(first.name) or name_at(found.clause, *first.span)[1]:
         return False
     return not _NAMES_ONE_KEY.search(found.clause.words[max(found.start - 8, 0) : found.spans[0][1]].rstrip())
+
+
+def read_top_level(rule: Rule, clause: Clause, *, is_demand: bool) -> list[Need]:
+    """`is_demand` says that the rule asks for JSON, so that "a JSON array" is the reply and no field of it."""
+    match = _TOP_LEVEL.search(clause.words) or (_IN_PASSING.search(clause.words) if is_demand else None)
+    if not match or clause.doubt or clause.forbids(match.start()) or re.search(LITERAL, clause.words[: match.start()]):
+        return []
+    start = match.start(match.lastindex or 0)
+    if re.match("array|list|数组", clause.words[start:]):
+        rest = re.split(rf"\b(?:with(?! (?:exactly|at|no))|each|where|having)\b|{LITERAL}", clause.words[start:])[0]
+        counted = re.search(r"(?:items|objects|entries|strings) in an? (?:json )?$", clause.words[:start])
+        asks = read_value(Phrase(clause, "items", 0 if counted else start, start + len(rest)), is_list=True)
+        more = [ask for ask in asks if ask.keywords and (ask.below or "type" not in ask.keywords)]
+        asks = [Ask({"type": "array"}), *more]
+    elif re.search(r"\b(?:each|every|per)\b", clause.words[: match.end() + 5]):
+        return []
+    else:
+        asks = [Ask({"type": "object"})]
+    return [Need(rule, "", ask, whole=is_covered(clause)) for ask in asks]
+
+
+def forbids_other_keys(clause: Clause) -> bool:
+    if other := _OTHER_KEYS.search(clause.words):
+        return (clause.forbids(other.end() - 1) or "reject" in clause.words) and not clause.condition
+    return bool(_THESE_KEYS.search(clause.words)) and not clause.doubt and not clause.negated

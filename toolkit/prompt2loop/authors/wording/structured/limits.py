@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from prompt2loop.authors.wording.grammar import Quantity
-from prompt2loop.authors.wording.structured.needs import Ask
 from prompt2loop.authors.wording.structured.phrase import FIELD, Phrase, scalar
+from prompt2loop.authors.wording.structured.shape import Ask
 from prompt2loop.authors.wording.structured.types import ANY_TYPE, TYPE_WORDS
 from prompt2loop.checks.builtin.json_fields import field_length
+from prompt2loop.prompts.grammar import Quantity
 
 _END = r"(-?(?:0|[1-9]\d{0,9})(?:\.\d{1,9})?)"  # of a range
 _ITEMS = re.compile(r"\b(?:items?|entr(?:y|ies)|elements?|strings?|values?|objects?|results?|things?)\b")
@@ -43,11 +43,9 @@ def read_limits(phrase: Phrase, *, is_list: bool) -> Iterator[Ask]:
 
 def _binding(phrase: Phrase, stated: Quantity) -> Quantity | None:
     is_one_of_two = stated.plain and phrase.words.startswith(" or ", stated.end)  # "a single word or phrase"
-    is_a_case = re.search(r"\beven\b", phrase.words[: stated.start])  # "a list, even with one item"
+    is_a_case = re.search(r"\b(?:even|outside|out of)\b", phrase.words[: stated.start])  # "even with one item"
     if is_one_of_two or is_a_case or stated.approximate or phrase.illustrates(stated.start):
         return None
-    if re.search(r"(?:outside|out of)(?: the range| of)* $", phrase.words[: stated.start]):
-        return stated if phrase.forbids(stated.start) else None
     return phrase.clause.required(stated)
 
 

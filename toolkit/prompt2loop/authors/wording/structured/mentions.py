@@ -5,9 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB, any_of
 from prompt2loop.authors.wording.structured.types import ANY_TYPE
+from prompt2loop.prompts.grammar import LITERAL, Clause
+from prompt2loop.prompts.grammar.matching import any_of
+from prompt2loop.prompts.grammar.vocabulary import MODAL, OPENER, OUTPUT, VERB
 
 KEY_WORD = r"(?:keys?|fields?|propert(?:y|ies)|attributes?)"
 _NAME = r"[A-Za-z_][\w-]{0,60}(?:(?:\[\])?\.[A-Za-z_][\w-]{0,60}){0,5}(?:\[\])?"

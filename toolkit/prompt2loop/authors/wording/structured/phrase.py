@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Quantity
+from prompt2loop.prompts.grammar import LITERAL, Clause, Quantity
 
 FIELD = "§"  # stands for each character of the field's name, so that `invoice_number` is not read as "number"
 
@@ -67,6 +67,11 @@ class Phrase:
 
     def forbids(self, position: int) -> bool:
         return self.clause.forbids(position)
+
+    def wants(self, pattern: str) -> bool:
+        """Whether the phrase names this, and does not rule it out."""
+        match = re.search(pattern, self.words)
+        return match is not None and not self.forbids(match.start())
 
     def illustrates(self, position: int) -> bool:
         return self.clause.illustrates(position)

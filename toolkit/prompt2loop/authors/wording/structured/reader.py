@@ -1,16 +1,16 @@
 """Read a prompt's rules on structured replies."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import Mood, parse_rules
 from prompt2loop.authors.wording.structured.combining import combine
 from prompt2loop.authors.wording.structured.coverage import is_accounted_for, is_covered
-from prompt2loop.authors.wording.structured.examples import Examples, read_examples
+from prompt2loop.authors.wording.structured.examples import read_examples
 from prompt2loop.authors.wording.structured.fields import SHORT, read_fields
-from prompt2loop.authors.wording.structured.formats import Formats, Parsed, find_formats
+from prompt2loop.authors.wording.structured.formats import Formats, find_formats
+from prompt2loop.authors.wording.structured.shape import Shape
 from prompt2loop.authors.wording.structured.tables import read_tables
 from prompt2loop.authors.wording.structured.tags import read_tags
 from prompt2loop.authors.wording.structured.wrapping import read_wrapping
@@ -19,11 +19,11 @@ from prompt2loop.checks.builtin.json_text import valid_json
 from prompt2loop.checks.builtin.xml_text import has_tags, valid_xml
 from prompt2loop.checks.builtin.yaml_text import valid_yaml
 from prompt2loop.checks.given_schemas import usable_schema
-from prompt2loop.records import CheckSpec, Declined, Rule
+from prompt2loop.prompts.grammar import Mood, Parsed
+from prompt2loop.records import CheckSpec, Declined
 
 
-def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
-    parsed = parse_rules(rules)
+def read_structure(parsed: Parsed) -> Iterator[CheckSpec | Declined]:
     formats = find_formats(parsed)
     on_fields = _read_fields(parsed, formats)
     has_fields = any(isinstance(each, CheckSpec) for each in on_fields)
@@ -52,16 +52,16 @@ def _read_fields(parsed: Parsed, formats: Formats) -> list[CheckSpec | Declined]
     is_demanded = bool({"json", "yaml"} & formats.demands.keys())
     if formats.demands and not is_demanded:
         return []
-    examples = read_examples(rules) if is_demanded or len(rules) <= 12 else Examples()
-    if examples.fields and not is_demanded and not formats.doubts:
+    examples = read_examples(rules) if is_demanded or len(rules) <= 12 else Shape()
+    if examples.sketched and not is_demanded and not formats.doubts:
         _demand_by_example(parsed, formats, examples)
-    found = list(combine(read_fields(parsed, formats, examples), examples))
+    found = list(combine(*read_fields(parsed, formats, examples)))
     # Guides to a code base are full of `names` and types, and none of them is a field of the reply.
     checked = {each.rules for each in found if isinstance(each, CheckSpec)}
     return found if formats.demands or len(rules) <= SHORT or 6 * len(checked) >= len(rules) else []
 
 
-def _demand_by_example(parsed: Parsed, formats: Formats, examples: Examples) -> None:
+def _demand_by_example(parsed: Parsed, formats: Formats, examples: Shape) -> None:
     """A rule such as "reply like this: {...}" asks for JSON without the word."""
     shown = examples.keys[-1].rule if examples.keys else None
     for rule, clauses in parsed:

@@ -74,9 +74,8 @@ def _parse_entries(text: str, position: int, depth: int) -> tuple[dict[str, Memb
     while not text.startswith("}", position):
         if not (key := _KEY.match(text, position)):
             raise ValueError("no key")
-        node, position = _parse(
-            text, _skip(text, key.end()) if text.startswith("\n", key.end()) else key.end(), depth + 1
-        )
+        start = _skip(text, key.end()) if text.startswith("\n", key.end()) else key.end()
+        node, position = _parse(text, start, depth + 1)
         if nullable := re.match(r" ?(?:\||or) ?null", text[position : position + 10]):
             position += nullable.end()
         comment = _COMMENT.match(text, position)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from prompt2loop.authors.wording.emitting import check_of
-from prompt2loop.authors.wording.structured.needs import Ask, Need
+from prompt2loop.authors.wording.structured.shape import Ask, Need
 from prompt2loop.checks.builtin import json_fields
 from prompt2loop.checks.builtin.json_shape import expected_by, fits_schema
 from prompt2loop.checks.builtin.json_text import show_json
@@ -15,7 +15,7 @@ from prompt2loop.records import CheckSpec, Rule
 
 _LONGEST_QUOTE = 500
 # By the first three letters of a keyword.
-_TOPICS = dict.fromkeys(("min", "max", "exc"), "range") | {"not": "value", "con": "value"}
+_TOPICS = dict.fromkeys(("min", "max", "exc"), "range") | {"not": "value"}
 
 
 def field_check(need: Need) -> CheckSpec:
@@ -79,7 +79,4 @@ def _describe_function(ask: Ask) -> str:
         limits = " and ".join(f"at {name} {given[name]}" for name in ("least", "most") if name in given)
         limits = f"exactly {given['most']}" if given.get("least", -1) == given.get("most") else limits
         return f"{limits} {given.get('unit', 'word')}{'s' * (given.get('most') != 1)}"
-    return {
-        json_fields.field_from_input: "taken from the input",
-        json_fields.no_filler_values: f"no value among {show_json(given.get('values'))}",
-    }[ask.function]
+    return f"no value among {show_json(given['values'])}" if "values" in given else "taken from the input"

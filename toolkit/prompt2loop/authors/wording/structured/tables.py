@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from prompt2loop.authors.wording.emitting import check_of
-from prompt2loop.authors.wording.grammar import Clause
 from prompt2loop.authors.wording.structured.coverage import is_covered
-from prompt2loop.authors.wording.structured.formats import Formats, Parsed
+from prompt2loop.authors.wording.structured.formats import Formats
 from prompt2loop.checks.builtin.csv_text import csv_header, valid_csv
+from prompt2loop.prompts.grammar import Clause, Parsed
 from prompt2loop.records import CheckSpec
 
 _DELIMITERS = {";": "semi-?colon", "\t": "tab", "|": "pipe"}
@@ -42,7 +42,7 @@ def read_tables(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec]:
     for rule, clause in clauses:
         names = _column_names(clause, delimiter)
         count = len(names) or _column_count(clause)
-        if clause in demands or count or re.search(r"same number of (?:col|field)", clause.words):
+        if clause in demands or count:
             description = f"valid CSV with {count} columns" if count else "valid CSV"
             arguments = shared | ({"columns": count} if count else {})
             yield check_of(rule, valid_csv, arguments, description, is_covered(clause) and not names)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from prompt2loop.authors.wording.emitting import check_of
-from prompt2loop.authors.wording.grammar import Clause, Mood
-from prompt2loop.authors.wording.grammar.vocabulary import any_of
 from prompt2loop.authors.wording.structured.coverage import is_covered
-from prompt2loop.authors.wording.structured.formats import Formats, Parsed
+from prompt2loop.authors.wording.structured.formats import Formats
 from prompt2loop.checks.builtin.xml_text import has_tags, valid_xml
 from prompt2loop.checks.literals import write_text
+from prompt2loop.prompts.grammar import Clause, Mood, Parsed
+from prompt2loop.prompts.grammar.matching import any_of
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 _TAG = re.compile(r"(?<![\w<])<([A-Za-z_][\w.-]{0,40})(?: [\w-]+=\"[^\"<>]*\")*>(?!>)")
@@ -36,8 +36,9 @@ _FOR_SOME = re.compile(
     r"|\b(?:(?<!the )(?<!your )(?<![</])code|names|terms|words|links|quotes|citations)\b"
 )
 _HTML = re.compile(
-    any_of("a b i u p br em strong div span script style table ul ol li h[1-6] img code pre input button form")
+    any_of("a b i u p br em strong div span script style table ul ol li h[1-6] img pre input button form")
 )
+_OF_CONTENT = "it is about what the tags hold"
 
 
 def read_tags(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec | Declined]:
@@ -51,15 +52,14 @@ def read_tags(parsed: Parsed, formats: Formats) -> Iterator[CheckSpec | Declined
             names = _tags_in(clause)
             if is_xml and clause in demands and not (names and "tags" in clause.words):  # "in XML tags" is no document
                 yield check_of(rule, valid_xml, {}, "well-formed XML", is_covered(clause) and not names)
-            elif names and not _is_about_input(clause, names, sections):
-                if clause.doubt:
-                    yield Declined(rule.id, clause.doubt)
-                elif is_of_pages and not _OF_REPLY.search(clause.text):
-                    yield Declined(rule.id, "these may be tags in a project's code, and not in the reply")
-                elif _is_banned(clause, names[0]):
-                    yield from _read_ban(rule, clause, names)
-                elif _PUTS.search(clause.words) or "tag" in clause.words:
-                    yield from _read_use(rule, clause, names, asked)
+            elif not names or _is_about_input(clause, names, sections):
+                continue
+            elif doubt := clause.doubt or _doubt(rule, clause, names, is_of_pages):
+                yield Declined(rule.id, doubt)
+            elif _is_banned(clause, names[0]):
+                yield _ban(rule, clause, names)
+            elif _PUTS.search(clause.words) or "tag" in clause.words:
+                asked += names
         if asked:
             yield _tags_spec(rule, clauses, list(dict.fromkeys(asked)))
 
@@ -86,30 +86,24 @@ def _is_banned(clause: Clause, name: str) -> bool:
     return (clause.forbids(position) if position >= 0 else clause.negated) and not is_about_outside
 
 
-def _read_ban(rule: Rule, clause: Clause, names: list[str]) -> Iterator[CheckSpec | Declined]:
-    if re.search(r"\b(?:in|inside|within)\b", clause.text.partition("<")[0]):
-        yield Declined(rule.id, "it is about what the tags hold")
-    elif re.match(r"(?i)no [^,]+, no \w+\W*$", rule.statement):
-        yield Declined(rule.id, "it may as well ask for these tags as forbid them")
-    else:
-        listed = ", ".join(f"<{name}>" for name in names)
-        pattern = write_text(rf"</?(?:{'|'.join(map(re.escape, names))})[\s/>]")
-        form = {"require": f"not matches({pattern}, text)", "say": f"reply: expected no {listed} tag, got one"}
-        yield check_of(rule, "no_tags", form, f"no {listed}", is_covered(clause, names))
-
-
-def _read_use(rule: Rule, clause: Clause, names: list[str], asked: list[str]) -> Iterator[Declined]:
+def _doubt(rule: Rule, clause: Clause, names: list[str], is_of_pages: bool) -> str:
+    if is_of_pages and not _OF_REPLY.search(clause.text):
+        return "these may be tags in a project's code, and not in the reply"
+    if _is_banned(clause, names[0]):
+        if re.match(r"(?i)no [^,]+, no \w+\W*$", rule.statement):
+            return "it may as well ask for these tags as forbid them"
+        return _OF_CONTENT if re.search(r"\b(?:in|inside|within)\b", clause.text.partition("<")[0]) else ""
     is_choice = re.search(r">\S* (?:tags? )?or\b|\be\.g\b|such as|\blike\b", clause.text)
-    if (
-        is_choice
-        or _FOR_SOME.search(re.sub(r"</?\w+>", "", clause.words))
-        or any(_HTML.fullmatch(name) and name != "code" for name in names)
-    ):
-        yield Declined(rule.id, "a good reply may have no use for these tags")
-    elif clause.quantities and clause.subject.startswith(("the", "<")):
-        yield Declined(rule.id, "it is about what the tags hold")
-    else:
-        asked += names
+    if is_choice or _FOR_SOME.search(re.sub(r"</?\w+>", "", clause.words)) or any(map(_HTML.fullmatch, names)):
+        return "a good reply may have no use for these tags"
+    return _OF_CONTENT if clause.quantities and clause.subject.startswith(("the", "<")) else ""
+
+
+def _ban(rule: Rule, clause: Clause, names: list[str]) -> CheckSpec:
+    listed = ", ".join(f"<{name}>" for name in names)
+    pattern = write_text(rf"</?(?:{'|'.join(map(re.escape, names))})[\s/>]")
+    form = {"require": f"not matches({pattern}, text)", "say": f"reply: expected no {listed} tag, got one"}
+    return check_of(rule, "no_tags", form, f"no {listed}", is_covered(clause, names))
 
 
 def _tags_spec(rule: Rule, clauses: list[Clause], names: list[str]) -> CheckSpec:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from prompt2loop.authors.wording.grammar import LITERAL
-from prompt2loop.authors.wording.structured.needs import Ask
 from prompt2loop.authors.wording.structured.phrase import FIELD, Phrase
+from prompt2loop.authors.wording.structured.shape import Ask
+from prompt2loop.prompts.grammar import LITERAL
 
 TYPE_WORDS = {
     "integer": r"int(?:eger|32|64)?s?|whole[- ]numbers?",
@@ -35,10 +35,9 @@ _AFTER = (
 )
 _TYPED = re.compile(
     rf"(?:{_BEFORE}){ADJECTIVES}(?:{_NAMED})\b(?:[ -](?:value|type|number|field|key|literal|flag)s?\b)?"
-    rf"(?P<each>\[\])?(?={_AFTER})"
+    rf"(?={_AFTER})"
 )
-_OR_TYPE = re.compile(rf" ?(?:or|/|\|) ?{ADJECTIVES}(?:{_NAMED})\b")
-_OR_SOMETHING = re.compile(rf",? or (?!null|none|nothing|not\b|{LITERAL}|else|an? empty|empty)")
+_OR_SOMETHING = re.compile(rf"\[\]|(?:,? or | ?[/|] ?+)(?!null|none|nothing|not\b|{LITERAL}|else|an? empty|empty)")
 _ITEM_TYPE = re.compile(rf"(?:[\[<]| of | containing )(?:[\w-]+ ){{0,4}}?(?:{_NAMED})\b(?! [a-z]+s\b| or )")
 _OF_THINGS = r" of (?!seconds|minutes|hours|days|cents|bytes|milli)"
 _AS_STRING = re.compile(r" (?:as|in) (?:a )?(?:strings?|quotes)|.*\b(?:as|in|into) (?:one|a single) string")
@@ -48,24 +47,17 @@ def read_types(phrase: Phrase) -> Iterator[Ask]:
     for match in _TYPED.finditer(phrase.words):
         name, rest = _type_in(match), phrase.words[match.end() :]
         is_amount = name not in ("array", "object", "string") and re.match(_OF_THINGS, rest)
-        if not (is_amount or phrase.illustrates(match.start(name)) or phrase.forbids(match.start(name))):
-            yield from _asks(phrase, match, name, rest)
-            return
+        if is_amount or phrase.illustrates(match.start(name)) or phrase.forbids(match.start(name)):
+            continue
+        is_quoted = _AS_STRING.match(rest) or re.search(r"\bquoted ", match[0])
+        # "Each entry in the `tags` array" gives the type of the field, and "each entry of `tags` is a string" does not.
+        is_of_items = phrase.is_about_items(match.start(name)) and not match[0].startswith(FIELD)
+        if not (_OR_SOMETHING.match(rest) or (is_quoted and name != "string")):
+            yield Ask({"type": name}, below="[]" if is_of_items else "")
+            if name == "array" and (item := _ITEM_TYPE.match(rest)):
+                yield Ask({"type": _type_in(item)}, below="[]")
+        return
 
 
 def _type_in(match: re.Match[str]) -> str:
     return next(name for name in TYPE_WORDS if match[name])
-
-
-def _asks(phrase: Phrase, match: re.Match[str], name: str, rest: str) -> Iterator[Ask]:
-    if match["each"]:
-        yield from (Ask({"type": "array"}), Ask({"type": name}, below="[]"))
-    elif _AS_STRING.match(rest) or "quoted " in match[0].replace("unquoted", ""):
-        yield Ask({"type": "string"})
-    elif other := _OR_TYPE.match(rest):
-        yield Ask({"type": list(dict.fromkeys([name, _type_in(other)]))})
-    elif not _OR_SOMETHING.match(rest):
-        is_of_field = match[0].startswith(FIELD)  # "each entry in the `tags` array"
-        yield Ask({"type": name}, below="[]" if phrase.is_about_items(match.start(name)) and not is_of_field else "")
-        if name == "array" and (item := _ITEM_TYPE.match(rest)):
-            yield Ask({"type": _type_in(item)}, below="[]")

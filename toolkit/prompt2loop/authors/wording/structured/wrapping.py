@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from prompt2loop.authors.wording.emitting import check_of
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood
 from prompt2loop.authors.wording.structured.coverage import is_covered
-from prompt2loop.authors.wording.structured.formats import Formats, Parsed, Said
+from prompt2loop.authors.wording.structured.formats import Formats, Said
 from prompt2loop.checks.builtin.json_text import json_wrapping, valid_json
 from prompt2loop.checks.builtin.yaml_text import valid_yaml
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood, Parsed
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 _FENCE = re.compile(

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause
-from prompt2loop.authors.wording.grammar.matching import any_of, compiled, either, find, has, is_just, opens
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope
 from prompt2loop.authors.wording.text.mention import Naming
 from prompt2loop.authors.wording.text.scope import find_scope
 from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.checks.builtin.phrases import either_phrase, number_only, one_of_answers, required_phrase
+from prompt2loop.prompts.grammar import LITERAL, Clause
+from prompt2loop.prompts.grammar.matching import any_of, compiled, either, find, has, is_just, opens
+from prompt2loop.prompts.grammar.vocabulary import MODAL
 
 _ANSWER = any_of("repl(?:y|ies) responses? answers? outputs? verdicts? labels?")
 _DEFINES = rf"(?:the )?(?:only )?(?:valid|allowed|possible|permitted|accept\w+) {_ANSWER}(?: are)?|expects"

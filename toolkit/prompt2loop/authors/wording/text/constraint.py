@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from prompt2loop.checks.literals import verbatim
+
 # A turn that only calls a tool is not yet the reply.
 _IS_WRITTEN = "text.strip() or not calls"
 
@@ -47,8 +49,7 @@ class Constraint:
 
 def expressed(name: str, require: str, description: str, span: tuple[int, int], **others: Any) -> Constraint:
     """A constraint that one expression says."""
-    say = f"reply: expected {description}".replace("{", "{{").replace("}", "}}")
-    fields = {"when": _IS_WRITTEN, "require": require, "say": say}
+    fields = {"when": _IS_WRITTEN, "require": require, "say": f"reply: expected {verbatim(description)}"}
     return Constraint(None, fields, description, span, name=name, **{"asks": True, **others})
 
 

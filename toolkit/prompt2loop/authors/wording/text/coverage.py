@@ -3,12 +3,22 @@
 import re
 from collections.abc import Sequence
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood
-from prompt2loop.authors.wording.grammar.matching import blank, compiled, either, has
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL, OUTPUT, VERB
 from prompt2loop.authors.wording.text.constraint import Constraint
 from prompt2loop.authors.wording.text.scope import PART
-from prompt2loop.authors.wording.text.word_classes import BARS, DETERMINER, ENDS, IDLE, PUTS, REPLY, STARTS
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood
+from prompt2loop.prompts.grammar.matching import blank, compiled, either, has
+from prompt2loop.prompts.grammar.vocabulary import (
+    BARS,
+    DETERMINER,
+    ENDS,
+    IDLE,
+    MODAL,
+    OUTPUT,
+    PUTS,
+    REPLY,
+    STARTS,
+    VERB,
+)
 
 _ACCOUNTED_FOR = rf"\b{either(PART, PUTS, BARS, DETERMINER, IDLE, OUTPUT, STARTS, ENDS)}\b"
 _SAYS_NOTHING = rf"\b{either(BARS, DETERMINER, IDLE, REPLY)}\b"

@@ -2,9 +2,6 @@
 
 import re
 
-from prompt2loop.authors.wording.grammar import Clause, Mood
-from prompt2loop.authors.wording.grammar.matching import any_of, blank, either, find, find_all, has, is_just, opens
-from prompt2loop.authors.wording.grammar.vocabulary import INPUT, MODAL, OPENER, OUTPUT, VERB
 from prompt2loop.authors.wording.text.constraint import Constraint
 from prompt2loop.authors.wording.text.coverage import NAMES_THE_REPLY, content_words
 from prompt2loop.authors.wording.text.grounding import read_repetition
@@ -14,6 +11,9 @@ from prompt2loop.checks.builtin.characters import emoji, letter_case, punctuatio
 from prompt2loop.checks.builtin.contacts import email_addresses, phone_numbers
 from prompt2loop.checks.builtin.lengths import bullet_count
 from prompt2loop.checks.builtin.phrases import apologies, banned_phrases
+from prompt2loop.prompts.grammar import Clause, Mood
+from prompt2loop.prompts.grammar.matching import any_of, blank, either, find, find_all, has, is_just, opens
+from prompt2loop.prompts.grammar.vocabulary import INPUT, MODAL, OPENER, OUTPUT, VERB
 
 _OTHER_WRITING = any_of("""
     commits? pull_requests? prs? code coding docstrings? comments? naming tests? testing documentation docs files?
@@ -115,6 +115,8 @@ def _is_for_some(found: Constraint, clause: Clause, setting: Surroundings) -> st
 
 
 def _is_about_other_writing(found: Constraint, clause: Clause, setting: Surroundings) -> str:
+    if has("(?:an?|all|each|every|your) commits?(?! messages?)|commit .* trailers?", clause.words):
+        return "it is about a commit, not the reply"
     if setting.is_short or has(f"{NAMES_THE_REPLY}|final message", clause.words):
         return ""
     rule = setting.rule_of(clause)

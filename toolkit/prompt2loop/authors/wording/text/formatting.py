@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
-from prompt2loop.authors.wording.grammar import Clause, Quantity
-from prompt2loop.authors.wording.grammar.matching import any_of, either, find, has
-from prompt2loop.authors.wording.grammar.vocabulary import OUTPUT
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope, bounds, expressed
 from prompt2loop.authors.wording.text.mention import Naming, mentions
 from prompt2loop.authors.wording.text.scope import find_scope
@@ -14,6 +11,9 @@ from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.checks.builtin.layout import DateForm, date_format
 from prompt2loop.checks.builtin.markup import citations, markdown_element, no_markdown
 from prompt2loop.checks.builtin.occurrences import amount_of
+from prompt2loop.prompts.grammar import Clause, Quantity
+from prompt2loop.prompts.grammar.matching import any_of, either, find, has
+from prompt2loop.prompts.grammar.vocabulary import OUTPUT
 
 _MARKDOWN = r"(?:markdown|md)(?: formatting| syntax| markup| symbols| characters)?+|(?:text )?formatting|markup"
 _PLAIN_TEXT = r"(?:plain|raw|unformatted)[- ]?te?xt"

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import Clause
-from prompt2loop.authors.wording.grammar.matching import any_of, either, has
 from prompt2loop.authors.wording.text.constraint import Constraint
 from prompt2loop.authors.wording.text.mention import mentions
 from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.checks.builtin import grounding
+from prompt2loop.prompts.grammar import Clause
+from prompt2loop.prompts.grammar.matching import any_of, either, has
 
 _WHOSE = any_of("the your their that this provided given supplied original retrieved attached source user's customer's")
 _SOURCE = rf"(?:{_WHOSE} )*" + any_of("""

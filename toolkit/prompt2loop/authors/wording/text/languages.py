@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
-from prompt2loop.authors.wording.grammar import Clause
-from prompt2loop.authors.wording.grammar.matching import any_of, either, has, opens
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope
 from prompt2loop.authors.wording.text.mention import Naming, mentions
 from prompt2loop.authors.wording.text.scope import find_scope
 from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.checks.builtin.language import Language, same_language_as_input, written_in
+from prompt2loop.prompts.grammar import Clause
+from prompt2loop.prompts.grammar.matching import any_of, either, has, opens
+from prompt2loop.prompts.grammar.vocabulary import MODAL
 
 _NAMES = {name.lower(): name for name in get_args(Language)}
 _NAMES |= {"mandarin": "Chinese", "farsi": "Persian", "filipino": "Tagalog", "castilian": "Spanish"}

@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import Clause, Quantity
-from prompt2loop.authors.wording.grammar.matching import any_of, closes, compiled, either, find, has, opens
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL, OUTPUT
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope, bounds
 from prompt2loop.authors.wording.text.coverage import content_words
 from prompt2loop.authors.wording.text.mention import TIMES, Naming
 from prompt2loop.authors.wording.text.scope import about_another, find_scope
 from prompt2loop.authors.wording.text.setting import Surroundings
-from prompt2loop.authors.wording.text.word_classes import ENDS, REPLY, STARTS
 from prompt2loop.checks.builtin import lengths
 from prompt2loop.checks.builtin.markup import markdown_element
 from prompt2loop.checks.builtin.occurrences import amount_of
+from prompt2loop.prompts.grammar import Clause, Quantity
+from prompt2loop.prompts.grammar.matching import any_of, closes, compiled, either, find, has, opens
+from prompt2loop.prompts.grammar.vocabulary import ENDS, MODAL, OUTPUT, REPLY, STARTS
 
 _ADJECTIVE = any_of("""
     short brief complete full concise clear simple plain single total english tight crisp punchy small long key main

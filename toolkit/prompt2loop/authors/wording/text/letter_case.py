@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause
-from prompt2loop.authors.wording.grammar.matching import either, has, opens
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope
 from prompt2loop.authors.wording.text.mention import TIMES, Naming, mentions
 from prompt2loop.authors.wording.text.scope import find_scope
 from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.checks.builtin.characters import letter_case, shouting
+from prompt2loop.prompts.grammar import LITERAL, Clause
+from prompt2loop.prompts.grammar.matching import either, has, opens
 
 _UPPER = r"caps(?! at| out| lock)|capitals|capital(?:i[sz]ed)? letters?|upper[- ]?cased?s?|capitali[sz]ations?"
 _LOWER = r"(?:lower[- ]?|small[- ])cased?s?|small letters"

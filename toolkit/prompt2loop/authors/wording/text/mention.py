@@ -1,12 +1,20 @@
 """A place where a clause names a thing, and what the words around it ask: never, so often, at the end."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Quantity
-from prompt2loop.authors.wording.grammar.matching import any_of, blank, closes, find, find_all, has, is_just, opens
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL
-from prompt2loop.authors.wording.text.word_classes import AFTER_NAME, BARS, DETERMINER, DETERMINERS, ENDS, PUTS, STARTS
+from prompt2loop.prompts.grammar import LITERAL, Clause, Quantity
+from prompt2loop.prompts.grammar.matching import any_of, blank, closes, find, find_all, has, is_just, opens
+from prompt2loop.prompts.grammar.vocabulary import (
+    AFTER_NAME,
+    BARS,
+    DETERMINER,
+    DETERMINERS,
+    ENDS,
+    MODAL,
+    PUTS,
+    STARTS,
+)
 
 _COMPOSES = any_of("""
     start begin open end reply respond answer wrap enclose surround speak talk shout pad fill decorate pepper structure
@@ -112,8 +120,7 @@ class Naming:
         leading = [each for each in counts if self._is_noun_of(each)]
         following = [each for each in counts if each.start >= self.end and self._is_counted_by(each)]
         around = [each for each in counts if each.start < self.start and self.end < each.end and not each.noun]
-        found = leading or following or around
-        return _with_other_bound(self.clause, found[0]) if found else None
+        return next(iter(leading or following or around), None)
 
     def follows(self, pattern: str) -> bool:
         return closes(pattern, self.before)
@@ -143,12 +150,3 @@ class Naming:
 
 def mentions(pattern: str, clause: Clause) -> list[Naming]:
     return [Naming(clause, *match.span()) for match in find_all(pattern, clause.words)]
-
-
-def _with_other_bound(clause: Clause, quantity: Quantity) -> Quantity:
-    """Join "at least 3 times" and "but no more than 8"."""
-    for other in clause.quantities:
-        is_next = other.start > quantity.end and is_just(",? ?(?:and|but)?", clause.words[quantity.end : other.start])
-        if is_next and quantity.high is None and other.low is None and other.noun in ("", "times", quantity.noun):
-            return replace(quantity, low=quantity.counts[0], high=other.counts[1], strict=False, end=other.end)
-    return quantity

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause
-from prompt2loop.authors.wording.grammar.matching import any_of, compiled, either, find, has, is_just
-from prompt2loop.authors.wording.grammar.vocabulary import MODAL
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope, bounds
 from prompt2loop.authors.wording.text.mention import Naming, mentions
 from prompt2loop.authors.wording.text.scope import find_scope
 from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.authors.wording.text.values import NAMING, Values, spelt_out
-from prompt2loop.authors.wording.text.word_classes import REPLY
 from prompt2loop.checks.builtin import phrases
 from prompt2loop.checks.builtin.occurrences import amount_of
 from prompt2loop.checks.builtin.phrases import either_phrase
+from prompt2loop.prompts.grammar import LITERAL, Clause
+from prompt2loop.prompts.grammar.matching import any_of, compiled, either, find, has, is_just
+from prompt2loop.prompts.grammar.vocabulary import MODAL, REPLY
 
 _QUALIFIES = any_of("""
     the an? this these our any_of one_of either_of any exact exactly literal following promo discount standard legal

@@ -7,13 +7,12 @@ A clause can name its holder in four places: as a label ("Bullets: ..."), as its
 import re
 from collections.abc import Iterator
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood
-from prompt2loop.authors.wording.grammar.matching import any_of, blank, either, find, find_all, has, is_just, opens
-from prompt2loop.authors.wording.grammar.vocabulary import OPENER, VERB
 from prompt2loop.authors.wording.text.constraint import Scope
 from prompt2loop.authors.wording.text.mention import IS_REQUIRED, Naming
 from prompt2loop.authors.wording.text.setting import Surroundings
-from prompt2loop.authors.wording.text.word_classes import DETERMINER, REPLY
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood
+from prompt2loop.prompts.grammar.matching import any_of, blank, either, find, find_all, has, is_just, opens
+from prompt2loop.prompts.grammar.vocabulary import DETERMINER, OPENER, REPLY, VERB
 
 _ORDINALS = {"first": 1, "opening": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 _UNIT = r"(?:bullet(?:ed)?(?: point| item)?(?!(?:ed)? lists)|list item|item|point|step|line|sentence|paragraph)"

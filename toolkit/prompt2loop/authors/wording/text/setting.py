@@ -1,14 +1,13 @@
 """What the prompt as a whole says about its reply, which decides how one of its rules is to be read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood
-from prompt2loop.authors.wording.grammar.matching import any_of, compiled, either, find, has, is_just, opens
-from prompt2loop.authors.wording.grammar.vocabulary import OUTPUT
-from prompt2loop.authors.wording.text.word_classes import REPLY
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood, Parsed
+from prompt2loop.prompts.grammar.matching import any_of, compiled, either, find, has, is_just, opens
+from prompt2loop.prompts.grammar.vocabulary import OUTPUT, REPLY
 from prompt2loop.records import Rule
 
 _SHORT_PROMPT = 12  # rules
@@ -72,7 +71,7 @@ def _singular(noun: str) -> str:
 
 @dataclass(frozen=True)
 class Surroundings:
-    parsed: Sequence[tuple[Rule, list[Clause]]]
+    parsed: Parsed
 
     @cached_property
     def clauses(self) -> list[Clause]:

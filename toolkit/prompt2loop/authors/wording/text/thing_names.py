@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from prompt2loop.authors.wording.grammar import LITERAL
 from prompt2loop.checks.builtin import characters, contacts, markup, phrases
+from prompt2loop.prompts.grammar import LITERAL
 
 
 class Thing(NamedTuple):

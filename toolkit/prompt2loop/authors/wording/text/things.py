@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Quantity
-from prompt2loop.authors.wording.grammar.matching import compiled, has, is_just, opens
 from prompt2loop.authors.wording.text.constraint import Constraint, Scope, bounds
 from prompt2loop.authors.wording.text.formatting import citation_style
 from prompt2loop.authors.wording.text.mention import TIMES, Naming, mentions
@@ -14,6 +12,8 @@ from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.authors.wording.text.thing_names import THINGS, Thing
 from prompt2loop.checks.builtin import characters, contacts, markup, phrases
 from prompt2loop.checks.builtin.occurrences import amount_of
+from prompt2loop.prompts.grammar import LITERAL, Clause, Quantity
+from prompt2loop.prompts.grammar.matching import compiled, has, is_just, opens
 
 _NAMES = "|".join(f"(?P<t{index}>{thing.pattern})" for index, thing in enumerate(THINGS))
 _THING = rf"(?<![\w-])(?:{_NAMES})(?:-free)?(?![\w'-])"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prompt2loop.authors.wording.grammar import LITERAL, NUMBER, Clause
-from prompt2loop.authors.wording.grammar.matching import any_of, compiled, either, find, has, is_just, opens
-from prompt2loop.authors.wording.grammar.vocabulary import FINITE, MODAL
+from prompt2loop.prompts.grammar import LITERAL, NUMBER, Clause
+from prompt2loop.prompts.grammar.matching import any_of, compiled, either, find, has, is_just, opens
+from prompt2loop.prompts.grammar.vocabulary import FINITE, MODAL
 
 # Nouns that announce a value: the "phrase" of `the phrase "at once"`.
 NAMING = any_of("""

@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from prompt2loop.analysis.decisions import conflict_key
 from prompt2loop.analysis.results import CheckState, RuleStats
-from prompt2loop.authors.wording.actions.offers import CommandOffer
+from prompt2loop.authors.wording.actions.commands import CommandOffer
 from prompt2loop.prompts.kinds import UNSURE_BELOW
 from prompt2loop.records import Conflict, Kind, Progress, Relation, Rule
 from prompt2loop.ui.style import (

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from prompt2loop.authors.wording.grammar.matching import any_of, closes, compiled, either, find, find_all, has, opens
-from prompt2loop.authors.wording.grammar.quantities import Quantity
+from prompt2loop.prompts.grammar.matching import any_of, closes, compiled, either, find, find_all, has, opens
+from prompt2loop.prompts.grammar.quantities import Quantity
 
 _DENIES = any_of("""
     not never no nor neither none nothing zero nobody instead_of rather_than

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from prompt2loop.authors.wording.grammar.matching import any_of, closes, compiled, either, has, opens
+from prompt2loop.prompts.grammar.matching import any_of, closes, compiled, either, has, opens
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -102,7 +102,7 @@ class Quantity:
         return replace(self, low=self.high, high=self.low, strict=not self.strict)
 
 
-def number_value(text: str) -> float:
+def _number_value(text: str) -> float:
     """The value of text that matches `NUMBER`: an int unless it has a fraction."""
     text = text.lower()
     if text[0] == "-" or text[0].isdigit():
@@ -142,8 +142,8 @@ def _bounded(words: str, match: re.Match[str], earliest: int) -> Quantity:
     if match["number"] in ("once", "twice", "thrice"):
         noun = "times"
     comparison = ">=" if match["plus"] else comparison
-    most = number_value(match["number"])
-    least = min(most, number_value(match["from"] or match["first"] or match["number"]))
+    most = _number_value(match["number"])
+    least = min(most, _number_value(match["from"] or match["first"] or match["number"]))
     return Quantity(
         low=None if comparison in ("<", "<=") else most if comparison == ">" else least,
         high=None if comparison in (">", ">=") else most,

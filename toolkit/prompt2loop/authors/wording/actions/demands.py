@@ -9,8 +9,7 @@ from typing import Any
 from prompt2loop.authors.wording.actions.names import NameList, Sort, find_names
 from prompt2loop.authors.wording.actions.reach import rules_out
 from prompt2loop.authors.wording.actions.topic import Topic
-from prompt2loop.authors.wording.grammar import LITERAL, Clause, Mood, Quantity
-from prompt2loop.authors.wording.grammar.matching import may_match
+from prompt2loop.prompts.grammar import LITERAL, Clause, Mood, Quantity
 from prompt2loop.records import Span
 
 _INSISTS = r"every|each|all|always|needs?|requires?|required|mandatory|only|your"
@@ -76,7 +75,7 @@ class Wording:
 
     def spans(self, pattern: str) -> Iterator[Span]:
         text, places = self._opened
-        for match in _compiled(pattern).finditer(text) if may_match(pattern, text.lower()) else ():
+        for match in _compiled(pattern).finditer(text):
             yield places[match.start()], places[match.end() - 1] + 1
 
     def says(self, pattern: str) -> Span | None:
@@ -106,11 +105,6 @@ Reader = Callable[[Wording], Iterator[Demand]]
 @lru_cache(maxsize=512)  # there are more patterns in the compiler than `re` keeps
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])", re.IGNORECASE)
-
-
-def verbatim(text: str) -> str:
-    """The text as `say` must hold it."""
-    return text.replace("{", "{{").replace("}", "}}")
 
 
 def overlap(first: Span, second: Span) -> bool:

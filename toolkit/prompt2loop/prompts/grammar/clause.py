@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from prompt2loop.authors.wording.grammar import polarity
-from prompt2loop.authors.wording.grammar.literals import LITERAL, Quoted, literals_in, unmask
-from prompt2loop.authors.wording.grammar.matching import any_of, blank, closes, find_all, has
-from prompt2loop.authors.wording.grammar.quantities import Quantity
+from prompt2loop.prompts.grammar import polarity
+from prompt2loop.prompts.grammar.matching import any_of, blank, closes, find_all, has
+from prompt2loop.prompts.grammar.quantities import Quantity
+from prompt2loop.prompts.grammar.spelling import LITERAL, Quoted, literals_in, unmask
 
 _RESEMBLES = any_of("would exactly i we sounds? looks? feels? reads? acts? talks? speaks? writes? written it")
 _EXAMPLE = r"e\.g\.?|eg|for (?:example|instance)|such as|like|examples?:"

@@ -5,20 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from prompt2loop.authors.wording.grammar import qualifiers, subjects
-from prompt2loop.authors.wording.grammar.clause import Clause, Mood
-from prompt2loop.authors.wording.grammar.literals import Quoted, mask, unmask
-from prompt2loop.authors.wording.grammar.matching import any_of, blank, closes, compiled, has, opens
-from prompt2loop.authors.wording.grammar.quantities import find_quantities
-from prompt2loop.authors.wording.grammar.spelling import lower, respell
-from prompt2loop.authors.wording.grammar.splitting import Segment, split_clauses, split_sentences
-from prompt2loop.authors.wording.grammar.topics import topic_span
-from prompt2loop.authors.wording.grammar.vocabulary import INPUT, MODAL, OPENER, VERB
+from prompt2loop.prompts.grammar import qualifiers, subjects
+from prompt2loop.prompts.grammar.clause import Clause, Mood
+from prompt2loop.prompts.grammar.matching import any_of, blank, closes, compiled, has, opens
+from prompt2loop.prompts.grammar.quantities import find_quantities
+from prompt2loop.prompts.grammar.spelling import Quoted, lower, mask, respell, unmask
+from prompt2loop.prompts.grammar.splitting import Segment, split_clauses, split_sentences
+from prompt2loop.prompts.grammar.subjects import topic_span
+from prompt2loop.prompts.grammar.vocabulary import INPUT, MODAL, OPENER, VERB
 from prompt2loop.records import Rule
 
 # Longer text is data pasted into a prompt. The limit also bounds the work of every pattern that reads a clause.
 _LONGEST_SENTENCE = 1200
-_MARKER = r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+"
 _REQUEST = rf"(?:{OPENER},? )*(?:can|could|would|will) you (?:please )?"
 _CONSEQUENCE = r"then|if so|if not|in (?:that|this) case|otherwise|else"
 _EXCEPTS = r"(?:the (?:only |one |sole )?)?(?:exceptions?|except|unless)|(?:this|that) does not apply"
@@ -27,6 +25,8 @@ _AUXILIARY = any_of("is are was were do does did can could would will should has
 _TASK_QUESTION = rf"(?:^|(?<=, )){_AUXILIARY}(?= (?!not\b|(?:the |an? )?{INPUT}\b))"
 _ASKS_FOR_MORE = rf"(?:.*, |\w+ )?(?:what|why|how|which|who|where|when {_AUXILIARY})"
 _LONGEST_CASE = 70
+
+Parsed = Sequence[tuple[Rule, list[Clause]]]
 
 
 def parse(rule: Rule) -> list[Clause]:
@@ -40,7 +40,7 @@ def parse(rule: Rule) -> list[Clause]:
     return [replace(clause, condition=clause.condition or condition) for clause in clauses] if condition else clauses
 
 
-def parse_rules(rules: Sequence[Rule]) -> list[tuple[Rule, list[Clause]]]:
+def parse_rules(rules: Sequence[Rule]) -> Parsed:
     """Parse a whole prompt, where a sentence may qualify its neighbour: "Not in the docs? Then say so." """
     parsed = [(rule, parse(rule)) for rule in rules]
     for index in range(1, len(parsed)):
@@ -56,7 +56,7 @@ def parse_text(text: str) -> list[Clause]:
 
 @lru_cache(maxsize=4096)  # every family of readers parses the same rules
 def _parse_text(text: str) -> tuple[Clause, ...]:
-    masked, quoted = mask(re.sub(_MARKER, "", text))
+    masked, quoted = mask(text)
     sentences: list[list[Clause]] = []
     for number, sentence in enumerate(split_sentences(respell(masked), quoted)):
         if len(sentence) <= _LONGEST_SENTENCE:

@@ -2,9 +2,9 @@
 
 import re
 
-from prompt2loop.authors.wording.grammar.clause import Mood
-from prompt2loop.authors.wording.grammar.matching import any_of, blank, closes, either, find, find_all, has, opens
-from prompt2loop.authors.wording.grammar.vocabulary import OPENER, OUTPUT
+from prompt2loop.prompts.grammar.clause import Mood
+from prompt2loop.prompts.grammar.matching import any_of, blank, closes, either, find, find_all, has, opens
+from prompt2loop.prompts.grammar.vocabulary import OPENER, OUTPUT
 
 _CONDITION = either(
     any_of("if when whenever wherever in_case as_long_as provided_that assuming depending_on until as_soon_as during"),

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from prompt2loop.authors.wording.grammar.literals import LITERAL, Quoted, literals_in
-from prompt2loop.authors.wording.grammar.matching import any_of, closes, compiled, either, has, is_just, opens
-from prompt2loop.authors.wording.grammar.spelling import lower
-from prompt2loop.authors.wording.grammar.vocabulary import FINITE, MODAL, OPENER, VERB
 from prompt2loop.checks.reading.prose import sentences_in
+from prompt2loop.prompts.grammar.matching import any_of, closes, compiled, either, has, is_just, opens
+from prompt2loop.prompts.grammar.spelling import LITERAL, Quoted, literals_in, lower
+from prompt2loop.prompts.grammar.vocabulary import FINITE, MODAL, OPENER, VERB
 
 # A verb that is followed by a list's "and" is a noun: "name, address and link".
 _ORDER = rf"(?:{OPENER} )*" + either(
@@ -42,12 +41,12 @@ class Segment(NamedTuple):
 
 
 def split_sentences(masked: str, literals: Sequence[Quoted]) -> list[str]:
-    """A quotation may hold its sentence's full stop, and a colon leads on to the next line."""
+    """A quotation may hold its sentence's full stop."""
 
     def close(mark: re.Match[str]) -> str:
         return f"{mark[1]}\n" if literals_in(mark[1], literals)[0].text.endswith((".", "!", "?")) else mark[0]
 
-    text = re.sub(rf"({LITERAL}) (?=[A-Z][a-z])", close, re.sub(r":\s*+(?<=\s)", ": ", masked))
+    text = re.sub(rf"({LITERAL}) (?=[A-Z][a-z])", close, masked)
     text = re.sub(r"(?<=P\.S) (?=[A-Z][a-z]+ )", "\n", text)
     return [sentence.text for sentence in sentences_in(text)]
 

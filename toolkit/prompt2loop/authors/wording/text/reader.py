@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from prompt2loop.authors.wording.emitting import check_of
-from prompt2loop.authors.wording.grammar import Clause, Mood, parse_rules
 from prompt2loop.authors.wording.text import formatting, grounding, lengths, phrases, sections, things
 from prompt2loop.authors.wording.text.answers import read_answers
 from prompt2loop.authors.wording.text.constraint import Constraint
 from prompt2loop.authors.wording.text.coverage import is_aside, is_covered
-from prompt2loop.authors.wording.text.dividers import read_dividers
 from prompt2loop.authors.wording.text.doubts import doubt_about
 from prompt2loop.authors.wording.text.languages import read_language
 from prompt2loop.authors.wording.text.letter_case import read_letter_case
+from prompt2loop.authors.wording.text.sections import read_dividers
 from prompt2loop.authors.wording.text.setting import Surroundings
 from prompt2loop.checks.reading.prose import UNSPACED_SCRIPTS
+from prompt2loop.prompts.grammar import Clause, Mood, Parsed
 from prompt2loop.records import CheckSpec, Declined, Rule
 
 # Narrowest first: words that one reader has accounted for are closed to the readers after it.
@@ -42,9 +42,9 @@ _READERS: list[Callable[[Clause, Surroundings], Iterator[Constraint]]] = [
 ]
 
 
-def read_rules(rules: Sequence[Rule]) -> Iterator[CheckSpec | Declined]:
+def read_text_rules(parsed: Parsed) -> Iterator[CheckSpec | Declined]:
     # Copies, since equal sentences share one parse and `Surroundings` tells clauses apart by identity.
-    parsed = [(rule, [replace(each) for each in found]) for rule, found in parse_rules(rules)]
+    parsed = [(rule, [replace(each) for each in found]) for rule, found in parsed]
     setting = Surroundings(parsed)
     for rule, clauses in parsed:
         yield from _read_rule(rule, clauses, setting)
@@ -63,9 +63,8 @@ def _read_rule(rule: Rule, clauses: Sequence[Clause], setting: Surroundings) -> 
             doubts += [doubt for _, doubt in judged if doubt]
             whole = whole and is_covered(clause, firm)
     for found in kept.values():
-        description, is_whole = found.description + found.scope.description, whole and not doubts
         test, arguments = found.function or found.name, found.arguments | found.scope.arguments
-        yield check_of(rule, test, arguments, description, is_whole, found.name)
+        yield check_of(rule, test, arguments, found.description + found.scope.description, whole, found.name)
     if reason := next(iter(doubts), "") or (not kept and next(filter(None, map(_why_unread, clauses)), "")):
         yield Declined(rule.id, reason)
 

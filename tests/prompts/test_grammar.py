@@ -1,8 +1,7 @@
 import pytest
 
-from prompt2loop.authors.wording.grammar import Mood, parse_rules, parse_text
-from prompt2loop.authors.wording.grammar.matching import may_match
 from prompt2loop.prompts import split
+from prompt2loop.prompts.grammar import Mood, parse_rules, parse_text
 
 
 @pytest.mark.parametrize(
@@ -100,16 +99,3 @@ def test_values_are_listed_with_or_without_quotation_marks():
     quoted, bare = parse_text("Pick from: \"a, b\", 'c' or `d`")[0], parse_text("Pick from: low / very high")[0]
     assert quoted.values(quoted.words.index(":")) == ["a, b", "c", "d"]
     assert bare.values(bare.words.index(":")) == ["low", "very high"]
-
-
-@pytest.mark.parametrize(
-    ("pattern", "words", "possible"),
-    [
-        (r"\bhalf a dozen\b", "half a pint", False),
-        (r"colou?rs? (?:in|of) [a-z(]+", "color in x", True),
-        (r"red|green", "green", True),
-        (r"(?:do not )?shout\w*", "shouting", True),
-    ],
-)
-def test_a_pattern_is_skipped_only_where_it_cannot_match(pattern, words, possible):
-    assert may_match(pattern, words) == possible

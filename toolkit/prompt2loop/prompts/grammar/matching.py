@@ -23,21 +23,6 @@ def _as_words(pattern: str, tail: str = "") -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9]){tail}")
 
 
-@lru_cache(maxsize=2048)
-def _sure_words(pattern: str) -> list[str]:
-    """For each alternative, the longest run of letters outside all groups, which is in whatever that matches."""
-    outside, depth = "", 0
-    for piece in re.findall(r"\\.|\[(?:\\.|[^\]])*\]|[()]|[^\\\[()]+", pattern):
-        depth += (piece == "(") - (piece == ")")
-        outside += piece if depth == 0 and piece[0] not in "\\[)" else "."
-    return [max(re.findall(r"[a-z][a-z ]*(?![?*{])", each), key=len, default="") for each in outside.split("|")]
-
-
-def may_match(pattern: str, words: str) -> bool:
-    """False if the pattern cannot match in this lower-case text. To compile a pattern costs far more than to ask."""
-    return any(map(words.__contains__, _sure_words(pattern)))
-
-
 def find(pattern: str, text: str, start: int = 0) -> re.Match[str] | None:
     return _as_words(pattern).search(text, start)
 
