@@ -51,7 +51,7 @@ RESULTS = {
         "check status caught rejected flagged judged unjudged crashed seconds repeatable specific doubt "
         "caught_examples rejected_examples",
     ),
-    "`try_check`": ("audit.trying:TriedCheck", "errors result tried total"),
+    "`try_check`": ("audit.drafting.trying:TriedCheck", "errors result tried total"),
     "`suggestions`": ("audit.suggestions:Suggestions", "summary confirmed"),
     "A suggestion": ("audit.suggestions:Suggestion", "id rule reason checks kind rival line standing backtest"),
     "`run_loop`": ("loop.budget:LoopResult", "output tool_calls attempts usage"),

@@ -80,8 +80,8 @@ def agent(runs=RUNS, **options):
         ("require = 'text'\n[[checks]]", r"has `checks` outside any check"),
     ],
 )
-def test_a_bad_file_gets_one_error_and_changes_nothing(tmp_path, ending, message):
-    audit = audit_of()
+def test_a_bad_file_gets_one_error_and_changes_nothing(unchanged, tmp_path, ending, message):
+    audit = unchanged
     before = audit.checks, audit.can_undo
     (tmp_path / "checks.toml").write_text(FILE + ending, encoding="utf-8")
     with pytest.raises(p2l.InputError, match=message):

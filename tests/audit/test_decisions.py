@@ -150,8 +150,8 @@ def test_a_reader_sees_the_last_whole_state_while_an_import_is_under_way():
         (lambda audit: audit.shrink(), "needs a model"),
     ],
 )
-def test_a_bad_call_is_explained_and_changes_nothing(call, message):
-    audit = audit_of()
+def test_a_bad_call_is_explained_and_changes_nothing(unchanged, call, message):
+    audit = unchanged
     before = state_of(audit)
     with pytest.raises(p2l.InputError, match=message):
         call(audit)

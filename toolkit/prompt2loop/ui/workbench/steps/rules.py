@@ -39,7 +39,7 @@ class RulesStep(WorkbenchStep):
     decides = True
 
     def build(self) -> list[widgets.Widget]:
-        relabel, pin, resolve = map(self.act, (self.audit.relabel, self._pin, self._resolve))
+        relabel, pin, resolve = self.act(self.audit.relabel), self.act(self._pin), self.act(self._resolve)
         self._view = PromptView(relabel=relabel, pin=pin, undo=self.act(self.undo))
         self._shares = Panel(only=self._view.narrow)
         self._question = self.panel(resolve=resolve)
