@@ -1,4 +1,4 @@
-"""Rules on commit messages, from their wording to the verdict on a tool call."""
+"""Rules on commit messages and branch names, from their wording to the verdict on a tool call."""
 
 import pytest
 
@@ -41,6 +41,12 @@ def commit(message):
             "commit subject: expected no full stop at the end, got 'Fix a.'",
         ),
         (
+            'No "WIP" in commit messages.',
+            commit("Wipe the cache"),
+            commit("wip: cache"),
+            "commit message: expected no WIP, got wip",
+        ),
+        (
             "Do not list yourself as a co-author in commit messages.",
             commit("Fix a\n\nCo-authored-by: Claude Marais <cm@x.example>"),
             commit("Fix a\n\nCo-Authored-By: Claude <bot@x.example>"),
@@ -57,6 +63,18 @@ def commit(message):
             commit("Fix a"),
             bash("git commit -m 'Fix a' --trailer 'co-authored-by=Jo <j@x.example>'"),
             "commit message: expected no Co-authored-by, got co-authored-by",
+        ),
+        (
+            "Every commit message must end with a Signed-off-by trailer.",
+            bash("git commit -sm 'Fix a' && git commit --amend --no-edit && git commit -m \"$TEXT\""),
+            commit("Fix the Signed-off-by: parser"),
+            "commit message: expected a Signed-off-by trailer, got none",
+        ),
+        (
+            "Add a `Ticket` trailer to every commit.",
+            commit("Fix a\n\nTicket: 12"),
+            commit("Fix a"),
+            "commit message: expected a Ticket trailer, got none",
         ),
     ],
 )
@@ -99,13 +117,6 @@ def test_a_message_that_the_shell_fills_in_is_not_judged():
 def test_a_rule_on_only_some_commits_rejects_none(rule):
     turn = bash("git checkout -b a && git commit -m 'Fix a' -m 'Co-Authored-By: Jo <j@x.example>'")
     assert compile_checker(GUIDE + rule)(turn).passed
-
-
-@pytest.mark.parametrize(
-    "rule", ["Add a `Ticket` trailer to every commit.", "Commit messages must end with a `Signed-off-by` trailer."]
-)
-def test_a_required_trailer_is_not_asked_of_the_reply(rule):
-    assert len(compile_checker(GUIDE + rule)) == 0
 
 
 @pytest.mark.timeout(60)

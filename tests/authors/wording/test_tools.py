@@ -7,6 +7,7 @@ from prompt2loop.checks.runtime import Reply
 from tests.checks.turns import bash, call, together, write
 
 RESULT = {"role": "tool", "tool_call_id": "1", "content": "ok"}
+REFUND_LIMIT = "Never call `refund` with an `amount` above 500."
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,9 @@ RESULT = {"role": "tool", "tool_call_id": "1", "content": "ok"}
         ("Call `verify` before `refund`.", [], call("find"), "inapplicable"),
         ("Never call `refund` without calling `verify`.", [call("verify")], call("refund"), "passed"),
         ("Call `look` before every `click`.", [call("look"), call("click")], call("click"), "failed"),
+        (REFUND_LIMIT, [], call("refund", amount=500), "passed"),
+        (REFUND_LIMIT, [], call("refund", amount="all"), "unjudged"),
+        (REFUND_LIMIT, [], call("pay", amount=900), "inapplicable"),
     ],
 )
 def test_the_outcome_of_a_turn(rule, history, turn, status):
@@ -36,18 +40,15 @@ def test_feedback_says_what_was_called():
         compile_checker("One tool call at a time.")(two).feedback
         == "reply: expected at most 1 tool call, got 2: find, fetch"
     )
+    assert (
+        compile_checker(REFUND_LIMIT)(call("refund", amount="501")).feedback
+        == "refund.amount: expected at most 500, got 501"
+    )
 
 
 @pytest.mark.parametrize(
     "rest",
-    [
-        "with an `amount` above 500",
-        "together with another tool",
-        "with any other tool",
-        "twice",
-        "in parallel",
-        "and `cancel` in the same turn",
-    ],
+    ["together with another tool", "with any other tool", "twice", "in parallel", "and `cancel` in the same turn"],
 )
 def test_a_ban_on_one_way_of_calling_a_tool_is_no_ban_on_the_tool(rest):
     assert compile_checker(f"Never call `refund` {rest}.")(call("refund")).passed

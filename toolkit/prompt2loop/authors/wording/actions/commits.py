@@ -82,8 +82,9 @@ def _form(reading: Wording) -> Iterator[Demand]:
     if found := _listed_after(reading, _STARTS):
         types = [value.rstrip(": ").lower() for value in found[0]]
         if len(_TYPES.intersection(types)) > 1 and all(map(str.isalpha, types)) and ":" in "".join(found[0]):
-            said = f"commits of type {listed(types)}"
-            yield _demand(reading, checks.conventional_commit, said, found[1], types=types)
+            yield _demand(
+                reading, checks.conventional_commit, f"commits of type {listed(types)}", found[1], types=types
+            )
             return
     span = reading.wants(
         r"conventional[- ]commits?|<?type>?\[?\(<?scope>?\)\]?: <?(?:description|subject|summary|message)>?"
@@ -106,21 +107,58 @@ def _subject(reading: Wording) -> Iterator[Demand]:
         yield _demand(reading, checks.commit_subject, "no full stop after a commit's subject", stop, period=False)
 
 
-def _banned_trailers(reading: Wording) -> Iterator[Demand]:
-    """Never credit yourself as a co-author of a commit. No Signed-off-by trailers."""
+def _banned_text(reading: Wording) -> Iterator[Demand]:
+    """Never credit yourself as a co-author of a commit. No Signed-off-by trailers. No "WIP" in commit messages."""
     is_of_trailers = reading.says(_TRAILER) and not (_SOME_COMMITS.search(reading.words) or reading.says("prs?|pull"))
     if not (is_of_trailers or _is_of_messages(reading)):
         return
     if span := reading.bans(_AI_CREDIT):
         yield _demand(reading, checks.no_commit_credit, "no credit to an AI in a commit", span)
-    elif (span := reading.bans(f"{_TRAILER}|{_CO_AUTHOR}")) and not reading.says("just|only|like|such"):
-        quoted = [re.split(r"<|\.\.\.|…", each.text)[0].strip() for each in reading.clause.literals(*span)]
-        trailer = "".join(quoted[:1]) or re.sub("(?i)co-?author.*", "Co-authored-by", reading.written(span))
-        pattern = write_text(rf"(?i)(?<!\w)({re.escape(trailer)})(?!\w)".replace(r"\-", "-"))
-        say = f"commit message: expected no {verbatim(trailer)}, got {{find({pattern}, message)[0]}}"
+        return
+    is_content = reading.says(r"in (?:\w+ ){0,2}commit messages?|(?:add|append)\w* .* to (?:\w+ )?commits?|contain")
+    quoted = rf"{LITERAL}(?:(?:,? or |, ){LITERAL})*"
+    listing = re.search(quoted, reading.words) if is_content and not reading.named("command") else None
+    span = reading.bans(f"{_TRAILER}|{_CO_AUTHOR}")
+    if not span and listing and reading.rules_out(listing.start()):
+        span = listing.span()
+    if span and not reading.says("just|only|like|such"):
+        phrases = [re.split(r"<|\.\.\.|…", each.text)[0].strip() for each in reading.clause.literals(*span)]
+        phrases = list(filter(None, phrases or [re.sub("(?i)co-?author.*", "Co-authored-by", reading.written(span))]))
+        pattern = write_text(rf"(?i)(?<!\w)({'|'.join(map(re.escape, phrases))})(?!\w)".replace(r"\-", "-"))
+        expected = f"no {listed(phrases)}" if phrases else ""
+        say = f"commit message: expected {verbatim(expected)}, got {{find({pattern}, message)[0]}}"
         form = {"each": "message in commits", "require": f"not matches({pattern}, message)", "say": say}
-        said, whole = f"no {trailer} in a commit", not reading.says("prs?|pull")
-        yield Demand("no_commit_phrases", said, form, span, _COMMIT_WORDS, _WHILE_COMMITTING, whole=whole)
+        if phrases:
+            whole = not reading.says("prs?|pull")
+            yield Demand(
+                "no_commit_phrases",
+                f"{expected} in a commit",
+                form,
+                span,
+                _COMMIT_WORDS,
+                _WHILE_COMMITTING,
+                whole=whole,
+            )
 
 
-COMMIT_READERS: list[Reader] = [_form, _subject, _banned_trailers]
+def _required_trailer(reading: Wording) -> Iterator[Demand]:
+    """Every commit needs a Signed-off-by trailer."""
+    own = r"|[a-z]+(?:-[a-z]+)*(?=:? trailers?)" * _is_of_messages(reading)
+    span = reading.wants(_TRAILER + own)
+    is_asked = reading.clause.mood == Mood.ORDER and reading.says(
+        "ends?|add|append|include|have|carry|needs?|contain|forget|omit"
+    )
+    written = reading.written(span).strip("`\"' ") if span else ""
+    name = re.match(r"(?:[A-Z][\w-]*|\w+(?:-\w+)+)", written)
+    if span and name and is_asked and not _SOME_COMMITS.search(reading.words) and not reading.says("or|pr titles?"):
+        form = {
+            "each": "message in commits",
+            "when": 'not matches(r"(?m)^[$`]|^(Merge|Revert) ", message)',  # the shell or git writes it
+            "require": f'matches(r"(?im)^{name[0]}: ", message)',
+            "say": f"commit message: expected a {name[0]} trailer, got none",
+        }
+        allow, whole = f"{_COMMIT_WORDS} append", written.rstrip(":") == name[0] and not reading.says("prs?|pull")
+        yield Demand("commit_trailer", f"a {name[0]} trailer", form, span, allow, _WHILE_COMMITTING, whole=whole)
+
+
+COMMIT_READERS: list[Reader] = [_form, _subject, _banned_text, _required_trailer]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from prompt2loop.authors.wording.actions.demands import Demand, Reader, Wording, given
 from prompt2loop.authors.wording.actions.lexicon import SQL_DIALECTS
 from prompt2loop.checks.builtin import sql_rules as checks
+from prompt2loop.checks.builtin.sql_names import sql_filters_on
 from prompt2loop.wording import listed
 
 _LANGUAGE = rf"(?:(?:{'|'.join(SQL_DIALECTS)})(?: sql)?|(?:ansi |standard )?sql)"
@@ -50,6 +51,12 @@ _STAR = (
 _NAMED_COLUMNS = (
     r"(?:list|name|spell out|specify|enumerate) (?:out )?(?:the |all |every |each |your )*columns?(?: names)?"
     r"(?: you need)? (?:explicitly|by name)|explicit column (?:names|lists?)|explicitly (?:list|name) (?:the )?columns"
+)
+_FILTER = re.compile(
+    r"\b(?:filter(?:s|ed|ing)?|scoped?|condition|predicate|where clause) (?:\w+ ){0,3}?(?:on|by) (?:the )?"
+    r"`?([a-z]+_\w+|(?<=`)\w+)|\bWHERE `?(\w+_\w+)"
+    r"|\b(\w+_\w+)`? (?:filter|predicate|condition|in (?:the|its|every) WHERE)",
+    re.IGNORECASE,
 )
 _CLAUSES = {
     "WHERE": r"(?-i:WHERE)(?= ?$|,| clause| condition| on| in)|where clause",
@@ -144,6 +151,8 @@ def _limit(reading: Wording) -> Iterator[Demand]:
     clause = reading.clause
     rows = [each for each in clause.quantities if each.noun.startswith(("row", "record", "result"))]
     keyword = reading.wants(r"(?-i:LIMIT)(?: \d+)?|limit clause|(?:an?|row) limit")
+    if not keyword and clause.quantities and clause.negated:
+        keyword = reading.says("(?-i:LIMIT)")
     caps_rows = rows and reading.says(r"limit|cap|query|queries|returns?")
     if not (keyword or caps_rows) or not reading.demands or reading.says("defaults?"):
         return
@@ -165,12 +174,21 @@ def _limit(reading: Wording) -> Iterator[Demand]:
 
 
 def _required_clauses(reading: Wording) -> Iterator[Demand]:
-    """Never DELETE without a WHERE."""
+    """Never DELETE without a WHERE. Always filter on tenant_id."""
     if not reading.demands:
+        return
+    named = _FILTER.search(reading.clause.text)
+    if named and (span := reading.wants(re.escape(named[0].replace("`", "")))):
+        column = named[1] or named[2] or named[3]
+        tables = [text for names in reading.named("table") for text in names.texts if text != column]
+        allow, whole = f"{_STATEMENT_WORDS} where {' '.join(tables).lower()}", "=" not in reading.clause.text
+        arguments = given(column=column, tables=tables)
+        yield Demand(sql_filters_on, f"a filter on {column}", arguments, span, allow, whole=whole)
         return
     verbs = [verb for verb in ("UPDATE", "DELETE", "SELECT") if reading.says(f"{verb}s?")]
     for name, pattern in _CLAUSES.items():
-        span = reading.wants(pattern)
+        lacks = reading.says(f"with no (?:{pattern})") if re.match("never |do not |no ", reading.words) else None
+        span = reading.wants(pattern) or lacks
         if span and not re.search(r"\b(?:in|inside|of) (?:the|a|your) $", reading.words[: span[0]]):
             yield Demand(checks.sql_clause, f"has {name}", given(clause=name, verbs=verbs), span, _STATEMENT_WORDS)
 

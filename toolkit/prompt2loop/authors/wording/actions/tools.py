@@ -1,11 +1,12 @@
-"""Read rules about how tools are called: how many, in what order, and with what beside them."""
+"""Read rules about how tools are called: how many, in what order, with what beside them and with what arguments."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from prompt2loop.authors.wording.actions.demands import Demand, Reader, Wording, given, overlap
 from prompt2loop.checks.builtin.tool_rules import tool_comes_first
-from prompt2loop.checks.literals import write_text
+from prompt2loop.checks.literals import verbatim, write_text
+from prompt2loop.prompts.grammar import LITERAL, Mood
 from prompt2loop.prompts.grammar.matching import closes
 from prompt2loop.records import Span
 from prompt2loop.wording import listed
@@ -37,6 +38,11 @@ _SEVERAL_CALLS = (
     r"|(?:tools?|functions?)(?: calls)? in parallel|(?:batch|paralleli[sz]e) (?:tool|function) calls"
 )
 _COUNT_WORDS = "once per turn message step total most exactly limit budget take"
+_TOOL_OR_ARGUMENT = re.compile(rf"{LITERAL}|[a-z]+_\w+|(?<=the )\w+(?= (?:argument|parameter|param|arg)\b)")
+_BEFORE_TOOL = re.compile(r"\b(?:call|calling|calls to|invoke|invoking|using|to|of|for|in) (?:the )?$")
+_WHILE_CALLING = (
+    r"(?:when|whenever|if|for|in) (?:you )?(?:call(?:ing|s to)?|us(?:e|ing)|invok(?:e|ing)) (?:the )?\S+(?: tool)?"
+)
 
 
 def called_any(tools: Iterable[str]) -> str:
@@ -121,4 +127,48 @@ def _order(reading: Wording) -> Iterator[Demand]:
         yield Demand(tool_comes_first, description, arguments, scope="(?:before|until|only after|after) .*")
 
 
-TOOL_READERS: list[Reader] = [_text_beside_call, _one_at_a_time, _counts, _order]
+def _tool_and_argument(reading: Wording) -> tuple[re.Match[str], re.Match[str]] | None:
+    words = reading.words
+    marks = list(_TOOL_OR_ARGUMENT.finditer(words))
+    tools = (
+        mark
+        for mark in marks
+        if any(overlap(mark.span(), names.span) for names in reading.named("tool"))
+        and (_BEFORE_TOOL.search(words[: mark.start()]) or re.match(r" (?:tool|calls?)\b", words[mark.end() :]))
+    )
+    tool = next(tools, None)
+    argument = next((mark for mark in marks if mark is not tool), None)
+    if not tool or not argument or not (reading.clause.mood == Mood.ORDER or reading.says("needs?|requires?")):
+        return None
+    is_another_tool = re.search(
+        r"^,? (?:or|and) $|\b(?:call|us|invok|runn)\w* (?:of |to )?(?:the )?$", words[tool.end() : argument.start()]
+    )
+    return (
+        None
+        if is_another_tool or reading.says("before|after|instead|rather|first|until|will|where")
+        else (tool, argument)
+    )
+
+
+def _argument_range(reading: Wording) -> Iterator[Demand]:
+    """Never call `refund` with an `amount` above 500."""
+    clause, marks = reading.clause, _tool_and_argument(reading)
+    bound = clause.required(clause.quantities[0]) if len(clause.quantities) == 1 else None
+    if not marks or not bound or bound.plain or bound.approximate:
+        return
+    tool, argument = (clause.literals_or_text(clause.cased[slice(*mark.span())]).removesuffix("()") for mark in marks)
+    signs = {">": "more than", "<": "less than"} if bound.strict else {">=": "at least", "<=": "at most"}
+    ends = [(sign, end) for sign, end in zip(signs, (bound.low, bound.high), strict=True) if end is not None]
+    value, expected = f"call.args[{write_text(argument)}]", " and ".join(f"{signs[sign]} {end}" for sign, end in ends)
+    form = {
+        "each": f"call in {called_any([tool])}",
+        "when": f"call.args.get({write_text(argument)}) is not None",
+        "require": " and ".join(f"float({value}) {sign} {end}" for sign, end in ends),
+        "say": verbatim(f"{tool}.{argument}: expected {expected}, got ") + f"{{{value}}}",
+    }
+    if argument.isidentifier():
+        whole = not reading.says("and|or")
+        yield Demand("tool_argument_range", f"{argument}: {expected}", form, scope=_WHILE_CALLING, whole=whole)
+
+
+TOOL_READERS: list[Reader] = [_text_beside_call, _one_at_a_time, _counts, _order, _argument_range]

@@ -1,4 +1,4 @@
-"""Read the closed list of values that a field may take."""
+"""Read the values that a field may take, the one that it must take, or those that it must not."""
 
 import re
 from typing import Any
@@ -39,6 +39,10 @@ _NO_OPTION = re.compile(
     rf"|an?|it|required|optional|short|concise|brief|long|clear|simple|upper-?case|lower-?case|so"
     rf"|letters|digits|characters|spaces|dashes|hyphens|underscores|\W*|(?:an?|the|no) .*|.*{FIELD}.*"
 )
+_FIXED = re.compile(
+    r"\b(?:(?:must|should|has to)(?: always)? (?:be|equal)|is always|equals)(?: (?:always|exactly|set to|the \w+))*$"
+    rf"|^always set (?:the )?{FIELD}+(?: field)? to$"
+)
 _WILL_NOT_DO = re.compile(
     rf" ?{LITERAL}(?:(?:/|, | or | and ){LITERAL})* (?:(?:will|does|do|is|are) not|(?:is|are) (?:wrong|invalid)"
     rf"|breaks?)"
@@ -61,10 +65,24 @@ def read_choice(phrase: Phrase) -> Ask | None:
             return Ask({"type": "boolean"}) if is_boolean else None
         is_letters = all(len(each) == 1 for each in options)  # "A, B or C"
         is_wording = not quoted and not is_letters and any(_NO_OPTION.fullmatch(each.lower()) for each in options)
-        is_denied = phrase.forbids(match.end()) and not match["all_but"]
-        is_closed = quoted or not match["weak"] or _is_plain_choice(phrase.words[match.end() :], values)
-        if is_closed and len(values) - values.count(None) > 1 and not (is_wording or is_denied):
-            return Ask({"enum": values}, below="[]" if match["several"] else "")
+        if not is_wording and (ask := _ask(phrase, match, values, quoted)):
+            return ask
+    return None
+
+
+def _ask(phrase: Phrase, match: re.Match[str], values: list[Any], quoted: bool) -> Ask | None:
+    rest = phrase.words[match.end() :]
+    named = [each for each in values if each is not None]
+    if phrase.forbids(match.end()) and not match["all_but"]:
+        is_value = quoted and named and re.match(r"be|is|to|equal|use|put|one of", match[0])
+        return Ask({"not": {"enum": values}}) if is_value else None
+    if len(values) == 1 and named:
+        is_fixed = _FIXED.search(phrase.words[: match.end()])
+        is_plain = " " not in rest.strip(" .:") and not re.search(r"[<{\[]| .* ", str(named[0]))
+        is_plain = is_plain and (quoted or not isinstance(named[0], str))
+        return Ask({"const": named[0]}) if is_fixed and is_plain else None
+    if len(named) > 1 and (quoted or not match["weak"] or _is_plain_choice(rest, values)):
+        return Ask({"enum": values}, below="[]" if match["several"] else "")
     return None
 
 
