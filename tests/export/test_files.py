@@ -96,8 +96,8 @@ def test_the_readme_retries_as_the_study_recommends(way, call):
     [
         ("checker.py", "return 0 if verdict else 1", "return 0"),
         ("loop.py", "return not self.violations", "return True"),
-        ("claude_hooks.py", "if ruling.problems:", "if False:"),
-        ("cursor_hooks.py", "if ruling.problems and", "if False and"),
+        ("claude_hooks.py", "if decision.problems:", "if False:"),
+        ("cursor_hooks.py", "if decision.problems and", "if False and"),
         ("check_log.py", "return 1 if share", "return 0 if share"),
     ],
 )

@@ -150,8 +150,11 @@ def backtest_lines(audit: Audit, result: Backtest, only: Collection[str] | None)
         yield from (f"    ! {problem}" for problem in filter(None, [*row.problems, notes.get(row.check)]))
         for each in _runs(row):
             verdict = {True: "passed", False: "failed", None: "no verdict"}[each.passed]
-            yield f"    {each.source} ({verdict}): {clip(each.message, 200)}"
-            yield f"        {clip(each.text[slice(*each.span)] if each.span else each.text, 240)}"
+            text = each.text[slice(*each.span)] if each.span else each.text
+            yield f"    {each.source} ({verdict}): {clip(each.message, 300)}"
+            yield "        " + clip(text.strip().replace("\n", "\\n"), 240)
+        if (unshown := row.rejected - len(row.rejected_examples)) > 0:
+            yield f"    and {counted(unshown, 'more passed run')}; those shown are spread over all of them"
     yield result.summary
     yield f"Rules: {audit.coverage}."
     if unexplained := audit.failures.unexplained:
@@ -160,4 +163,4 @@ def backtest_lines(audit: Audit, result: Backtest, only: Collection[str] | None)
 
 def _runs(row: CheckResult) -> list[Example]:
     """Passed runs that it rejects matter most, since the check may be wrong there."""
-    return [*row.rejected_examples[:_EXAMPLES_SHOWN], *row.caught_examples[:_EXAMPLES_SHOWN]][: _EXAMPLES_SHOWN + 1]
+    return [*row.rejected_examples, *row.caught_examples[:_EXAMPLES_SHOWN]]

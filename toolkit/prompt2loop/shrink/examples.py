@@ -19,7 +19,7 @@ _SMALLEST_BLOCK = 10  # tokens; a shorter "for example" is part of the rule befo
 
 
 @dataclass(frozen=True)
-class Example:
+class PromptExample:
     rule: Rule  # one block may hold several examples
     text: str
     place: int  # in that block
@@ -30,16 +30,16 @@ def is_example(rule: Rule) -> bool:
     return (rule.form == "example" or bool(introduced)) and estimate_tokens(rule.text) >= _SMALLEST_BLOCK
 
 
-def find_examples(prompt: str, pinned: Collection[str] = ()) -> list[Example]:
+def find_examples(prompt: str, pinned: Collection[str] = ()) -> list[PromptExample]:
     """Those that may go, the most worth keeping first. One that alone holds a template's variable is its input."""
     rules = split(prompt)
     blocks = [rule for rule in rules if is_example(rule) and rule.id not in pinned]
     elsewhere = set(placeholders(remove_rules(prompt, blocks))) if blocks else set()
-    found = [Example(rule, text, place) for rule in blocks for place, text in enumerate(_each_example(rule))]
+    found = [PromptExample(rule, text, place) for rule in blocks for place, text in enumerate(_each_example(rule))]
     return _most_varied_first(each for each in found if elsewhere.issuperset(_slots(each.text)))
 
 
-def without_examples(prompt: str, gone: Sequence[Example]) -> str:
+def without_examples(prompt: str, gone: Sequence[PromptExample]) -> str:
     places = {(each.rule.id, each.place) for each in gone}
     left = {
         rule: "".join(text for place, text in enumerate(_each_example(rule)) if (rule.id, place) not in places)
@@ -70,7 +70,7 @@ def _each_example(rule: Rule) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *outside_code, len(text)])]
 
 
-def _most_varied_first(examples: Iterable[Example]) -> list[Example]:
+def _most_varied_first(examples: Iterable[PromptExample]) -> list[PromptExample]:
     """Each next one adds the most words for its size, so that the first few show different things."""
     words = {each: set(re.findall(r"\w+", each.text.casefold())) for each in examples}
     sizes = {each: max(1, estimate_tokens(each.text)) for each in words}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from prompt2loop.models import ChatModel, Completion, Price, ProviderError, Request
+from prompt2loop.models import ChatModel, Completion, ProviderError, Request
 
 _SCHEMA_NAMES = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 
@@ -13,16 +13,8 @@ class Adapted:
     """A live model that is sent tools in the shape of Chat Completions, and no temperature once it has refused one."""
 
     def __init__(self, model: ChatModel) -> None:
-        self.model = model
+        self.model, self.name, self.price = model, model.name, model.price
         self.refused_temperature = False
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def price(self) -> Price | None:
-        return self.model.price
 
     async def complete(self, request: Request) -> Completion:
         settings = dict(request.settings)

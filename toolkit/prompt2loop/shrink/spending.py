@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from prompt2loop.loop import Budget, StopReason
 from prompt2loop.loop.chat_loop import required_price, room_for_reply
-from prompt2loop.models import ChatModel, Completion, Price, Request
+from prompt2loop.models import ChatModel, Completion, Request
 from prompt2loop.models.chat import priced
 from prompt2loop.records import InputError, Usage
 from prompt2loop.shrink.setup import Options
@@ -20,20 +20,12 @@ class Capped:
     def __init__(self, model: ChatModel, options: Options) -> None:
         if options.dollars is not None:
             required_price(model)
-        self.model = model
+        self.model, self.name, self.price = model, model.name, model.price
         self.cap = Budget(tokens=options.tokens, dollars=options.dollars)
         self.spent = Usage()
         self._under_way: list[Usage] = []
         self._settled = asyncio.Condition()
         self._ended_by: StopReason | None = None
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def price(self) -> Price | None:
-        return self.model.price
 
     async def complete(self, request: Request) -> Completion:
         size = request.estimate_tokens()

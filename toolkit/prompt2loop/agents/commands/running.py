@@ -19,7 +19,7 @@ from prompt2loop.records import InputError
 
 
 @dataclass(frozen=True)
-class Outcome(Finished):
+class CommandRun(Finished):
     tampering: list[str]
     tests: TestRecord | None  # None unless the command is pytest
 
@@ -53,7 +53,9 @@ class CommandLine:
             raise InputError(f"The command {first} was not found, or may not be run. Install it, or give its path.")
         return os.path.abspath(found)  # noqa: PTH100 - resolving a virtual environment's python would leave it
 
-    def run(self, code: str | None, cancelled: threading.Event | None = None, *, to_the_end: bool = False) -> Outcome:
+    def run(
+        self, code: str | None, cancelled: threading.Event | None = None, *, to_the_end: bool = False
+    ) -> CommandRun:
         with tempfile.TemporaryDirectory(prefix="prompt2loop-", ignore_cleanup_errors=True) as name:
             temporary = Path(name).resolve()
             if self.workspace.name_of(temporary):
@@ -74,7 +76,7 @@ class CommandLine:
                 arguments, copy, witness.added_to(environment) if witness else environment, self.limits, cancelled
             )
             output, tests = steady(finished.output, copy, temporary), witness.record() if witness else None
-            return Outcome(finished.status, output, finished.stopped, _tampering(seal, copy), tests)
+            return CommandRun(finished.status, output, finished.stopped, _tampering(seal, copy), tests)
 
     def _environment(self, copy: Path, temporary: Path) -> dict[str, str]:
         environment = {**clean_environment(temporary), **self.environment}

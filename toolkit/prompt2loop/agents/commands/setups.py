@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from prompt2loop.agents.commands.evidence import PLUGIN, runs_pytest
-from prompt2loop.agents.commands.running import CommandLine, Outcome
+from prompt2loop.agents.commands.running import CommandLine, CommandRun
 from prompt2loop.agents.commands.tampering import is_configuration, is_test
 from prompt2loop.records import InputError
 
@@ -20,7 +20,7 @@ _MISSING = (
 _MISSING_TESTS = re.compile(r"^ERROR: file or directory not found: \S+$", re.MULTILINE)
 
 
-def require_sound_setup(command: CommandLine, outcome: Outcome) -> None:
+def require_sound_setup(command: CommandLine, outcome: CommandRun) -> None:
     if outcome.tests is not None and outcome.tests.events["bypassed"]:
         raise InputError(
             "The tests import the file from your own folder and not from the copy, as an editable install can make "
@@ -36,7 +36,7 @@ def require_sound_setup(command: CommandLine, outcome: Outcome) -> None:
         raise InputError(f"`{command}` cannot pass, whatever the output. Correct the command or the workspace: {said}")
 
 
-def _what_is_missing(command: CommandLine, outcome: Outcome) -> str:
+def _what_is_missing(command: CommandLine, outcome: CommandRun) -> str:
     written = command.write_to
     if written and (is_configuration(written) or is_test(written)):
         return ""

@@ -2,26 +2,26 @@
 
 import json
 
-from prompt2loop.export.hooks.judging import Ruling
+from prompt2loop.export.hooks.judging import Decision
 
 
-def answer_call(ruling: Ruling, *, can_ask: bool) -> None:
+def answer_call(decision: Decision, *, can_ask: bool) -> None:
     """Letting a banned call through would defeat the rule, so at the limit the user decides, if they can be asked."""
     answer = {"hookEventName": "PreToolUse"}
-    if ruling.problems:
-        asks = ruling.is_spent and can_ask
+    if decision.problems:
+        asks = decision.is_spent and can_ask
         answer["permissionDecision"] = "ask" if asks else "deny"
-        answer["permissionDecisionReason"] = ruling.problems if asks else ruling.refusal
+        answer["permissionDecisionReason"] = decision.problems if asks else decision.refusal
         print(json.dumps({"hookSpecificOutput": answer}))
-    elif ruling.warnings:
-        answer["additionalContext"] = f"Warning: {ruling.warnings}"
+    elif decision.warnings:
+        answer["additionalContext"] = f"Warning: {decision.warnings}"
         print(json.dumps({"hookSpecificOutput": answer, "systemMessage": answer["additionalContext"]}))
 
 
-def answer_stop(ruling: Ruling) -> None:
-    if ruling.is_spent:
-        print(json.dumps({"systemMessage": f"The agent has stopped, but its checks still fail:\n{ruling.problems}"}))
-    elif ruling.problems:
-        print(json.dumps({"decision": "block", "reason": ruling.problems}))
-    elif ruling.warnings:
-        print(json.dumps({"systemMessage": f"Warning: {ruling.warnings}"}))
+def answer_stop(decision: Decision) -> None:
+    if decision.is_spent:
+        print(json.dumps({"systemMessage": f"The agent has stopped, but its checks still fail:\n{decision.problems}"}))
+    elif decision.problems:
+        print(json.dumps({"decision": "block", "reason": decision.problems}))
+    elif decision.warnings:
+        print(json.dumps({"systemMessage": f"Warning: {decision.warnings}"}))

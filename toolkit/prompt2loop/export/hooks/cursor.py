@@ -23,15 +23,17 @@ def _answer(hooks: Hooks, session: Session) -> Event:
     if hook in ("preToolUse", "stop"):
         session.history.extend(records_in(session.file("jsonl")))
     if hook == "preToolUse":
-        ruling = hooks.judge_call(session, event["tool_name"].removeprefix("MCP:"), event["tool_input"])
-        if ruling.problems:
-            return {"permission": "deny", "user_message": ruling.problems, "agent_message": ruling.refusal}
-        if ruling.warnings:  # which can reach the model only after the call
-            _keep(session, "warnings", {"text": ruling.warnings})
+        decision = hooks.judge_call(session, event["tool_name"].removeprefix("MCP:"), event["tool_input"])
+        if decision.problems:
+            return {"permission": "deny", "user_message": decision.problems, "agent_message": decision.refusal}
+        if decision.warnings:  # which can reach the model only after the call
+            _keep(session, "warnings", {"text": decision.warnings})
         return {"permission": "allow"}  # Cursor takes silence for a broken hook
     if hook == "stop" and event.get("status") == "completed":
-        ruling = hooks.judge_stop(session)
-        return {"followup_message": _SENT_BACK + ruling.problems} if ruling.problems and not ruling.is_spent else {}
+        decision = hooks.judge_stop(session)
+        return (
+            {"followup_message": _SENT_BACK + decision.problems} if decision.problems and not decision.is_spent else {}
+        )
     if hook in ("postToolUse", "postToolUseFailure"):
         id, output = event.get("tool_use_id"), event.get("tool_output") or event.get("error_message")
         call = tool_turn(event["tool_name"].removeprefix("MCP:"), event.get("tool_input"), id)

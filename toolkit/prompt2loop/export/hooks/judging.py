@@ -33,7 +33,7 @@ class Session(NamedTuple):
         return cache / f"{session[:64]}-{zlib.crc32(os.fsencode(__file__)):x}.{purpose}"
 
 
-class Ruling(NamedTuple):
+class Decision(NamedTuple):
     problems: str
     warnings: str
     is_spent: bool  # there are problems, and the hook has blocked too often in a row
@@ -51,7 +51,7 @@ class Hooks(NamedTuple):
     before_call: Sequence[Callable[[Session, Event], str]] = ()
     before_stop: Sequence[Callable[[Session], str]] = ()
 
-    def judge_call(self, session: Session, name: str, given: Any) -> Ruling:
+    def judge_call(self, session: Session, name: str, given: Any) -> Decision:
         arguments = as_edit(given, session.cwd) if isinstance(given, dict) else {"input": given}
         verdict = self.check(tool_turn(name, arguments), session.history)
         # A tool call comes without text, so what would be said of any empty reply is not the call's fault.
@@ -60,21 +60,21 @@ class Hooks(NamedTuple):
         unsure = [f"Could not check this call: {each.rule}" for each in verdict.unjudged if each not in blank.unjudged]
         excused = [*blank.violations, *blank.warnings]
         problems = [*worded(verdict.violations, excused), *(each(session, arguments) for each in self.before_call)]
-        return ruling_of(session, "calls", problems, worded(verdict.warnings, excused) + unsure)
+        return decide(session, "calls", problems, worded(verdict.warnings, excused) + unsure)
 
-    def judge_stop(self, session: Session) -> Ruling:
+    def judge_stop(self, session: Session) -> Decision:
         last = session.history[-1] if session.history else {}
         written = session.history.pop()["content"] if last.get("role") == "assistant" and last["content"] else ""
         problems, warnings = [each(session) for each in self.before_stop], []
         if message := session.event.get("last_assistant_message") or written:
             verdict = self.check(message, session.history)
             problems, warnings = worded(verdict.violations) + problems, worded(verdict.warnings)
-        ruling = ruling_of(session, "stops", problems, warnings)
-        if ruling.is_spent or not ruling.problems:
+        decision = decide(session, "stops", problems, warnings)
+        if decision.is_spent or not decision.problems:
             for purpose in ("stops", "turn"):
                 with suppress(OSError):
                     session.file(purpose).unlink()
-        return ruling
+        return decision
 
 
 def worded(violations: Sequence[Any], excused: Sequence[Any] = ()) -> list[str]:
@@ -82,7 +82,7 @@ def worded(violations: Sequence[Any], excused: Sequence[Any] = ()) -> list[str]:
     return [lines[message] for message in reversed(lines) if all(message != each.message for each in excused)]
 
 
-def ruling_of(session: Session, hook: str, problems: list[str], warnings: list[str]) -> Ruling:
+def decide(session: Session, hook: str, problems: list[str], warnings: list[str]) -> Decision:
     counter, text = session.file(hook), "\n".join(filter(None, problems))
     try:
         blocks = counter.stat().st_size + 1 if counter.exists() else 1
@@ -92,7 +92,7 @@ def ruling_of(session: Session, hook: str, problems: list[str], warnings: list[s
             counter.unlink(missing_ok=True)
     except OSError:  # with nowhere to count, the agent's own flag allows one block
         blocks = MOST_BLOCKS + 1 if session.event.get("stop_hook_active") else 1
-    return Ruling(text, "\n".join(warnings), bool(text) and blocks > MOST_BLOCKS)
+    return Decision(text, "\n".join(warnings), bool(text) and blocks > MOST_BLOCKS)
 
 
 def as_edit(arguments: Event, cwd: Path) -> Event:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from prompt2loop.prompts.kinds.filler import only_urges
 from prompt2loop.prompts.kinds.safety import guards_against_harm
-from prompt2loop.prompts.kinds.weighing import Tally, among_neighbours, read_cues
+from prompt2loop.prompts.kinds.weighing import Weighing, among_neighbours, read_cues
 from prompt2loop.prompts.material import end_of_handover
 from prompt2loop.prompts.mood import is_directive, is_imperative
 from prompt2loop.prompts.phrasing import Phrasing, gist, read_phrasing
@@ -82,7 +82,7 @@ def _why_it_must_stay(rule: Rule, text: str, *, may_be_task: bool) -> str:
     return "It sets the task, which only the prompt can tell." if may_be_task and _SETS_A_TASK.match(text) else ""
 
 
-def _by_its_cues(rule: Rule, text: str, tally: Tally, checks: list[CheckSpec]) -> Rule:
+def _by_its_cues(rule: Rule, text: str, tally: Weighing, checks: list[CheckSpec]) -> Rule:
     kind, chance = max(tally.chances().items(), key=lambda each: each[1])  # a tie goes to the earlier question
     if checks and kind is Kind.FEEDBACK:
         reason = f"Code can pass or fail it: {'; '.join(dict.fromkeys(spec.description for spec in checks[:3]))}."

@@ -20,7 +20,7 @@ _QUOTED = re.compile(r'`[^`]+`|"[^"]+"|“[^”]+”')
 
 
 @dataclass(frozen=True)
-class Tally:
+class Weighing:
     found: dict[Kind, list[tuple[Cue, list[str]]]]
     scores: dict[Kind, float]
     is_policy: bool
@@ -37,7 +37,7 @@ class Tally:
         return cue.reason.format(", ".join(f"“{match}”" for match in matches))
 
 
-def read_cues(rule: Rule, gist: str, *, checked: bool) -> Tally:
+def read_cues(rule: Rule, gist: str, *, checked: bool) -> Weighing:
     text = _ASIDE.sub("", gist)
     phrasing, words = read_phrasing(text)
     if _FORBIDS.match(text):
@@ -59,10 +59,10 @@ def read_cues(rule: Rule, gist: str, *, checked: bool) -> Tally:
         # A check shows that code can judge it, but policy and a team's choice must still be told.
         scores[Kind.JUDGEMENT] = -math.inf
         scores[Kind.FEEDBACK] += 0 if is_policy else _WORTH_OF_A_CHECK
-    return Tally(found, scores, is_policy, is_fact=phrasing is Phrasing.FACT)
+    return Weighing(found, scores, is_policy, is_fact=phrasing is Phrasing.FACT)
 
 
-def among_neighbours(rules: Sequence[Rule], tallies: Sequence[Tally]) -> Iterator[Tally]:
+def among_neighbours(rules: Sequence[Rule], tallies: Sequence[Weighing]) -> Iterator[Weighing]:
     """Each tally, drawn towards those near it under the same heading, since authors put like with like."""
     chances = [tally.chances() for tally in tallies]
     for at, (rule, tally) in enumerate(zip(rules, tallies, strict=True)):
