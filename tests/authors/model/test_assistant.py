@@ -67,6 +67,11 @@ def test_a_confirmed_draft_waits_with_its_evidence_until_it_is_approved():
     assert audit.suggestions[0].status == "open" and audit.checker("Ticket 12").passed
 
 
+def test_a_draft_that_lacks_only_its_last_brace_is_read():
+    (draft,) = cloakroom().assist(Scripted(drafted()[:-1]), rules=RULE)
+    assert draft.standing == "confirmed"
+
+
 def test_what_the_validator_and_the_backtest_find_goes_back_to_the_model():
     model = Scripted("Sure!", drafted(require="total(text) == 10"), drafted(require="'37' in text"), drafted())
     (draft,) = cloakroom().assist(model, rules=RULE, budget=p2l.Budget(attempts=4))

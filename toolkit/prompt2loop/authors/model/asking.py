@@ -26,7 +26,8 @@ class Asker(NamedTuple):
         answers: dict[str, _Answer] = {}
 
         def checker(reply: str) -> str | None:
-            found = find_json(reply)
+            # A small model often leaves off the last brace. Told so, it drops the rule and writes a check for JSON.
+            found = closed if not (closed := find_json(reply.rstrip() + "}")).error else find_json(reply)
             if found.error or not isinstance(found.value, dict):
                 return f"expected one JSON object, got {found.error or 'another value'}"
             try:
