@@ -358,6 +358,7 @@ def test_the_checks_of_a_long_example_do_not_each_hold_all_of_it():
         ("`value` must be copied exactly from the email.", "Acme", " "),
         ("`value` must appear in the email.", "ACME LTD", "Acme Inc"),
         ("`value` must appear in the email.", 2, 4000),
+        ("`value` must appear in the email.", 24, 9996),
         ("`value` must appear in the email.", 120.5, 99999),
         ("`value` must be an ISO 4217 code.", "CNY", "RMB"),
         ("`value` must be an ISO 4217 code.", "USD", "USD\n"),
@@ -373,6 +374,11 @@ def test_a_number_that_the_input_may_spell_out_is_unjudged(value, email):
     verdict = compile_checker("`value` must appear in the email.")(json.dumps({"value": value}), email)
     assert verdict.passed
     assert verdict.unjudged
+
+
+@pytest.mark.parametrize("reply", ['{"a": 1}\u00a0', '\u2003{"a": 1}', '{"a": 1}\x0c'])
+def test_a_space_that_a_json_parser_refuses_is_no_valid_json(reply):
+    assert not compile_checker("Respond with valid JSON only.")(reply).passed
 
 
 def test_a_field_in_a_condition_keeps_its_own_type():

@@ -134,7 +134,7 @@ def _is_spelt(value: float, text: str) -> bool:
         return True
     count = rf"\b(a|\d+|\w+ty|hundred|{'|'.join(spelt)})[ -]"
     hints = {f"{count}hundred|[十百]": 20 <= value < 10_000, f"{count}thousand|[千万]": value >= 1000}
-    hints |= {r"\bdozen": value % 6 == 0, rf"\b{_TENS[int(value) // 10 % 10 - 2]}ty": 20 <= value < 100}
+    hints |= {r"\bdozen": value in range(6, 241, 6), rf"\b{_TENS[int(value) // 10 % 10 - 2]}ty": 20 <= value < 100}
     hints |= {rf"\b({words})\b": value == number for number, words in _MAYBE_NUMBERS.items()}
     if any(could and re.search(hint, text) for hint, could in hints.items()):
         raise CannotJudge("the input may spell out this number")

@@ -121,7 +121,8 @@ def json_wrapping(
     data = reply.text[found.start : found.end]
     outer = next((each.span for each in fences_in(reply.text) if each.closed and each.text.strip() == data), None)
     start, end = outer or (found.start, found.end)
-    before, after = reply.text[:start].strip(), reply.text[end:].strip()
+    blank = " \t\r\n"  # a JSON parser takes no other space
+    before, after = reply.text[:start].strip(blank), reply.text[end:].strip(blank)
     if (before or after) and not prose:
         span = (0, found.start) if before else (found.end, len(reply.text))
         got = f"text {'before' if before else 'after'} it"
