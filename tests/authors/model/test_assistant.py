@@ -68,7 +68,7 @@ def test_a_confirmed_draft_waits_with_its_evidence_until_it_is_approved():
 
 
 def test_a_draft_that_lacks_only_its_last_brace_is_read():
-    (draft,) = cloakroom().assist(Scripted(drafted()[:-1]), rules=RULE)
+    (draft,) = cloakroom().assist(Scripted(drafted()[:-1] + "\n\nThat is all."), rules=RULE)
     assert draft.standing == "confirmed"
 
 
@@ -153,7 +153,8 @@ def test_the_worked_examples_are_confirmed_and_the_model_is_shown_real_tools():
         reader = Scripted(breach=breach)
         found = audit.assist(lambda m, a=answer, r=reader: r(m) if '"breaking"' in m[1]["content"] else a, rules=rule)
         standings = [each.standing for each in found if each.checks]
-        assert standings == (["confirmed" if "lost" in rule else "untested"] if '"require"' in answer else []), found
+        expected = "confirmed" if "lost" in rule or "synergy" in rule else "untested"
+        assert standings == [expected] * ('"require"' in answer), found
     audit = p2l.Audit.from_text(rule := "A lost book cannot be renewed.", [run(0, "out"), run(1, "lost")])
     model = Scripted(worked[rule].replace("'renew'", "'renew_'"))
     assert "but they have `renew`" in audit.assist(model, rules=rule)[-1].backtest

@@ -205,7 +205,7 @@ class _Writer:
 def loop_of(each: str) -> ast.comprehension:
     text = each.strip().removeprefix("for ")
     if not re.match(r"[\w\s,()]+?\sin\b", text):
-        raise InputError('write a name, `in` and a list, such as: call in called("refund")')
+        raise InputError("write a name, `in` and a list. To judge the whole reply, leave it out and use `text`")
     tree = parse(f"[0 for {text}\n]")
     if not isinstance(tree, ast.ListComp) or len(tree.generators) != 1 or tree.generators[0].ifs:
         raise InputError("it takes one `name in expression`. Put a condition in `when`, and a second loop in brackets")

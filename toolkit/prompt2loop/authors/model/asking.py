@@ -11,6 +11,7 @@ from prompt2loop.loop.allowance import Allowance
 from prompt2loop.records import InputError
 
 _Answer = TypeVar("_Answer")
+_AGAIN = "Answer the same question again."  # or a small model writes a check of the error
 
 
 class Unanswered(Exception):
@@ -26,21 +27,22 @@ class Asker(NamedTuple):
         answers: dict[str, _Answer] = {}
 
         def checker(reply: str) -> str | None:
-            # A small model often leaves off the last brace. Told so, it drops the rule and writes a check for JSON.
-            found = closed if not (closed := find_json(reply.rstrip() + "}")).error else find_json(reply)
+            found = find_json(reply)
+            if found.error and not (closed := find_json(reply[: found.start] + "}")).error:
+                found = closed  # a small model often leaves off the last brace
             if found.error or not isinstance(found.value, dict):
-                return f"expected one JSON object, got {found.error or 'another value'}"
+                return f"expected one JSON object, got {found.error or 'another value'}\n{_AGAIN}"
             try:
                 answers[reply] = read(found.value)
             except InputError as fault:
-                return str(fault)
+                return f"{fault}\n{_AGAIN}"
             return None
 
         if self.allowance.stopped:
             raise Unanswered(self.allowance.stopped)
         result = self.allowance.run(self.opening, question, checker)
         if isinstance(result, LoopFailed):
-            raise Unanswered(result.error)
+            raise Unanswered(result.error.removesuffix(f"\n{_AGAIN}"))
         return answers[result.output]
 
 
