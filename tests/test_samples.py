@@ -28,7 +28,7 @@ def study_of(name):
 def test_the_recording_covers_the_study(name):
     study = study_of(name)
     assert (study.source, study.notice) == ("replayed", "")
-    assert "SmolLM2-360M" in study.provenance
+    assert ("SmolLM2-360M" if name == "support" else "SmolLM3-3B") in study.provenance
     assert study.before.tasks >= 40
 
 

@@ -248,7 +248,7 @@ def test_an_audit_file_keeps_its_checks_whatever_the_reader_now_makes_of_it(tmp_
 @pytest.mark.slow
 def test_a_sample_gives_the_same_figures_to_whoever_opens_it(tmp_path):
     owner = p2l.sample("sql", db=tmp_path / "sql.db").backtest()
-    assert p2l.Audit(db=tmp_path / "sql.db").backtest().caught == owner.caught > 40
+    assert p2l.Audit(db=tmp_path / "sql.db").backtest().caught == owner.caught > 20
 
 
 def test_the_backtest_command_exits_1_for_a_doubted_check_of_its_file(tmp_path, capsys, monkeypatch):

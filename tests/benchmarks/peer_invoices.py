@@ -36,12 +36,12 @@ RULES = """Return a JSON object with the keys vendor, invoice_number, total, cur
 # The modes with "schema" or "native" have the server constrain decoding to the schema. The first four run by default.
 MODES = (
     "prompt2loop/restate",
-    "prompt2loop/restate+schema",
+    "prompt2loop/reply",
     "instructor/JSON_SCHEMA",
     "pydantic-ai/native",
     "instructor/JSON",
     "pydantic-ai/prompted",
-    "prompt2loop/reply",
+    "prompt2loop/restate+schema",
     "instructor/MD_JSON",
     "instructor/TOOLS",
     "pydantic-ai/tool",

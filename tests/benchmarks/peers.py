@@ -248,7 +248,7 @@ def compare_on_loopback():
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--api-base", help="run the invoice sample against this server")
-    parser.add_argument("--model", default="SmolLM2-360M-Instruct", help="the model's name on that server")
+    parser.add_argument("--model", default="SmolLM3-3B", help="the model's name on that server")
     parser.add_argument("--tasks", type=int, default=40)
     parser.add_argument("--only", nargs="+", choices=MODES, default=MODES[:4], metavar="MODE", help=", ".join(MODES))
     arguments = parser.parse_args()

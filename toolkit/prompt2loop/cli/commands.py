@@ -37,8 +37,6 @@ def lab(given: Namespace) -> int:
 
 def demo(given: Namespace) -> None:
     opened = sample(given.sample, db=":memory:")
-    # A check proposed for another kind of failure would ask for retries that were never recorded.
-    opened.scaffold(next(failure for failure in opened.failures if failure.diagnosis == "missing feedback"))
     study = opened.shrink() if opened.recorded_model else None
     path = opened.report(f"{given.sample}-report.html")
     if given.json:

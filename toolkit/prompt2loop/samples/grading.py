@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from prompt2loop.answers import wrong_fields
+from prompt2loop.checks.reading.fences import unfenced
 
 # From a reply and the expected answer to an error text, or None if the reply is right.
 Marking = Callable[[str, str], str | None]
@@ -18,9 +19,9 @@ _MOST_INSTRUCTIONS = 5_000_000
 
 
 def mark_invoice(output: str, expected: str) -> str | None:
-    """An importer that takes the reply as it is, and a ledger that it is reconciled with."""
+    """An importer that takes off a code fence and nothing else, and a ledger that it is reconciled with."""
     try:
-        invoice, ledger = json.loads(output), json.loads(expected)
+        invoice, ledger = json.loads(unfenced(output)), json.loads(expected)
     except json.JSONDecodeError as error:
         return f"JSONDecodeError: {error}"
     if not isinstance(invoice, dict) or set(invoice) != set(ledger):
