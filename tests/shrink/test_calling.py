@@ -38,6 +38,8 @@ def logged_warm():
 )
 def test_logged_tools_are_sent_in_one_shape(tool):
     class Echo:
+        name, price = "echo", None
+
         async def complete(self, request):
             return request.settings["tools"]
 

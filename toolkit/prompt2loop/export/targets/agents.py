@@ -59,7 +59,7 @@ def _hook_files(contents: Contents, name: str, title: str, serve: Callable[[Hook
     return {f"{name}_hooks.py": _script(contents, title, serve), f"test_{name}_hooks.py": tests}
 
 
-def _events(contents: Contents, before_call: str, at_stop: str) -> dict[str, list[Event]]:
+def _events(contents: Contents, before_call: str, at_stop: str) -> dict[str, Any]:
     """A plain call, and a breach for each hook that can see one without a transcript."""
 
     def event_of(case: CheckCase) -> Event:
@@ -73,7 +73,7 @@ def _events(contents: Contents, before_call: str, at_stop: str) -> dict[str, lis
     breaches = (event_of(case) for case in alone if _is_one_event(case) and is_blocked(contents.checker, case))
     blocked = {event["hook_event_name"]: event for event in breaches}
     allowed = [] if would_block(contents.checker, [plain.run]) else [event_of(plain)]
-    return {"ALLOWED": allowed, "BLOCKED": list(blocked.values())}
+    return {"OPENING": event_of(plain), "ALLOWED": allowed, "BLOCKED": list(blocked.values())}
 
 
 def _is_one_event(case: CheckCase) -> bool:

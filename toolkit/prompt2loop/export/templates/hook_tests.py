@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 SCRIPT = "hooks.py"
+OPENING: dict[str, Any] = {}
 ALLOWED: list[dict[str, Any]] = []
 BLOCKED: list[dict[str, Any]] = []
 
@@ -23,9 +24,12 @@ def pytest_generate_tests() -> None:
 
 @pytest.mark.parametrize("event", ALLOWED + BLOCKED)
 def test_only_a_breach_is_blocked(event: dict[str, Any], tmp_path: Path) -> None:
-    answer = subprocess.check_output(
-        [sys.executable, Path(__file__).with_name(SCRIPT)],
-        input=json.dumps({"session_id": "test", "cwd": str(tmp_path), **event}).encode(),
-        env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},
-    )
+    """A call opens the turn. The hook then knows that no file has changed, and runs no test command."""
+    (project := tmp_path / "project").mkdir()
+    for each in (OPENING, event):
+        answer = subprocess.check_output(
+            [sys.executable, Path(__file__).with_name(SCRIPT)],
+            input=json.dumps({"session_id": "test", "cwd": str(project), **each}).encode(),
+            env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},
+        )
     assert bool(re.search(b'"(deny|block|followup_message)"', answer)) == (event in BLOCKED), answer
