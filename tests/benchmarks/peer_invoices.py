@@ -37,10 +37,10 @@ RULES = """Return a JSON object with the keys vendor, invoice_number, total, cur
 MODES = (
     "prompt2loop/restate",
     "prompt2loop/reply",
-    "instructor/JSON_SCHEMA",
-    "pydantic-ai/native",
     "instructor/JSON",
     "pydantic-ai/prompted",
+    "instructor/JSON_SCHEMA",
+    "pydantic-ai/native",
     "prompt2loop/restate+schema",
     "instructor/MD_JSON",
     "instructor/TOOLS",
