@@ -13,7 +13,7 @@ from prompt2loop.checks import judging
 from prompt2loop.checks.builtin.json_shape import fits_schema, schema_faults
 from prompt2loop.checks.builtin.yaml_text import find_yaml
 from prompt2loop.checks.expressions import LAYOUT, LONGEST, VALUES, Bound, Translator, parse
-from prompt2loop.checks.literals import WIDTH, Call, Code, break_line, write_docstring, write_literal
+from prompt2loop.checks.literals import WIDTH, Call, Code, break_line, verbatim, write_docstring, write_literal
 from prompt2loop.checks.reading.parts import in_parts
 from prompt2loop.checks.searching import matches
 from prompt2loop.records import CheckSpec, InputError
@@ -141,14 +141,14 @@ class _Writer:
         template, values = "", []
         with in_field("say"):
             for text, node, layout in _placeholders(self.spec.say):
-                template += text.replace("{", "{{").replace("}", "}}") + "{}" * (node is not None)
+                template += verbatim(text) + "{}" * (node is not None)
                 if node:
                     self._define_for(node, surely=False)
                     visit = self.translator.formatted(node, self.scope, layout) if layout else None
                     values.append(ast.unparse((visit or self.translator.visit(node, self.scope))[0]))
         if not template:
             said = f"This breaks the rule: {self.spec.quote}" if self.spec.quote else f"expected {self.spec.require}"
-            template = said.replace("{", "{{").replace("}", "}}")
+            template = verbatim(said)
         shown = [Code(f"lambda: [{', '.join(values)}]")] if values else []
         return self._call(judging.require, condition, template, *shown)
 

@@ -37,7 +37,7 @@ class Contents:
     def cases(self) -> list[CheckCase]:
         return cases_for(self.checker, self.runs)
 
-    @property
+    @cached_property
     def breaches(self) -> list[CheckCase]:
         """The cases that the checker rejects. A warning is none."""
         failing = {check.name for check in self.checker.checks if check.level == "fail"}
