@@ -2,9 +2,9 @@
 
     python -m tests.benchmarks.decisions [--studies 200]
 
-Outcomes are drawn at random, with no model, and go through the study's own split and decision. The shorter prompt is
-always the contender and half the price, so only the verdict stands between it and `study.prompt`. `tie` is the share
-of tasks on which both prompts have the same luck: 0 is independent, and at 1 the worse prompt never wins a task.
+Outcomes are drawn at random, with no model, and go through the study's own split, choice and decision. The shorter
+prompt is half the price, and competes with a sound one that saves 2%. `tie` is the share of tasks on which the prompts
+have the same luck: 0 is independent, and at 1 the worse prompt never wins a task.
 """
 
 import argparse
@@ -13,6 +13,9 @@ from functools import cache
 
 from prompt2loop.records import Attempt, Usage, Verdict
 from prompt2loop.shrink import Study, StudyStep, Task
+from prompt2loop.shrink.accounts import ONE_TOKEN
+from prompt2loop.shrink.comparison import has_clearly_lost
+from prompt2loop.shrink.contending import contender_among
 from prompt2loop.shrink.steps import Arm, Ending
 from prompt2loop.shrink.tasks import split_tasks
 
@@ -35,15 +38,27 @@ def _step(name, prompt, rights, tokens):
     return StudyStep(name, name, Arm(prompt, "blind", 4), endings)
 
 
-def recommends(draw, tasks, rate, tie, fall, retried=0.0):
+def _steps(draw, tasks, rate, tie, fall, retried):
     """On the share `retried` of tasks, blind retries and feedback end on replies of their own."""
-    luck = [draw.random() for _ in range(_reported(tasks))]
+    luck = [draw.random() for _ in range(tasks)]
     blind = [each < rate for each in luck]
     feedback = [draw.random() < rate if draw.random() < retried else each for each in blind]
-    lean = [(each if draw.random() < tie else draw.random()) < rate - fall for each in luck]
     steps = [_step(name, "long", blind, 200) for name in ("as_is", "repaired", "before")]
-    steps += [_step("feedback", "long", feedback, 200), _step("lean", "short", lean, 100)]
-    return Study("", "live", (), tuple(steps), (), "lean", True, (), (), {}, (), 0.1, "tokens").prompt == "short"
+    steps.append(_step("feedback", "long", feedback, 200))
+    for name, true_rate, tokens in (("tidy", rate, 196), ("short", rate - fall, 100)):
+        rights = [(each if draw.random() < tie else draw.random()) < true_rate for each in luck]
+        steps.append(_step(name, name, rights, tokens))
+    return tuple(steps)
+
+
+def recommends(draw, tasks, rate, tie, fall, retried=0.0):
+    reported = _reported(tasks)
+    trials, steps = (_steps(draw, count, rate, tie, fall, retried) for count in (tasks - reported, reported))
+    rival = max(trials[2:4], key=lambda step: step.successes)
+    standing = [each for each in trials[4:] if not has_clearly_lost(each, rival, 0.1)]
+    name = contender_among(standing or trials[4:], rival, reported, 0.1, ONE_TOKEN).name
+    study = Study("", "live", (), steps, trials, name, bool(standing), (), (), {}, (), 0.1, "tokens")
+    return study.prompt == "short"
 
 
 def share_recommended(studies, *conditions):

@@ -37,6 +37,22 @@ def test_one_that_is_as_good_is_found_on_300_tasks(rate, tie):
     assert share_recommended(150, 300, rate, tie, 0) >= 0.7
 
 
+def test_a_large_cut_that_is_a_little_behind_on_the_choosing_tasks_contends_before_a_tiny_one():
+    rows = [{"input": f"ticket {number}", "output": "billing", "expected": "billing"} for number in range(150)]
+    long = PROMPT + "The shop was founded by two sisters, who sold bicycles from a barn near the coast.\n" * 10
+    audit, asked = p2l.Audit.from_text(long, rows), []
+
+    def model(messages):
+        if "sisters" not in messages[0]["content"]:
+            asked.append(messages)
+            return "shipping" if len(asked) <= 3 else "billing"
+        return "billing"
+
+    study = audit.shrink(model, limit=None, prompts={"Terse": "You sort tickets."}, condensed=False, sections=0)
+    assert [step.successes for step in study.trials if step.name in ("lean", "own_1")] == [40, 37]
+    assert study.prompt == "You sort tickets."
+
+
 def test_beating_blind_retries_is_not_enough():
     def model(messages):
         if len(messages) == 2 and "cheap" not in messages[1]["content"] and number_in(messages) % 4:

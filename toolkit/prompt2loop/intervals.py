@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Interval(NamedTuple):
@@ -19,7 +19,7 @@ class Interval(NamedTuple):
 
 def proportion(hits: float, total: float) -> Interval:
     """Wilson's score interval."""
-    share, spread = hits / total, _Z**2 / total
+    share, spread = hits / total, Z**2 / total
     centre = (share + spread / 2) / (1 + spread)
     half = math.sqrt(spread * (share * (1 - share) + spread / 4)) / (1 + spread)
     return Interval(share, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
@@ -36,7 +36,7 @@ def paired_difference(both: float, gained: float, lost: float, neither: float) -
     def is_plausible(true: float) -> bool:
         slope = (2 * total - gained + lost) * true - gained - lost
         losing = (math.sqrt(max(0.0, slope**2 + 8 * total * lost * true * (1 - true))) - slope) / (4 * total)
-        return total * (change - true) ** 2 <= _Z**2 * (2 * losing + true * (1 - true))
+        return total * (change - true) ** 2 <= Z**2 * (2 * losing + true * (1 - true))
 
     def edge(outside: float) -> float:
         inside = change
@@ -81,7 +81,7 @@ def _half_width(values: Sequence[float]) -> float:
     if freedom < 1:
         return math.inf
     # Student's quantile: exact for the two smallest samples, then the Cornish-Fisher expansion of the normal one.
-    expansion = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
+    expansion = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
     centre = fmean(values)
     variance = sum((value - centre) ** 2 for value in values) / freedom
     return {1: 12.706, 2: 4.303}.get(freedom, expansion) * math.sqrt(variance / len(values))

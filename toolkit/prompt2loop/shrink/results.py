@@ -43,7 +43,7 @@ class Study:
     tasks: tuple[Task, ...]
     steps: tuple[StudyStep, ...]
     trials: tuple[StudyStep, ...]
-    contender: str  # the name of the changed prompt that did best in the trials
+    contender: str  # the name of the changed prompt that promised most in the trials
     preferred: bool  # false if the trials ruled it out
     changes: tuple[RuleChange, ...]  # what the contender does with each rule
     accounts: tuple[Account, ...]

@@ -13,6 +13,7 @@ from prompt2loop.shrink.accounts import ONE_TOKEN
 from prompt2loop.shrink.calling import Caller, Notify, stopped_by
 from prompt2loop.shrink.comparison import has_clearly_lost
 from prompt2loop.shrink.condensing import condense, condensed, is_worth_condensing
+from prompt2loop.shrink.contending import contender_among
 from prompt2loop.shrink.drift import likeness
 from prompt2loop.shrink.losses import find_losses
 from prompt2loop.shrink.results import Study
@@ -88,7 +89,7 @@ class _Experiment:
         _, accounts, back = await search.put_back(lean, changes)
         title = f"Original with feedback ({lean.setting.feedback})"
         original = await search.try_out("feedback", title, replace(lean.setting, prompt=setup.prompt))
-        search.rival = max(before, original, key=lambda step: step.success_rate.value)
+        search.rival = rival = max(before, original, key=lambda step: step.success_rate.value)
         search.reference = None if self.runner.graded else original
 
         tried = [await self._try(each, original) for each in variants.shorter(setup.prompt, changes, back)]
@@ -96,7 +97,11 @@ class _Experiment:
         tried += await self._cut_further(base, changes)
         tried += [await self._try(each, original) for each in variants.own(setup, changes, self.options)]
         changed = [each for each in tried if each[0].prompt != setup.prompt] or tried
-        contender, trial = self._best(changed) or max(changed, key=lambda each: each[1].success_rate.value)
+        standing = [step for _, step in changed if not search.has_lost(step) and not search.has_drifted(step)]
+        trial = contender_among(
+            standing or [step for _, step in changed], rival, len(self.reporting), self.options.margin, search.price
+        )
+        contender = next(variant for variant, step in changed if step is trial)
         sections = await self._try_sections(base)
         if unneeded := [section for section in sections if not section.needed_by]:
             title = f"Your call: {counted(len(unneeded), 'section')} out"
