@@ -89,6 +89,14 @@ def test_the_fewest_examples_that_do_as_well_are_kept(needed, expected):
     assert study.step("examples").prompt_tokens in size_chart(study.ladder()).data[0].x
 
 
+@pytest.mark.slow
+def test_one_example_is_found_even_where_a_few_more_mislead():
+    def model(messages):
+        return "billing" if messages[0]["content"].count("Input:") in (1, len(PAIRS)) else "no idea"
+
+    assert audit_of(FEW_SHOT, expected="billing").shrink(model).prompt.count("Input:") == 1
+
+
 @pytest.mark.parametrize(
     ("old", "new", "lost"),
     [

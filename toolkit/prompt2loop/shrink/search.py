@@ -88,12 +88,15 @@ class Search:
         return best, sorted(accounts.values(), key=lambda account: -account.saving), back
 
     async def fewest_examples(self, base: Variant, arm: Arm, rate: float) -> tuple[Variant, StudyStep] | None:
-        """Try none, and then halve the range. If every example is needed, this is the nearest miss."""
+        """Try 0, 1, 2, 4..., and then halve the range. If every example is needed, this is the nearest miss.
+
+        The small counts go first: they cost least, and one example can do well where two mislead.
+        """
         examples = find_examples(base.prompt, self.runner.setup.pinned)
         too_few, enough = -1, len(examples)
         found = None
         while examples and too_few + 1 < enough:
-            count = (too_few + enough + 1) // 2 if too_few >= 0 else 0
+            count = min(max(too_few + 1, 2 * too_few), (too_few + enough + 1) // 2)
             title = f"{count} of {counted(len(examples), 'example')} kept"
             reason = "The prompt is tried with fewer examples."
             prompt = without_examples(base.prompt, examples[count:])
