@@ -28,7 +28,8 @@ def study_of(name):
 def test_the_recording_covers_the_study(name):
     study = study_of(name)
     assert (study.source, study.notice) == ("replayed", "")
-    assert ("SmolLM2-360M" if name == "support" else "SmolLM3-3B") in study.provenance
+    assert "SmolLM3-3B" in study.provenance
+    assert not any("Not in the recording" in note for note in study.notes)
     assert study.before.tasks >= 40
 
 
@@ -60,8 +61,18 @@ def test_the_other_demos_stay_inside_their_recordings(name, tmp_path, monkeypatc
 
 
 def test_what_each_sample_recommends():
-    assert [study_of(name).after.name for name in RECORDED] == ["tuned", "before", "own_1"]
-    assert "only on a live model" in study_of("support").notes[0]
+    assert [study_of(name).after.name for name in RECORDED] == ["tuned", "feedback", "own_1"]
+    assert study_of("support").promising.name == "tuned"
+
+
+def test_a_recording_that_lacks_a_further_step_still_replays_the_rest(monkeypatch):
+    whole, get, needed = study_of("invoices"), Recording.get, set()
+    monkeypatch.setattr(Recording, "get", lambda self, key: needed.add(key) or get(self, key))
+    p2l.sample("invoices", db=":memory:").shrink(sections=0)
+    monkeypatch.setattr(Recording, "get", lambda self, key: get(self, key) if key in needed else None)
+    study = p2l.sample("invoices", db=":memory:").shrink()
+    assert (study.prompt, study.notice) == (whole.prompt, "")
+    assert "only on a live model: sections" in study.notes[0]
 
 
 def test_a_step_that_did_better_than_the_recommended_one_is_explained():
