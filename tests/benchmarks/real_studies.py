@@ -31,7 +31,7 @@ SENTENCES = [
 
 def graphrag_tasks(data):
     prompt, pick, tasks = (data / STUDIES["graphrag"][0]).read_text(encoding="utf-8"), random.Random(1), {}
-    while len(tasks) < 60:
+    while len(tasks) < 180:
         sentence = SENTENCES[len(tasks) % len(SENTENCES)]
         names = {kind: pick.choice(NAMES[kind].split("|")) for kind in re.findall(r"{(\w+)}", sentence)}
         request = prompt.format(entity_types=",".join(NAMES), input_text=sentence.format(**names))
@@ -75,7 +75,10 @@ def main():
     audit.load_checks(Path(__file__).with_name("real_checks") / f"{given.name}.toml")
     model = p2l.Model(given.model, api_base=given.api_base, temperature=0.3, max_tokens=700, timeout=3600)
     # Sections are never recommended, so trying them would change no figure.
-    print(audit.shrink(model, tasks=tasks, limit=None, sections=0, correct=correct, concurrency=given.concurrency))
+    study = audit.shrink(model, tasks=tasks, limit=None, sections=0, correct=correct, concurrency=given.concurrency)
+    print(study, "\nOn the choosing tasks:", sep="\n")
+    for trial in study.trials:
+        print(f"{trial.title}: {trial.passed} passed and {trial.successes} right, of {trial.tasks}")
 
 
 if __name__ == "__main__":
