@@ -65,6 +65,19 @@ def test_beating_blind_retries_is_not_enough():
     assert "against the original with feedback" in study.evidence
 
 
+@pytest.mark.parametrize(("reply", "is_said"), [("cheap", True), ("shipping", False)])
+def test_a_prompt_that_is_as_often_right_but_gives_up_more_is_recommended_with_that_said(reply, is_said):
+    def model(messages):
+        return "billing" if number_in(messages) % 4 else reply if is_short(messages) else "shipping"
+
+    long = "".join(f'- Never use the word "{word}" in any reply that you write.\n' for word in "abcdefghijklmnop")
+    rows = [{"input": f"ticket {number}", "output": "billing", "expected": "billing"} for number in range(60)]
+    study = p2l.Audit.from_text(PROMPT + long, rows).shrink(model, search=0)
+    lost = study.after.tasks - study.after.successes
+    assert study.after.name == "lean"
+    assert (f"no output that passed: on {lost} tasks, against 0 before" in study.evidence) == is_said
+
+
 def test_blind_retries_are_recommended_where_feedback_does_less():
     asked = set()
 

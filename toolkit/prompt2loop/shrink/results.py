@@ -190,6 +190,10 @@ class Study:
             said.append(f"At {contender.prompt_tokens:,} tokens it is promising, but unproven.")
         if more := self.more_tasks:
             said.append(f"About {counted(more, 'more task')} would decide it, {self._tasks_in_all + more:,} in all.")
+        more_gave_up = self.before.pass_rate.value - contender.pass_rate.value > self.margin / 2
+        if self.after is contender and self.graded and more_gave_up:
+            now, before = (step.tasks - step.passed for step in (contender, self.before))
+            said.append(f"It gave up more often, with no output that passed: on {now} tasks, against {before} before.")
         best = max(self.steps, key=lambda step: step.successes)
         if self.after is contender and best.successes > contender.successes:
             said.append(f"“{best.title}” did better on these tasks, but the choice was made on other ones.")
