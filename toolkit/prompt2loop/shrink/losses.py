@@ -9,7 +9,7 @@ from prompt2loop.prompts.mood import is_directive
 from prompt2loop.prompts.templates import blocks_in
 from prompt2loop.records import Kind, Rule
 from prompt2loop.shrink.examples import is_example
-from prompt2loop.shrink.names import PLAIN, names_in
+from prompt2loop.shrink.names import PLAIN, Place, names_in
 from prompt2loop.shrink.trimming import GONE, RuleChange
 from prompt2loop.wording import NUMBER_WORDS, clip
 
@@ -74,9 +74,10 @@ def _parts(change: RuleChange, lower_case: Collection[str]) -> Iterator[tuple[st
         lines = (line.strip() for line in rule.text.splitlines())
         yield from (("code", line) for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~")))
     else:
-        yield from _exact_parts(rule.text, lower_case, fact=rule.kind is Kind.CONTEXT and not is_directive(rule.text))
+        is_a_fact = rule.kind is Kind.CONTEXT and not is_directive(rule.text)
+        yield from _exact_parts(rule.text, lower_case, "fact" if is_a_fact else "other")
     for above in _above(rule):
-        yield from _exact_parts(above, lower_case, heading=True)
+        yield from _exact_parts(above, lower_case, "heading")
 
 
 def _above(rule: Rule) -> list[str]:
@@ -84,12 +85,12 @@ def _above(rule: Rule) -> list[str]:
     return [_MARKER.sub("", text) for text in (*rule.headings, rule.lead_in) if text]
 
 
-def _exact_parts(text: str, lower_case: Collection[str], **place: bool) -> Iterator[tuple[str, str]]:
+def _exact_parts(text: str, lower_case: Collection[str], place: Place) -> Iterator[tuple[str, str]]:
     yield from (("code", variable) for variable in placeholders(text))
     yield from (("quoted string", found[found.lastindex or 0]) for found in _QUOTED.finditer(text))
     prose = _QUOTED.sub("_", text)
     yield from (("name", name) for name in _IDENTIFIER.findall(prose))
-    yield from (("name", name) for name in names_in(_IDENTIFIER.sub("_", prose), lower_case, **place))
+    yield from (("name", name) for name in names_in(_IDENTIFIER.sub("_", prose), lower_case, place))
 
 
 def _has(flat: str, kind: str, part: str) -> bool:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, Literal
+
+Place = Literal["heading", "fact", "other"]
 
 # Words that are capitalised for stress or by their place in a sentence.
 _PLAIN_WORDS = """
@@ -21,9 +23,9 @@ _TITLE = re.compile(r"[\W\d]{0,9}[A-Z][\w-]+,? (?:and |& )?[A-Z][\w-]*(?:,? (?:[
 _AFTER_NO_NAME = re.compile(r", [a-z]| (?:an?|the|this|that|your?|we|it|to|all|any|each)\b")
 
 
-def names_in(text: str, lower_case: Collection[str], *, fact: bool = False, heading: bool = False) -> Iterator[str]:
+def names_in(text: str, lower_case: Collection[str], place: Place) -> Iterator[str]:
     """`lower_case` holds the words that the prompt also writes without a capital, which are taken for no name."""
-    title = _TITLE.match(text)
+    title, heading = _TITLE.match(text), place == "heading"
     stands_alone = title and (text.startswith(":", title.end()) or (heading and title.end() == len(text)))
     title_ends = title.end() if title and stands_alone else 0  # of a heading or a label in Title Case
     for found in _CAPITALISED.finditer(text):
@@ -36,7 +38,7 @@ def names_in(text: str, lower_case: Collection[str], *, fact: bool = False, head
             is_a_name = not (heading and title_ends and _is_ordinary(word))
         elif _IN_A_SENTENCE.search(text[max(0, found.start() - 4) : found.start()]):
             is_a_name = found.start() >= title_ends or not _is_ordinary(word)
-        elif fact and not word.endswith(("ing", "ly")):  # "Stripe takes the payments", but not "Given a text"
+        elif place == "fact" and not word.endswith(("ing", "ly")):  # "Stripe takes payments", but not "Given a text"
             is_a_name = not (_AFTER_NO_NAME.match(text, found.end()) and _is_ordinary(word))
         else:
             is_a_name = _is_proper(word) or bool(found.start() and text[found.end() :] in ("", "."))  # "Tool: Poetry"

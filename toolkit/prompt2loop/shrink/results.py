@@ -193,7 +193,10 @@ class Study:
         more_gave_up = self.before.pass_rate.value - contender.pass_rate.value > self.margin / 2
         if self.after is contender and self.graded and more_gave_up:
             now, before = (step.tasks - step.passed for step in (contender, self.before))
-            said.append(f"It gave up more often, with no output that passed: on {now} tasks, against {before} before.")
+            said.append(
+                f"It gave up more often, with no output that passed: on {counted(now, 'task')}, "
+                f"against {before} before."
+            )
         best = max(self.steps, key=lambda step: step.successes)
         if self.after is contender and best.successes > contender.successes:
             said.append(f"“{best.title}” did better on these tasks, but the choice was made on other ones.")

@@ -128,11 +128,10 @@ class Search:
                 return replace(section, needed_by=tuple(task.id for task in suspects))
         return section
 
-    def best(self, steps: Sequence[StudyStep], *, as_good_as: float | None = None) -> StudyStep:
-        """The cheapest step for each success, among those that do as well as a given rate, or as the best of them."""
+    def best(self, steps: Sequence[StudyStep]) -> StudyStep:
+        """The cheapest step for each success, among those that do as well as the best of them."""
         top = max(step.success_rate.value for step in steps)
-        bar = top if as_good_as is None else min(top, as_good_as)
-        return min((step for step in steps if self.does_as_well(step, bar)), key=self.cost)
+        return min((step for step in steps if self.does_as_well(step, top)), key=self.cost)
 
     def does_as_well(self, step: StudyStep, rate: float) -> bool:
         # Half of the margin, so that a choice on few tasks leaves room for the verdict on the rest.

@@ -93,7 +93,9 @@ class _Experiment:
         search.reference = None if self.runner.graded else original
 
         tried = [await self._try(each, original) for each in variants.shorter(setup.prompt, changes, back)]
-        base = self._best(tried) or (variants.original(setup.prompt, changes), original)
+        good = [each for each in tried if search.holds_up(each[1], rival.success_rate.value)]
+        unchanged = variants.original(setup.prompt, changes), original
+        base = min(good, key=lambda each: search.cost(each[1]), default=unchanged)
         tried += await self._cut_further(base, changes)
         tried += [await self._try(each, original) for each in variants.own(setup, changes, self.options)]
         changed = [each for each in tried if each[0].prompt != setup.prompt] or tried
@@ -142,12 +144,6 @@ class _Experiment:
         alike = None if self.runner.graded or changed.stopped else likeness(original, None, changed)
         is_needed = alike and alike.drift > self.options.margin
         return await self.runner.run_again(original, self.reporting) if is_needed else None
-
-    def _best(self, tried: Sequence[_Tried]) -> _Tried | None:
-        """The cheapest for each success, of those that do as well as the original."""
-        bar = self.search.rival.success_rate.value if self.search.rival else 0
-        good = [each for each in tried if self.search.holds_up(each[1], bar)]
-        return min(good, key=lambda each: self.search.cost(each[1]), default=None)
 
     async def _cut_further(self, base: _Tried, changes: Sequence[RuleChange]) -> list[_Tried]:
         """Fewer examples, and then the best prompt so far condensed."""
