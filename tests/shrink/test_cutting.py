@@ -120,35 +120,6 @@ def test_a_condition_in_a_heading_or_a_lead_in_counts():
     assert [loss.text for loss in audit.losses("Shipping and wrapping are free.")] == ["Norway", "50"]
 
 
-@pytest.mark.parametrize(
-    ("prompt", "names"),
-    [
-        ("## Tone and Style\nBe kind.", []),
-        ("# IDENTITY and PURPOSE\nBe kind.", []),
-        ("## Fully Detailed, Not Atomic\nBe kind.", []),
-        ("- **Error Handling:** Always be kind.", []),
-        ("Given a ticket, a queue is chosen.", []),
-        ("Therefore, parcels are late.", []),
-        ("## Instrucciones\nBe kind.", []),
-        ("Mark the ticket as closed.", []),
-        ("## Norway\nBe kind.", ["Norway"]),
-        ("## SALES TO NORWAY\nBe kind.", ["NORWAY"]),
-        ("## Working With Kubernetes\nBe kind.", ["Kubernetes"]),
-        ("## Using MCP Servers\nBe kind.", ["MCP"]),
-        ("- EX Tag: Always be kind.", ["EX"]),
-        ("## Orders From China\nBe kind.", ["China"]),
-        ("## Payments with Stripe\nBe kind.", ["Stripe"]),
-        ("Italy has no depot.", ["Italy"]),
-        ("Stripe takes the payments.", ["Stripe"]),
-        ("Zendesk, our helpdesk, is slow.", ["Zendesk"]),
-        ("- **Package Manager:** Poetry", ["Poetry"]),
-        ("Put it on Slack as URGENT.", ["Slack", "URGENT"]),
-    ],
-)
-def test_a_capital_that_a_title_or_a_sentence_explains_makes_no_name(prompt, names):
-    assert [loss.text for loss in p2l.Audit.from_text(prompt).losses("-") if loss.kind == "name"] == names
-
-
 def test_a_plain_fact_a_pinned_rule_and_a_templates_branch_must_stay():
     audit = p2l.Audit.from_text("Wholesale buyers collect pallets.\n{% if vip %}\nGreet them warmly.\n{% endif %}\n")
     audit.pin(next(rule for rule in audit.rules if "Greet" in rule.text))

@@ -9,7 +9,6 @@ from prompt2loop.prompts.mood import is_directive
 from prompt2loop.prompts.templates import blocks_in
 from prompt2loop.records import Kind, Rule
 from prompt2loop.shrink.examples import is_example
-from prompt2loop.shrink.names import PLAIN, Place, names_in
 from prompt2loop.shrink.trimming import GONE, RuleChange
 from prompt2loop.wording import NUMBER_WORDS, clip
 
@@ -21,9 +20,18 @@ _IDENTIFIER = re.compile(
     r"|\b(?=[\w./-]{0,200}?(?:\w_\w|[a-z][A-Z]|[A-Za-z]-?\d|\w\w\.[A-Za-z]{2}))[A-Za-z](?:[\w./-]*\w)?",
     re.ASCII,
 )
+_CAPITALISED = re.compile(r"\b[A-ZÀ-ÖØ-ÞА-Я][^\W\d_]+")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?:[.:]\d+|,\d{3}\b)*")
 _MARKER = re.compile(r"(?m)^[ \t#>*]*\d{1,2}[.)] ")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]{4,}")
+# Words that are capitalised for stress or by their place in a sentence.
+_PLAIN_WORDS = """
+a about after all also always an and any are as at avoid be because before both but by can critical do does don each
+every exactly for from have here however if important in is it its may must never no not note of on once only or
+otherwise our should since so some such that the their then there these they this those to unless use very we what
+when where which while will with without would you your
+"""
+_PLAIN = frozenset(_PLAIN_WORDS.split())
 
 
 class Loss(NamedTuple):
@@ -74,10 +82,9 @@ def _parts(change: RuleChange, lower_case: Collection[str]) -> Iterator[tuple[st
         lines = (line.strip() for line in rule.text.splitlines())
         yield from (("code", line) for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~")))
     else:
-        is_a_fact = rule.kind is Kind.CONTEXT and not is_directive(rule.text)
-        yield from _exact_parts(rule.text, lower_case, "fact" if is_a_fact else "other")
-    for above in _above(rule):
-        yield from _exact_parts(above, lower_case, "heading")
+        yield from _exact_parts(rule.text, lower_case, rule.kind is Kind.CONTEXT and not is_directive(rule.text))
+    for above in _above(rule):  # in a heading of capitals, no word is known for a name
+        yield from _exact_parts(above, re.findall(r"\w+", above.lower()) if above.isupper() else lower_case, False)
 
 
 def _above(rule: Rule) -> list[str]:
@@ -85,12 +92,18 @@ def _above(rule: Rule) -> list[str]:
     return [_MARKER.sub("", text) for text in (*rule.headings, rule.lead_in) if text]
 
 
-def _exact_parts(text: str, lower_case: Collection[str], place: Place) -> Iterator[tuple[str, str]]:
+def _exact_parts(text: str, lower_case: Collection[str], may_open_with_a_name: bool) -> Iterator[tuple[str, str]]:
     yield from (("code", variable) for variable in placeholders(text))
     yield from (("quoted string", found[found.lastindex or 0]) for found in _QUOTED.finditer(text))
     prose = _QUOTED.sub("_", text)
     yield from (("name", name) for name in _IDENTIFIER.findall(prose))
-    yield from (("name", name) for name in names_in(_IDENTIFIER.sub("_", prose), lower_case, place))
+    prose = _IDENTIFIER.sub("_", prose)
+    for found in _CAPITALISED.finditer(prose):
+        word = found[0].lower()
+        opens = not re.search(r"[\w,;(] ?[*(]{0,2}$", prose[max(0, found.start() - 4) : found.start()])
+        may_be_a_name = not opens or found[0].isupper() or (may_open_with_a_name and not word.endswith(("ing", "ly")))
+        if may_be_a_name and word not in _PLAIN and word not in lower_case:
+            yield "name", found[0]
 
 
 def _has(flat: str, kind: str, part: str) -> bool:
@@ -111,7 +124,7 @@ def _numbers(text: str, least: int = 0) -> list[str]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:4] for word in _WORD.findall(text.lower()) if word not in PLAIN}
+    return {word[:4] for word in _WORD.findall(text.lower()) if word not in _PLAIN}
 
 
 def _flat(text: str) -> str:
